@@ -1,0 +1,20 @@
+import { fileURLToPath } from "node:url";
+import { defineConfig } from "vitest/config";
+
+const source = (path: string): string => fileURLToPath(new URL(path, import.meta.url));
+
+export default defineConfig({
+  resolve: {
+    alias: [
+      { find: /^ringfence$/, replacement: source("src/index.ts") },
+      { find: /^ringfence\/testing$/, replacement: source("src/testing/index.ts") },
+    ],
+  },
+  test: {
+    include: ["test/**/*.test.ts"],
+    // These bound a hang. No test asserts on speed.
+    testTimeout: 60_000,
+    hookTimeout: 120_000,
+    env: { MASTRA_TELEMETRY_DISABLED: "1", OPENAI_AGENTS_DISABLE_TRACING: "1" },
+  },
+});
