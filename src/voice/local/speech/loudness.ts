@@ -1,0 +1,42 @@
+/** The smallest step of μ-law, in decibels below full scale. */
+export const QUIETEST_LEVEL = -72;
+
+/** Puts the corner near 80 Hz at the phone's rate. */
+const POLE = 0.94;
+
+/** Takes out a microphone's offset and rumble, which would otherwise be counted as sound. */
+export class HighPass {
+  #input: number | undefined;
+  #output = 0;
+
+  push(samples: Float32Array): Float32Array {
+    return samples.map((sample) => {
+      this.#output = sample - (this.#input ?? sample) + POLE * this.#output;
+      this.#input = sample;
+      return this.#output;
+    });
+  }
+}
+
+/** Mean power in decibels below full scale, and never under `QUIETEST_LEVEL`. */
+export function levelOf(samples: Float32Array): number {
+  const power = samples.reduce((sum, sample) => sum + sample * sample, 0) / (samples.length || 1);
+  return Math.max(QUIETEST_LEVEL, 10 * Math.log10(power));
+}
+
+const SHORTEST_SYLLABLE = 3;
+const SWELL_DB = 6;
+
+/**
+ * Whether an unbroken run of 20 ms levels rises and falls as speech does. Hiss, hum and tones are flat, and
+ * a click is too short. The outer frames are left out, since any sound only partly fills them.
+ */
+export function swells(levels: readonly number[]): boolean {
+  const inner = levels.slice(1, -1);
+  const raised = Math.min(...inner) + SWELL_DB;
+  let run = 0;
+  return inner.some((level) => {
+    run = level >= raised ? run + 1 : 0;
+    return run >= SHORTEST_SYLLABLE;
+  });
+}
