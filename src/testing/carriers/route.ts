@@ -1,0 +1,63 @@
+import { request } from "node:http";
+import { mediaType, readText } from "./strict/loopback-server.ts";
+import type { DialOptions } from "./types.ts";
+
+const LOOPBACK = /^(127(\.\d+){3}|localhost|\[::1\])$/;
+
+export interface Webhook {
+  url: string;
+  headers: Record<string, string>;
+  body: string;
+}
+
+export interface WebhookReply {
+  status: number;
+  ok: boolean;
+  type: string;
+  text: string;
+}
+
+/** The only way out of a simulated carrier: maps the server's public addresses to its loopback one. */
+export class Route {
+  readonly publicBase: string;
+  readonly proxyHeaders: Record<string, string>;
+  readonly #origin: string;
+
+  constructor({ serverUrl, publicUrl }: DialOptions) {
+    const server = new URL(serverUrl);
+    if (server.protocol !== "http:" || !LOOPBACK.test(server.hostname)) {
+      throw new Error(
+        `serverUrl must be an http address on loopback, such as http://127.0.0.1:3000. Got ${serverUrl}.`,
+      );
+    }
+    const outside = new URL(publicUrl ?? server.origin);
+    this.#origin = server.origin;
+    this.publicBase = (outside.origin + outside.pathname).replace(/\/$/, "");
+    this.proxyHeaders = publicUrl
+      ? { "x-forwarded-proto": outside.protocol.slice(0, -1), "x-forwarded-host": outside.host }
+      : {};
+  }
+
+  /** Throws if the address is not the server's. */
+  local(url: string, scheme: "http" | "ws"): string {
+    const base = this.publicBase.replace(/^http/, scheme);
+    const href = URL.parse(url)?.href;
+    if (!href?.startsWith(`${base}/`) || href.includes("#")) {
+      throw new Error(`The URL ${url} is not an address under ${base}/.`);
+    }
+    return this.#origin.replace(/^http/, scheme) + href.slice(base.length);
+  }
+
+  post({ url, headers, body }: Webhook, signal: AbortSignal): Promise<WebhookReply> {
+    return new Promise((resolve, reject) => {
+      const options = { method: "POST", headers: { ...this.proxyHeaders, ...headers }, agent: false, signal };
+      request(this.local(url, "http"), options, (response) => {
+        const status = response.statusCode ?? 0;
+        const head = { status, ok: status >= 200 && status < 300, type: mediaType(response.headers) };
+        readText(response).then((text) => resolve({ ...head, text }), reject);
+      })
+        .on("error", reject)
+        .end(body);
+    });
+  }
+}

@@ -1,0 +1,87 @@
+import { type Element, parseXml } from "./xml.ts";
+
+export type Verb =
+  | { verb: "Connect"; url: string; parameters: Record<string, string>; action: string | undefined }
+  | { verb: "Say"; text: string }
+  | { verb: "Pause"; seconds: number }
+  | { verb: "Redirect"; url: string }
+  | { verb: "Reject"; reason: string }
+  | { verb: "Hangup" };
+
+const PARAMETER_LIMIT = 500;
+const ANY = /(?:)/;
+
+interface Rule {
+  attributes?: Record<string, RegExp>;
+  children?: string[];
+  text?: boolean;
+}
+
+const GRAMMAR: Record<string, Rule> = {
+  Response: { children: ["Connect", "Say", "Pause", "Redirect", "Reject", "Hangup"] },
+  Connect: { attributes: { action: ANY, method: /^POST$/ }, children: ["Stream"] },
+  Stream: { attributes: { url: ANY, name: ANY, track: /^inbound_track$/ }, children: ["Parameter"] },
+  Parameter: { attributes: { name: /./, value: ANY } },
+  Say: { attributes: { voice: ANY, language: ANY, loop: /^\d+$/ }, text: true },
+  Pause: { attributes: { length: /^\d+$/ } },
+  Redirect: { attributes: { method: /^POST$/ }, text: true },
+  Reject: { attributes: { reason: /^(rejected|busy)$/ } },
+};
+
+function invalid(detail: string): never {
+  throw new Error(`The TwiML is invalid, or beyond this simulation: ${detail}.`);
+}
+
+function checkGrammar({ name, attributes, children, text }: Element): void {
+  const rule = GRAMMAR[name] ?? {};
+  for (const [key, value] of Object.entries(attributes)) {
+    if (!rule.attributes?.[key]?.test?.(value)) invalid(`<${name}> cannot have ${key}="${value}"`);
+  }
+  if (Boolean(text.trim()) !== Boolean(rule.text))
+    invalid(`<${name}> ${rule.text ? "needs" : "cannot hold"} text`);
+  for (const child of children) {
+    if (!rule.children?.includes(child.name)) invalid(`<${name}> cannot hold <${child.name}>`);
+    checkGrammar(child);
+  }
+}
+
+function connect({ children: [stream, second], attributes: { action } }: Element): Verb {
+  if (!stream || second) invalid("<Connect> needs exactly one <Stream>");
+  const url = stream.attributes.url ?? invalid("<Stream> needs a url");
+  if (url.includes("?")) invalid("a <Stream> url cannot have a query string");
+  const parameters: Record<string, string> = {};
+  for (const { attributes } of stream.children) {
+    const { name, value } = attributes;
+    if (name === undefined || value === undefined) invalid("<Parameter> needs a name and a value");
+    if (name.length + value.length >= PARAMETER_LIMIT) {
+      invalid(`the name and value of parameter ${name} must be under ${PARAMETER_LIMIT} characters`);
+    }
+    parameters[name] = value;
+  }
+  return { verb: "Connect", url, parameters, action };
+}
+
+function toVerb(element: Element, index: number): Verb {
+  switch (element.name) {
+    case "Connect":
+      return connect(element);
+    case "Say":
+      return { verb: "Say", text: element.text.trim() };
+    case "Pause":
+      return { verb: "Pause", seconds: Number(element.attributes.length ?? 1) };
+    case "Redirect":
+      return { verb: "Redirect", url: element.text.trim() };
+    case "Reject":
+      if (index > 0) invalid("<Reject> must be the first verb");
+      return { verb: "Reject", reason: element.attributes.reason ?? "rejected" };
+    default:
+      return { verb: "Hangup" };
+  }
+}
+
+export function parseTwiml(source: string): Verb[] {
+  const root = parseXml(source);
+  if (root.name !== "Response") invalid("the root must be <Response>");
+  checkGrammar(root);
+  return root.children.map(toVerb);
+}
