@@ -1,0 +1,138 @@
+import type { Secret } from "./values/secret.ts";
+import type { Params, ParamValues } from "./values/value.ts";
+
+/** Something a caller can ask for. It reaches the machine as `{ type: NAME, ...params }`. */
+export interface ActionDefinition {
+  /** Tells the model when to take it. */
+  description?: string;
+  params?: Params;
+  /**
+   * What a caller says to ask for it, for the local engine. Defaults to its name.
+   * "yes", "no" and "goodbye" each bring their everyday variants.
+   */
+  phrases?: readonly string[];
+  /** The key that takes it, when it has no params. */
+  key?: "0" | "1" | "2" | "3" | "4" | "5" | "6" | "7" | "8" | "9" | "*";
+}
+
+/** What a state means for the conversation. Every text may hold `{field}` or `{field:money}`. */
+export interface StateMeta<TField extends string = string, TTool extends string = string> {
+  /** What the model should do here. A parent's instructions come first. */
+  instructions?: string;
+  /** Spoken word for word on entry, in place of a reply from the model. */
+  say?: string;
+  /** A suggested question: a model may reword it, and the local engine says it as it is. */
+  prompt?: string;
+  /** The context fields that the model may see. */
+  reveal?: readonly TField[];
+  /** The look-ups that the model may call. */
+  tools?: readonly TTool[];
+}
+
+export interface TransitionMeta {
+  /** The reason given when this transition's guard refuses an action. */
+  refusal?: string;
+}
+
+export interface Queryable {
+  /** Runs one statement with `$1`-style parameters, and gives its rows. */
+  query<Row = Record<string, unknown>>(sql: string, params?: readonly unknown[]): Promise<Row[]>;
+}
+
+export interface FlowDatabase extends Queryable {
+  /** Commits when `work` returns, and rolls back when it throws. Query through `tx` alone inside it. */
+  transaction<T>(work: (tx: Queryable) => Promise<T>): Promise<T>;
+}
+
+export interface EffectScope {
+  /** Unique to this invocation and stable. Store it with the write, so that a repeat does nothing. */
+  key: string;
+  db: FlowDatabase;
+  /** Aborted when the state is left or the time limit passes. */
+  signal: AbortSignal;
+  open(secret: Secret): string;
+}
+
+export interface Effect<TInput = never, TOutput = unknown> {
+  run(input: TInput, scope: EffectScope): Promise<TOutput> | TOutput;
+  timeoutMs: number;
+}
+
+/**
+ * I/O that a state invokes by name. Its output reaches `onDone` as JSON, and what it throws reaches `onError`.
+ *
+ * @example
+ * const book = effect((slot: { id: string }, { db, key }) =>
+ *   db.query("insert into bookings values ($1, $2) on conflict do nothing", [key, slot.id]));
+ */
+export function effect<TInput, TOutput>(
+  run: (input: TInput, scope: EffectScope) => Promise<TOutput> | TOutput,
+  options: { timeoutMs?: number } = {},
+): Effect<TInput, TOutput> {
+  return { run, timeoutMs: options.timeoutMs ?? 30_000 };
+}
+
+export interface LookupScope<TParams = Record<string, unknown>> {
+  params: TParams;
+  /** Postgres refuses writes through this handle. */
+  db: Queryable;
+  signal: AbortSignal;
+}
+
+export interface Lookup<TContext = never> {
+  description: string;
+  params?: Params;
+  phrases?: readonly string[];
+  run: (context: TContext, scope: LookupScope<never>) => unknown;
+}
+
+/**
+ * A read-only tool that a state can offer. It takes the caller's identity from the context, never from the model.
+ *
+ * @example
+ * const getBookings = lookup({
+ *   description: "The caller's bookings",
+ *   run: (context: { callerId: string }, { db }) =>
+ *     db.query("select day from bookings where caller_id = $1", [context.callerId]),
+ * });
+ */
+export function lookup<TContext, TParams extends Params = Record<never, never>>(definition: {
+  description: string;
+  params?: TParams;
+  /** What a caller says to ask for it, for the local engine. Defaults to its name without "get". */
+  phrases?: readonly string[];
+  run: (context: TContext, scope: LookupScope<ParamValues<TParams>>) => unknown;
+}): Lookup<TContext> {
+  return definition;
+}
+
+/** The part of a tool from Mastra's `createTool` that a look-up needs. */
+export interface MastraTool {
+  id: string;
+  description: string;
+  inputSchema?: unknown;
+  execute?: (input: never, context: never) => unknown;
+}
+
+export const SAY = "ringfence.say";
+
+export interface SayAction {
+  type: typeof SAY;
+  params: { text: string };
+}
+
+/**
+ * A machine action that has `text` spoken word for word, before whatever the next state says.
+ *
+ * @example on: { VERIFY: { actions: say("That is not right.") } }
+ */
+export function say(text: string): SayAction {
+  return { type: SAY, params: { text } };
+}
+
+/** Events that the call itself sends to a machine. */
+export type CallEvent =
+  /** The state's opening words have played, or the caller has cut them off. */
+  | { type: "call.spoken" }
+  /** The call is over. A flow that takes this event keeps its timers; any other loses them. */
+  | { type: "call.ended"; cause: string };

@@ -1,0 +1,108 @@
+import { type AnyStateNode, type AnyTransitionDefinition, initialTransition } from "xstate";
+import { z } from "zod";
+import { SAY } from "./definition.ts";
+import { describeIssues } from "./definition-problems.ts";
+import { ENTERED, type Flow, LEFT } from "./flow.ts";
+import { isRecord } from "./json.ts";
+import { allNodes, candidates, dottedName, isLeaf, metaOf } from "./state-nodes.ts";
+import { templateProblems } from "./template.ts";
+
+const STATE_KEYS = [
+  ..."id type initial states on always after invoke onDone entry exit meta tags".split(" "),
+  ..."description history target output context options types version schemas".split(" "),
+];
+const CALL_EVENTS = ["call.spoken", "call.ended"];
+const PURE_ACTIONS = ["xstate.assign", "xstate.raise", "xstate.cancel", "xstate.enqueueActions"];
+
+const stateMeta = z.strictObject({
+  instructions: z.string().optional(),
+  say: z.string().min(1).optional(),
+  prompt: z.string().min(1).optional(),
+  reveal: z.array(z.string()).optional(),
+  tools: z.array(z.string()).optional(),
+});
+
+export function unsupportedAction(type: string): string {
+  return type.startsWith("xstate.")
+    ? `${type.slice("xstate.".length)} needs live actors, and a flow has none. Invoke an effect instead.`
+    : `the action "${type}" would never run, as a step is pure. Use assign(), raise() or say(), or invoke an effect.`;
+}
+
+function unknown(kind: string, name: string, known: Iterable<string>): string[] {
+  const names = [...known];
+  return names.includes(name) ? [] : [`"${name}" is not ${kind}. There are: ${names.join(", ") || "none"}.`];
+}
+
+function actionProblems(flow: Flow, action: unknown, fields: string[]): string[] {
+  const type = typeof action === "string" ? action : (Object(action).type as string | undefined);
+  if (type === ENTERED || type === LEFT) return [];
+  if (type === SAY) {
+    const text: unknown = Object(action).params?.text;
+    return typeof text === "string" ? templateProblems(text, fields) : ["say() takes a string."];
+  }
+  const named = typeof action === "function" ? undefined : flow.machine.implementations.actions[type ?? ""];
+  if (named) return actionProblems(flow, named, fields);
+  if (PURE_ACTIONS.includes(type ?? "")) return [];
+  return [unsupportedAction(type ?? (Object(action).name || "(anonymous)"))];
+}
+
+function transitionProblems(flow: Flow, transition: AnyTransitionDefinition, fields: string[]): string[] {
+  const { guard } = transition;
+  const guardName = typeof guard === "string" ? guard : isRecord(guard) ? String(guard.type) : undefined;
+  const refusal: unknown = transition.meta?.refusal;
+  return [
+    ...transition.actions.flatMap((action) => actionProblems(flow, action, fields)),
+    ...(guardName ? unknown("a guard", guardName, Object.keys(flow.machine.implementations.guards)) : []),
+    ...(typeof refusal === "string" ? templateProblems(refusal, fields) : []),
+    ...("cond" in transition ? ["cond is now called guard."] : []),
+  ];
+}
+
+function eventProblems(flow: Flow, event: string): string[] {
+  if (event.includes("*")) return [`"${event}" is a wildcard. Name each action, so that it can be offered.`];
+  if (event.startsWith("call.")) return unknown("a call event", event, CALL_EVENTS);
+  // Other lower-case events are the machine's own, from raise().
+  return /^[A-Z]/.test(event) ? unknown("a declared action", event, flow.actions.keys()) : [];
+}
+
+function keyProblems(flow: Flow, leaf: AnyStateNode): string[] {
+  const keyed = [...flow.actions].filter(([name, { key }]) => key && candidates(leaf, name).length > 0);
+  return keyed.flatMap(([name, { key }], at) => {
+    const twin = keyed.slice(0, at).find(([, other]) => other.key === key);
+    return twin ? [`${twin[0]} and ${name} both have the key ${key}. Give one another key.`] : [];
+  });
+}
+
+function stateProblems(flow: Flow, node: AnyStateNode, fields: string[]): string[] {
+  const shape = describeIssues(stateMeta.safeParse(metaOf(node)).error, ["meta"]);
+  if (shape.length > 0) return shape;
+  const { instructions, say, prompt, reveal = [], tools = [] } = metaOf(node);
+  const initial = node.config.initial;
+  const transitions = [...[...node.transitions.values()].flat(), ...(node.always ?? [])];
+  return [
+    ...Object.keys(node.config).flatMap((key) => unknown("a key of a state", key, STATE_KEYS)),
+    ...(typeof initial === "string" ? unknown("a state here", initial, Object.keys(node.states)) : []),
+    ...[instructions, say, prompt].flatMap((text) => templateProblems(text ?? "", fields)),
+    ...reveal.flatMap((field) => unknown("a context field", field, fields)),
+    ...tools.flatMap((tool) => unknown("a look-up", tool, flow.tools.keys())),
+    ...Object.keys(node.config.on ?? {}).flatMap((event) => eventProblems(flow, event)),
+    ...[...node.entry, ...node.exit].flatMap((action) => actionProblems(flow, action, fields)),
+    ...transitions.flatMap((transition) => transitionProblems(flow, transition, fields)),
+    ...node.invoke.flatMap(({ src }) =>
+      typeof src === "string" && !src.startsWith("xstate.")
+        ? unknown("an effect", src, flow.effects.keys())
+        : ["invoke.src must be the name of an effect. Inline actors and child machines are not supported."],
+    ),
+    ...(isLeaf(node) ? keyProblems(flow, node) : []),
+  ];
+}
+
+export function machineProblems(flow: Flow): string[] {
+  const { context } = flow.machine.config;
+  const fields = Object.keys(isRecord(context) ? context : initialTransition(flow.machine)[0].context);
+  return allNodes(flow.machine.root).flatMap((node) =>
+    stateProblems(flow, node, fields).map(
+      (problem) => `${node.parent ? `state ${dottedName(node)}` : "machine"}: ${problem}`,
+    ),
+  );
+}

@@ -1,0 +1,71 @@
+import type { EventObject, MachineContext, PromiseActorLogic, StateNodeConfig } from "xstate";
+import type { CallEvent, Effect, SayAction, StateMeta, TransitionMeta } from "./definition.ts";
+import type { ParamValues } from "./values/value.ts";
+
+type ActionEvent<TActions> = {
+  [K in keyof TActions & string]: { type: K } & (TActions[K] extends { params: infer P }
+    ? ParamValues<P>
+    : unknown);
+}[keyof TActions & string];
+
+type EffectActor<TEffects> = {
+  [K in keyof TEffects & string]: TEffects[K] extends Effect<infer TInput, infer TOutput>
+    ? { src: K; logic: PromiseActorLogic<TOutput, TInput>; id: string | undefined }
+    : never;
+}[keyof TEffects & string];
+
+/** XState's own config type, with the events, actors and meta that follow from the rest of the flow. */
+export type FlowConfig<TContext extends MachineContext, TActions, TEffects, TTools> = StateNodeConfig<
+  TContext,
+  ActionEvent<TActions> | CallEvent,
+  EffectActor<TEffects>,
+  SayAction,
+  never,
+  never,
+  string,
+  unknown,
+  EventObject,
+  StateMeta<keyof TContext & string, keyof TTools & string>,
+  TransitionMeta
+>;
+
+type Children<TNode> = TNode extends { states: infer TStates } ? TStates : Record<never, never>;
+
+type Paths<TStates> = {
+  [K in keyof TStates & string]: K | `${K}.${Paths<Children<TStates[K]>>}`;
+}[keyof TStates & string];
+
+type Transitions<T, TTarget> = T extends string
+  ? TTarget
+  : T extends readonly unknown[]
+    ? { [I in keyof T]: Transitions<T[I], TTarget> }
+    : T extends { target: unknown }
+      ? Omit<T, "target"> & { target: TTarget | readonly TTarget[] }
+      : T;
+
+type Invokes<T, TTarget> = T extends readonly unknown[]
+  ? { [I in keyof T]: Invokes<T[I], TTarget> }
+  : { [K in keyof T]: K extends "onDone" | "onError" ? Transitions<T[K], TTarget> : unknown };
+
+type Target<TNode, TSiblings> = Paths<TSiblings> | `.${Paths<Children<TNode>>}` | `#${string}`;
+
+/** XState types a target as any string. This narrows each to the states that exist, and each event to an action. */
+export type Spelt<TNode, TEvent, TSiblings = Record<never, never>> = {
+  [K in keyof TNode]: K extends "states"
+    ? { [S in keyof TNode[K]]: Spelt<TNode[K][S], TEvent, TNode[K]> }
+    : K extends "initial"
+      ? Transitions<TNode[K], keyof Children<TNode>>
+      : K extends "on"
+        ? {
+            [E in keyof TNode[K]]: E extends TEvent
+              ? Transitions<TNode[K][E], Target<TNode, TSiblings>>
+              : "This event is not declared in actions";
+          }
+        : K extends "after"
+          ? { [D in keyof TNode[K]]: Transitions<TNode[K][D], Target<TNode, TSiblings>> }
+          : K extends "always" | "onDone"
+            ? Transitions<TNode[K], Target<TNode, TSiblings>>
+            : K extends "invoke"
+              ? Invokes<TNode[K], Target<TNode, TSiblings>>
+              : unknown;
+};

@@ -1,0 +1,73 @@
+import type { AnyMachineSnapshot, AnyStateNode, StateValue } from "xstate";
+import type { Flow } from "./flow.ts";
+import type { Json, JsonObject } from "./json.ts";
+import { dottedName, isLeaf } from "./state-nodes.ts";
+
+export interface OpenEffect {
+  name: string;
+  invokeId: string;
+  input: Json;
+  correlationId: string;
+}
+
+export interface OpenTimer {
+  /** XState's id for it, by which it is cancelled. */
+  id: string | null;
+  event: JsonObject;
+  dueAt: number;
+  correlationId: string;
+}
+
+/**
+ * - `done`: the machine reached a final state.
+ * - `abandoned`: the caller left first, and nothing more can happen.
+ * - `parked`: a fact could not be applied, so a person must look at the run.
+ */
+export type RunStatus = "active" | "done" | "abandoned" | "parked";
+
+/** All that is known of a run between two steps. It is plain JSON, and stored as it is. */
+export interface Snapshot {
+  status: RunStatus;
+  value: StateValue;
+  context: JsonObject;
+  history: Record<string, string[]>;
+  /** Goes up each time the caller is asked something anew. */
+  turn: number;
+  /** `outlived`: the caller has gone, and the flow chose to go on without them. */
+  caller: "present" | "gone" | "outlived";
+  /** How many effects and timers have been opened, which makes each key unique. */
+  opened: number;
+  effects: Record<string, OpenEffect>;
+  timers: Record<string, OpenTimer>;
+}
+
+export function restore(flow: Flow, snapshot: Snapshot): AnyMachineSnapshot {
+  const { machine } = flow;
+  const history = Object.entries(snapshot.history).map(([id, nodes]) => [
+    id,
+    nodes.map((node) => machine.getStateNodeById(node)),
+  ]);
+  return machine.resolveState({
+    value: snapshot.value,
+    // A copy, so that a guard or assign() that writes to its context cannot change the stored one.
+    context: structuredClone(snapshot.context),
+    historyValue: Object.fromEntries(history),
+  });
+}
+
+/** Parents before their children, and regions in the order of their definition. */
+export function activeNodes(flow: Flow, { value }: Snapshot): AnyStateNode[] {
+  const walk = (node: AnyStateNode, at: StateValue | undefined): AnyStateNode[] => [
+    node,
+    ...Object.entries(node.states).flatMap(([key, child]) => {
+      if (typeof at === "string") return at === key ? [child] : [];
+      return at && Object.hasOwn(at, key) ? walk(child, at[key]) : [];
+    }),
+  ];
+  return walk(flow.machine.root, value);
+}
+
+/** "transfer.confirming", or one such name for each parallel region, joined by commas. */
+export function stateName(flow: Flow, snapshot: Snapshot): string {
+  return activeNodes(flow, snapshot).filter(isLeaf).map(dottedName).join(",");
+}

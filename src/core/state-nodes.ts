@@ -1,0 +1,33 @@
+import type { AnyStateNode, AnyTransitionDefinition } from "xstate";
+import type { StateMeta } from "./definition.ts";
+
+export function allNodes(node: AnyStateNode): AnyStateNode[] {
+  return [node, ...Object.values(node.states).flatMap(allNodes)];
+}
+
+/** The node, then its parent, and so on up to the root. */
+export function lineage(node: AnyStateNode): AnyStateNode[] {
+  return node.parent ? [node, ...lineage(node.parent)] : [node];
+}
+
+export function isLeaf(node: AnyStateNode): boolean {
+  return Object.keys(node.states).length === 0;
+}
+
+export function metaOf(node: AnyStateNode): StateMeta {
+  return (node.meta ?? {}) as StateMeta;
+}
+
+export function dottedName(node: AnyStateNode): string {
+  return node.path.join(".");
+}
+
+/** The transitions that XState would try for an event from a leaf, in its order. */
+export function candidates(leaf: AnyStateNode, event: string): AnyTransitionDefinition[] {
+  const all = lineage(leaf).flatMap((node) => node.transitions.get(event) ?? []);
+  const last = all.findIndex((transition) => !transition.guard);
+  // A transition with no target and no actions is how a child forbids an action of its parent.
+  return (last < 0 ? all : all.slice(0, last + 1)).filter(
+    (transition) => transition.target !== undefined || transition.actions.length > 0,
+  );
+}

@@ -1,0 +1,141 @@
+import { messageOf } from "../core/errors.ts";
+import type { RefusalReason, Verdict } from "../core/input.ts";
+import { isRecord, type Json, type JsonObject } from "../core/json.ts";
+import type { View } from "../core/view.ts";
+import type { Run } from "../runtime/run.ts";
+import { modelActions, nextStep } from "./briefing.ts";
+import { concealParams, hasSecret } from "./conceal.ts";
+import { runLookup } from "./lookup.ts";
+
+/** How long a result waits for an effect, so that a quick one needs no holding line. */
+export const QUICK_EFFECT_MS = 1_500;
+
+const MAX_ARGUMENTS_LENGTH = 16_000;
+const MAX_NAME_LENGTH = 100;
+const MAX_REASON_LENGTH = 300;
+const OUR_FAULT = "Something went wrong on our side.";
+
+export interface ToolCall {
+  id: string;
+  name: string;
+  /** JSON text, as the model wrote it. */
+  arguments: string;
+}
+
+/** Where a request came from: the view's turn that it was made under, and the caller's turn behind it. */
+export interface Origin {
+  turn: number;
+  correlationId: string;
+}
+
+export type ToolResult = {
+  state: string;
+  availableActions: string[];
+  availableTools: string[];
+  context: JsonObject;
+  next: string;
+  success?: boolean;
+  /** `unavailable`: the journal or the look-up failed. */
+  reason?: RefusalReason | "unavailable";
+  hint?: string;
+  /** What a look-up found. */
+  result?: Json;
+};
+
+/** A request as it may be shown and logged, with what came of it. */
+export interface Exchange {
+  tool: string;
+  args: JsonObject;
+  output: ToolResult;
+}
+
+export function currentState(view: View): ToolResult {
+  return {
+    state: view.state,
+    availableActions: modelActions(view).map(({ name }) => name),
+    availableTools: view.lookups.map(({ name }) => name),
+    context: view.context,
+    next: nextStep(view),
+  };
+}
+
+function resultOf(run: Run, verdict: Verdict): ToolResult {
+  if (verdict.accepted) return { success: true, ...currentState(run.view) };
+  // An exception's text is for the developer. It may hold what the state does not reveal.
+  const hint = verdict.reason === "flow_error" ? `${OUR_FAULT} Nothing was changed.` : verdict.hint;
+  return { success: false, reason: verdict.reason, hint, ...currentState(run.view) };
+}
+
+function unavailable(run: Run, origin: Origin, error: unknown, hint: string): ToolResult {
+  run.services.log.error(
+    { correlationId: origin.correlationId, error: messageOf(error) },
+    "A tool call failed.",
+  );
+  return { success: false, reason: "unavailable", hint: `${OUR_FAULT} ${hint}`, ...currentState(run.view) };
+}
+
+/** Text that is not JSON is passed on as a string, which no action or look-up accepts. */
+function parseJson(text: string): Json {
+  if (text.length > MAX_ARGUMENTS_LENGTH) return "(too long)";
+  try {
+    return JSON.parse(text.trim() || "{}") as Json;
+  } catch {
+    return "(not JSON)";
+  }
+}
+
+/** Sends an action to the machine, for the model or the keypad. Never rejects. */
+export async function takeAction(
+  run: Run,
+  request: { id: string; source: "model" | "keypad"; action: string; params: Json; reason: string },
+  origin: Origin,
+): Promise<Exchange> {
+  const { action, source } = request;
+  const params = concealParams(run, action, request.params, source);
+  const exchange = { tool: "take_action", args: { action, params } };
+  try {
+    const { verdict } = await run.send({ kind: "action", ...request, ...origin, params });
+    if (verdict.accepted) await run.settle(QUICK_EFFECT_MS);
+    return { ...exchange, output: resultOf(run, verdict) };
+  } catch (error) {
+    return { ...exchange, output: unavailable(run, origin, error, "I could not confirm that.") };
+  }
+}
+
+async function lookUp(run: Run, id: string, tool: string, given: Json, origin: Origin): Promise<Exchange> {
+  const offered = run.view.lookups.some(({ name }) => name === tool);
+  const params = run.view.secret && !offered ? {} : given;
+  const exchange = { tool, args: isRecord(params) ? params : {} };
+  try {
+    const { correlationId } = origin;
+    const reason = `The model called ${tool}.`;
+    const sent = await run.send({ kind: "lookup", tool, params, id, source: "model", reason, correlationId });
+    if (!sent.verdict.accepted) return { ...exchange, output: resultOf(run, sent.verdict) };
+    const found = await runLookup(run, tool, params, sent.snapshot.context);
+    const output = found.ok
+      ? { result: found.result, ...resultOf(run, sent.verdict) }
+      : resultOf(run, { accepted: false, reason: "invalid_params", hint: found.hint });
+    return { ...exchange, output };
+  } catch (error) {
+    return { ...exchange, output: unavailable(run, origin, error, "I cannot look that up right now.") };
+  }
+}
+
+/** The model's only way in. Whatever it sends, it gets exactly one result, and this never rejects. */
+export async function callTool(run: Run, call: ToolCall, origin: Origin): Promise<Exchange> {
+  if (call.name === "get_current_state") return { tool: call.name, args: {}, output: currentState(run.view) };
+  const id = `model:${call.id.slice(0, MAX_NAME_LENGTH)}`;
+  const args = parseJson(call.arguments);
+  if (call.name !== "take_action") return lookUp(run, id, call.name.slice(0, MAX_NAME_LENGTH), args, origin);
+
+  const { action: named, params = {}, reason: stated } = isRecord(args) ? args : ({} as JsonObject);
+  const action = typeof named === "string" ? named.slice(0, MAX_NAME_LENGTH) : "";
+  // The reason is free text, and could quote a secret in any spelling.
+  const nearSecret = run.view.secret || hasSecret(run.flow.actions.get(action)?.params);
+  const reason =
+    typeof stated === "string" && stated.trim() && !nearSecret
+      ? run.secrets.scrub(stated).slice(0, MAX_REASON_LENGTH)
+      : "The model called take_action.";
+  const given = typeof params === "string" ? parseJson(params) : params;
+  return takeAction(run, { id, source: "model", action, params: given, reason }, origin);
+}

@@ -1,0 +1,68 @@
+import { randomUUID } from "node:crypto";
+import type { Flow } from "../core/flow.ts";
+import type { Input } from "../core/input.ts";
+import { begin } from "../core/step.ts";
+import type { Clock } from "../host/clock.ts";
+import { withDeadline } from "../host/deadline.ts";
+import type { Log } from "../host/log.ts";
+import type { Database } from "../store/database.ts";
+import { type CallDetails, RunStore } from "../store/run-store.ts";
+import { entryFor, Run, type RunServices, type StepListener } from "./run.ts";
+
+const SHUTDOWN_WAIT_MS = 10_000;
+
+/** Starts runs, and knows which of them still have work in this process. */
+export class Runtime {
+  readonly store: RunStore;
+  readonly #services: RunServices;
+  readonly #live = new Set<Run>();
+  readonly #work = new Set<Promise<unknown>>();
+
+  constructor(db: Database, clock: Clock, log: Log) {
+    this.store = new RunStore(db);
+    const track = (work: Promise<unknown>): void => {
+      const settled = work.catch(() => {}).finally(() => this.#work.delete(settled));
+      this.#work.add(settled);
+    };
+    this.#services = { db, clock, log, store: this.store, track };
+  }
+
+  /** Gives nothing when the call has a run already. `listener` hears every step, the first included. */
+  async start(flow: Flow, call: CallDetails, listener?: StepListener): Promise<Run | undefined> {
+    const { clock, log } = this.#services;
+    const id = randomUUID();
+    const input: Input = {
+      kind: "start",
+      id: "start",
+      at: clock.now(),
+      source: "carrier",
+      reason: `A ${call.carrier} call connected.`,
+      correlationId: randomUUID(),
+    };
+    const first = begin(flow, input);
+    const entry = entryFor(flow, 1, input, null, first);
+    const details = { id, flow: flow.name, flowVersion: flow.version, call };
+    if (!(await this.store.create(details, entry, first.snapshot))) return undefined;
+
+    const run = new Run(id, flow, first.snapshot, { ...this.#services, log: log.child({ runId: id }) });
+    this.#live.add(run);
+    run.subscribe(() => void (run.snapshot.status !== "active" && this.#live.delete(run)));
+    if (listener) run.subscribe(listener);
+    run.apply([entry], first.snapshot);
+    return run;
+  }
+
+  /** Resolves when no effect is running and no input is waiting to be stored. */
+  async idle(): Promise<void> {
+    while (this.#work.size > 0) await Promise.all(this.#work);
+  }
+
+  /** Lets running effects finish and be journalled, then drops the timers. */
+  async close(): Promise<void> {
+    const { clock, log } = this.#services;
+    await withDeadline(clock, SHUTDOWN_WAIT_MS, "Effects", this.idle()).catch(() =>
+      log.error({ runIds: [...this.#live].map(({ id }) => id) }, "Stopping with effects still running."),
+    );
+    for (const run of this.#live) run.stop();
+  }
+}

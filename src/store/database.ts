@@ -1,0 +1,83 @@
+import type { FlowDatabase, Queryable } from "../core/definition.ts";
+import type { Clock } from "../host/clock.ts";
+import { withDeadline } from "../host/deadline.ts";
+
+export interface Connection extends Queryable {
+  /** Runs several statements, with no parameters. */
+  script(sql: string): Promise<void>;
+}
+
+/** What PGlite and a Postgres server each supply. */
+export interface Driver {
+  /** Lends a connection that nothing else uses until `work` ends. */
+  borrow<T>(work: (connection: Connection) => Promise<T>): Promise<T>;
+  close(): Promise<void>;
+}
+
+export const CONNECTION_WAIT_MS = 10_000;
+export const TRANSACTION_LIMIT_MS = 60_000;
+
+/** Both drivers read `bigint` this way. They would otherwise give a string and a BigInt. */
+export function parseBigint(text: string): number | string {
+  return Number.isSafeInteger(Number(text)) ? Number(text) : text;
+}
+
+export class Database implements FlowDatabase {
+  readonly #driver: Driver;
+  readonly #clock: Clock;
+
+  constructor(driver: Driver, clock: Clock) {
+    this.#driver = driver;
+    this.#clock = clock;
+  }
+
+  query<Row = Record<string, unknown>>(sql: string, params?: readonly unknown[]): Promise<Row[]> {
+    return this.#driver.borrow((connection) => connection.query<Row>(sql, params));
+  }
+
+  transaction<T>(work: (tx: Connection) => Promise<T>): Promise<T> {
+    return this.#within("begin", work);
+  }
+
+  /** A handle on which Postgres itself refuses every write. */
+  readonly readOnly: Queryable = {
+    query: <Row>(sql: string, params?: readonly unknown[]) =>
+      this.#within("begin read only", (tx) => tx.query<Row>(sql, params)),
+  };
+
+  close(): Promise<void> {
+    return this.#driver.close();
+  }
+
+  #within<T>(begin: string, work: (tx: Connection) => Promise<T>): Promise<T> {
+    return this.#driver.borrow(async (connection) => {
+      let open = true;
+      let failure: unknown;
+      const use = async <R>(statement: () => Promise<R>): Promise<R> => {
+        // The connection may belong to another transaction by now.
+        if (!open) throw new Error("This transaction has already ended.");
+        return statement().catch((error: unknown) => {
+          failure = error;
+          throw error;
+        });
+      };
+      const tx: Connection = {
+        query: <Row>(sql: string, params?: readonly unknown[]) =>
+          use(() => connection.query<Row>(sql, params)),
+        script: (sql) => use(() => connection.script(sql)),
+      };
+      await connection.script(begin);
+      try {
+        const result = await withDeadline(this.#clock, TRANSACTION_LIMIT_MS, "A transaction", work(tx));
+        open = false;
+        // After a failed statement, a bare commit rolls back and reports success. The select makes that an error.
+        await connection.script(failure ? "select; commit" : "commit");
+        return result;
+      } catch (error) {
+        open = false;
+        await connection.script("rollback").catch(() => {});
+        throw error;
+      }
+    });
+  }
+}

@@ -1,0 +1,51 @@
+import { createHash } from "node:crypto";
+import { messageOf } from "../core/errors.ts";
+import type { Flow } from "../core/flow.ts";
+import { ConfigError } from "../host/config-error.ts";
+import type { Connection, Database } from "./database.ts";
+import runsAndJournal from "./migrations/001-runs-and-journal.ts";
+
+const OWN_MIGRATIONS = [runsAndJournal];
+
+/** Brings Ringfence's tables and the flow's up to date, all or nothing. */
+export function migrate(db: Database, flow: Pick<Flow, "name" | "migrations">): Promise<void> {
+  return db.transaction(async (tx) => {
+    // Nodes that start together take turns.
+    await tx.script(`
+      select pg_advisory_xact_lock(hashtext('ringfence_migrations'));
+      create table if not exists ringfence_migrations (
+        owner text not null,
+        number integer not null,
+        checksum text not null,
+        applied_at timestamptz not null default now(),
+        primary key (owner, number)
+      )`);
+    await apply(tx, "ringfence", OWN_MIGRATIONS);
+    await apply(tx, `flow ${flow.name}`, flow.migrations);
+  });
+}
+
+async function apply(tx: Connection, owner: string, scripts: readonly string[]): Promise<void> {
+  const applied = await tx.query<{ checksum: string }>(
+    "select checksum from ringfence_migrations where owner = $1 order by number",
+    [owner],
+  );
+  if (applied.length > scripts.length) {
+    throw new ConfigError(
+      `The database has migration ${applied.length} of ${owner}, and this version knows only ${scripts.length}. Run the newer version, or use another database.`,
+    );
+  }
+  for (const [index, script] of scripts.entries()) {
+    const name = `Migration ${index + 1} of ${owner}`;
+    // Spacing is left out, so that a formatter or Windows line ends do not count as a change.
+    const checksum = createHash("sha256").update(script.replace(/\s+/g, "")).digest("hex");
+    const earlier = applied[index];
+    if (earlier?.checksum === checksum) continue;
+    if (earlier)
+      throw new ConfigError(`${name} has changed since it ran. Put it back, and add a new one instead.`);
+    await tx.script(script).catch((error: unknown) => {
+      throw new ConfigError(`${name} failed, and nothing was changed: ${messageOf(error)}.`);
+    });
+    await tx.query("insert into ringfence_migrations values ($1, $2, $3)", [owner, index + 1, checksum]);
+  }
+}
