@@ -1,0 +1,33 @@
+import type { Panel } from "../page-event.ts";
+import { byId } from "./elements.ts";
+
+export function typedTurnPanel(send: (text: string) => void): Panel {
+  const fields = byId("turn-fields", HTMLFieldSetElement);
+  const input = byId("turn", HTMLInputElement);
+
+  function mask(secret: boolean): void {
+    // Half of a secret must not be laid bare when the state moves on.
+    if (input.type === "password" && !secret) input.value = "";
+    input.type = secret ? "password" : "text";
+    input.placeholder = secret ? "This answer is a secret, so it is hidden" : "Type instead of speaking";
+  }
+
+  byId("turn-form", HTMLFormElement).onsubmit = (event) => {
+    event.preventDefault();
+    const text = input.value.trim();
+    input.value = "";
+    if (text) send(text);
+  };
+  mask(false);
+
+  return (event) => {
+    if (event.type === "state") mask(event.secret);
+    else if (event.type === "started") fields.disabled = false;
+    else if (event.type === "ended") {
+      if (fields.contains(document.activeElement)) byId("call", HTMLElement).focus({ preventScroll: true });
+      fields.disabled = true;
+      input.value = "";
+      mask(false);
+    }
+  };
+}

@@ -1,0 +1,16 @@
+import { defineConfig } from "vite";
+
+export default defineConfig({
+  root: import.meta.dirname,
+  publicDir: false,
+  envDir: false,
+  worker: { format: "es" },
+  build: {
+    outDir: "../../assets/console",
+    emptyOutDir: true,
+    assetsDir: "static",
+    // The server's content security policy refuses data: scripts.
+    assetsInlineLimit: 0,
+    modulePreload: false,
+  },
+});
