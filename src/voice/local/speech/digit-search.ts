@@ -1,11 +1,20 @@
 import tokenizer from "llama-tokenizer-js";
 import { END_TOKEN, type Prefix } from "./moonshine.ts";
+import type { WordCount } from "./utterance.ts";
+
+export interface DigitReading {
+  digits: string;
+  /** At the most doubtful place, the winner's share of the odds among the ten digits and the end. */
+  certainty: number;
+  /** The mean log-probability of a digit among all words: low when the speech is not digits at all. */
+  fit: number;
+}
 
 /** The index of "no more digits" among a slot's odds, after the digits 0 to 9. */
-export const END = 10;
+const END = 10;
 
 /** One place in a digit string: the probability of each digit and of `END`. The rest went to other words. */
-export type Slot = number[];
+type Slot = number[];
 
 const SPELLINGS = [
   ["0", "zero", "oh"],
@@ -75,21 +84,49 @@ async function searchSlot(start: Prefix, first: boolean): Promise<{ slot: Slot; 
   return { slot, ways };
 }
 
-export function likeliest(odds: readonly number[]): number {
-  return odds.indexOf(Math.max(...odds));
+const MOST_DIGITS = 24;
+/** Below this, the audio holds something other than a digit, and reading on would waste time. */
+const HOPELESS = 1e-4;
+/** The network drops or invents a digit more often than the loudness of the audio miscounts the words. */
+const EARLY_END_WEIGHT = 0.05;
+const DUE_END_WEIGHT = 3;
+const OVERDUE_END_WEIGHT = 30;
+const EVEN_WEIGHTS: Slot = new Array(END + 1).fill(1);
+/** Far more sentences open with "one" or "two" than with other digits, and the network has learnt that. */
+const FIRST_DIGIT_WEIGHTS = EVEN_WEIGHTS.with(1, 0.35).with(2, 0.35);
+
+function endWeight(place: number, { likely, most }: WordCount): number {
+  if (place < likely) return EARLY_END_WEIGHT;
+  return place < most ? DUE_END_WEIGHT : OVERDUE_END_WEIGHT;
 }
 
 /**
- * Reads audio as digits only, until the network would rather end or `most` are read. No count is forced on
- * it. The last slot is the one that ended the string, unless `most` did.
+ * Reads several views of the same audio as digits, in step, pooling their odds at each place. No length is
+ * forced: the count of words only weighs on where the string ends.
  */
-export async function searchDigits(start: Prefix, most: number): Promise<Slot[]> {
-  const slots: Slot[] = [];
-  for (let prefix = start; ; ) {
-    const { slot, ways } = await searchSlot(prefix, slots.length === 0);
-    slots.push(slot);
-    const way = ways.get(likeliest(slot));
-    if (!way || slots.length >= most) return slots;
-    prefix = await way.follow();
+export async function searchDigits(
+  views: readonly Prefix[],
+  words: WordCount,
+): Promise<DigitReading | undefined> {
+  const reading = { digits: "", certainty: 1, fit: 0 };
+  for (let prefixes = views; reading.digits.length <= MOST_DIGITS; ) {
+    const place = reading.digits.length;
+    const searches = [];
+    for (const prefix of prefixes) searches.push(await searchSlot(prefix, place === 0));
+    const pooled = searches.reduce(
+      (product, { slot }) => product.map((odds, i) => odds * (slot[i] ?? 0) ** (1 / views.length)),
+      (place === 0 ? FIRST_DIGIT_WEIGHTS : EVEN_WEIGHTS).with(END, endWeight(place, words)),
+    );
+    const best = Math.max(...pooled);
+    if (best < HOPELESS) return undefined;
+    const digit = pooled.indexOf(best);
+    reading.certainty = Math.min(reading.certainty, best / pooled.reduce((sum, odds) => sum + odds));
+    if (digit === END) return { ...reading, fit: reading.fit / place };
+    reading.digits += digit;
+    reading.fit += Math.log(best);
+    const followed: Prefix[] = [];
+    for (const { ways } of searches) followed.push(await (ways.get(digit) as Path).follow());
+    prefixes = followed;
   }
+  return undefined;
 }

@@ -31,7 +31,7 @@ const SWELL_DB = 6;
  * Whether an unbroken run of 20 ms levels rises and falls as speech does. Hiss, hum and tones are flat, and
  * a click is too short. The outer frames are left out, since any sound only partly fills them.
  */
-export function swells(levels: readonly number[]): boolean {
+function swells(levels: readonly number[]): boolean {
   const inner = levels.slice(1, -1);
   const raised = Math.min(...inner) + SWELL_DB;
   let run = 0;
@@ -39,4 +39,20 @@ export function swells(levels: readonly number[]): boolean {
     run = level >= raised ? run + 1 : 0;
     return run >= SHORTEST_SYLLABLE;
   });
+}
+
+/** The runs of 20 ms levels that stay at or above `gate` and vary as speech does. */
+export function findSwells(levels: readonly number[], gate: number): { start: number; end: number }[] {
+  const found = [];
+  for (let start = 0, end = 0; end <= levels.length; end++) {
+    if ((levels[end] ?? -Infinity) >= gate) continue;
+    if (end > start && swells(levels.slice(start, end))) found.push({ start, end });
+    start = end + 1;
+  }
+  return found;
+}
+
+/** Lifts the high frequencies, where consonants differ. */
+export function brighten(samples: Float32Array): Float32Array {
+  return samples.map((sample, i) => sample - 0.7 * (samples[i - 1] ?? sample));
 }

@@ -1,30 +1,143 @@
-import { PHONE_RATE } from "../../../audio/g711.ts";
-import { END, likeliest, searchDigits } from "./digit-search.ts";
-import type { Moonshine } from "./moonshine.ts";
+import { decodeMulaw, PHONE_RATE } from "../../../audio/g711.ts";
+import { type DigitReading, searchDigits } from "./digit-search.ts";
+import { holdsVoice } from "./holds-voice.ts";
+import { HighPass } from "./loudness.ts";
+import { respells, scorePhrase } from "./phrase-search.ts";
 import type { Expected, Recognition } from "./recognition.ts";
-import { transcribe } from "./transcribe.ts";
-import { forModel, tighten } from "./utterance.ts";
+import { type Transcript, transcribe } from "./transcribe.ts";
+import { tighten } from "./utterance.ts";
+import { type Recogniser, type ViewName, Views } from "./views.ts";
+import { containsPhrase, digitsOf, isNegative, isOnlyNumber, isPlainDigits, wordsOf } from "./wording.ts";
+
+const NOTHING: Recognition = { text: "", sure: false };
+const LONGEST_TURN = 30 * PHONE_RATE;
+
+const FIRST_DIGIT_VIEWS: ViewName[] = ["bright", "spaced"];
+const ALL_DIGIT_VIEWS: ViewName[] = [...FIRST_DIGIT_VIEWS, "slow", "spacedSlow", "introduced"];
+/** When the first views are this certain, the others are not worth their delay. */
+const SETTLED_CERTAINTY = 0.9;
+const SURE_CERTAINTY = 0.55;
+const SURE_FIT = -2.5;
+const LEAST_FIT = -4;
+
+const SURE_CONFIDENCE = 0.3;
+/** Free wording as confident as this is not a mishearing of digits. */
+const CLEAR_CONFIDENCE = 0.6;
+
+/** How far, in log-probability, a phrase may trail the free transcript, and must lead the other phrases. */
+const PHRASE_LAG = 1.5;
+const PHRASE_LEAD = 3;
+
+const spaced = (digits: string): string => [...digits].join(" ");
+
+/** What a flow could act on. Two transcripts with the same gist lead to the same action. */
+function gistOf(text: string, { phrases }: Expected): string {
+  const parts = [digitsOf(text), ...phrases.filter((phrase) => containsPhrase(text, phrase))];
+  return [...parts, isNegative(text) ? "not" : ""].filter((part) => part !== "").join("|");
+}
+
+function isClear({ confidence, cutOff }: Transcript, least: number): boolean {
+  return !cutOff && confidence >= least;
+}
+
+/** Whether a second view of the audio bears the transcript out. */
+async function isBorneOut(views: Views, free: Transcript, expected: Expected): Promise<boolean> {
+  if (!isClear(free, SURE_CONFIDENCE)) return false;
+  const second = await transcribe(await views.hear("plain"), views.seconds);
+  const gist = gistOf(free.text, expected);
+  if (!isClear(second, SURE_CONFIDENCE) || gist !== gistOf(second.text, expected)) return false;
+  const sameWords = wordsOf(free.text).join("") === wordsOf(second.text).join("");
+  return gist !== "" || sameWords || isClear(free, CLEAR_CONFIDENCE);
+}
+
+/** The network's two silent mistakes are to skip a short word, and to lose count of a repeated one. */
+function isCountCredible(digits: string, { wordCount }: Views): boolean {
+  const repeats = /(\d)\1\1/.test(digits);
+  return digits.length >= wordCount.least && (!repeats || digits.length <= wordCount.most);
+}
+
+async function readDigits(views: Views): Promise<DigitReading | undefined> {
+  const first = await searchDigits(await views.hearAll(FIRST_DIGIT_VIEWS), views.wordCount);
+  if (
+    first &&
+    first.certainty >= SETTLED_CERTAINTY &&
+    first.fit >= SURE_FIT &&
+    isCountCredible(first.digits, views)
+  )
+    return first;
+  return searchDigits(await views.hearAll(ALL_DIGIT_VIEWS), views.wordCount);
+}
+
+/** The expected phrase that the free transcript only just missed, in both views. */
+async function findNearMiss(views: Views, phrases: readonly string[]): Promise<string | undefined> {
+  const winners = new Set<string | undefined>();
+  for (const start of await views.hearAll(["bright", "plain"])) {
+    const { text, score } = await transcribe(start, views.seconds);
+    const scored = [];
+    for (const phrase of new Set(phrases)) {
+      const own = respells(text, phrase)
+        ? score
+        : await scorePhrase(start, phrase, score - PHRASE_LAG - PHRASE_LEAD);
+      scored.push({ phrase, lag: score - own });
+    }
+    const [best, next] = scored.sort((a, b) => a.lag - b.lag);
+    const wins = best && best.lag <= PHRASE_LAG && (next?.lag ?? Infinity) >= best.lag + PHRASE_LEAD;
+    if (!wins || (isNegative(text) && !isNegative(best.phrase))) return undefined;
+    winners.add(best.phrase);
+  }
+  return winners.size === 1 ? [...winners][0] : undefined;
+}
+
+/** Where free wording is wanted too, "forty" is an amount unless it has the length of a digit string. */
+function takesDigits({ digitCounts, open }: Expected, digits: string): boolean {
+  return digitCounts.length > 0 && (!open || digitCounts.includes(digits.length));
+}
+
+async function asWritten(views: Views, free: Transcript, expected: Expected): Promise<Recognition> {
+  if (wordsOf(free.text).length === 0) return NOTHING;
+  const digits = digitsOf(free.text);
+  const isDigitString = isOnlyNumber(free.text) && takesDigits(expected, digits);
+  // Digits said one by one get here only when the digit search has found them wanting.
+  const doubted = isDigitString && isPlainDigits(free.text);
+  return {
+    text: isDigitString ? spaced(digits) : free.text,
+    sure: !doubted && (await isBorneOut(views, free, expected)),
+  };
+}
+
+async function interpret(views: Views, expected: Expected): Promise<Recognition> {
+  const free = await transcribe(await views.hear("bright"), views.seconds);
+  const hasPhrase = expected.phrases.some((phrase) => containsPhrase(free.text, phrase));
+  const isClearWording = isClear(free, CLEAR_CONFIDENCE) && !isPlainDigits(free.text);
+  // A search among digits alone would be blind to the "not" in "not six seven", and to "sixty".
+  if (hasPhrase || (isClearWording && digitsOf(free.text) !== "")) {
+    const written = await asWritten(views, free, expected);
+    const fitsCount = expected.digitCounts.includes(digitsOf(free.text).length);
+    if (written.sure && (hasPhrase || fitsCount || isOnlyNumber(free.text) || isNegative(free.text)))
+      return written;
+  }
+
+  const reading = expected.digitCounts.length > 0 ? await readDigits(views) : undefined;
+  const digits = reading && takesDigits(expected, reading.digits) ? reading : undefined;
+  if (digits && digits.fit >= SURE_FIT) {
+    const sure = digits.certainty >= SURE_CERTAINTY && isCountCredible(digits.digits, views);
+    return { text: spaced(digits.digits), sure };
+  }
+  const phrase = expected.phrases.length > 0 ? await findNearMiss(views, expected.phrases) : undefined;
+  if (phrase !== undefined && (!hasPhrase || containsPhrase(free.text, phrase)))
+    return { text: phrase, sure: true };
+  if (digits && digits.fit >= LEAST_FIT && !isClearWording)
+    return { text: spaced(digits.digits), sure: false };
+  return asWritten(views, free, expected);
+}
 
 export async function recognise(
-  model: Moonshine,
+  recogniser: Recogniser,
   mulaw: Uint8Array,
   expected: Expected,
 ): Promise<Recognition> {
-  const samples = tighten(mulaw);
-  if (samples.length === 0) return { text: "", sure: false };
-  const start = await model.listen(forModel(samples));
-  const free = await transcribe(start, samples.length / PHONE_RATE);
-  if (expected.digitCounts.length > 0) {
-    const slots = await searchDigits(start, 20);
-    if (slots.every((slot) => Math.max(...slot) > 0.02)) {
-      return {
-        text: slots
-          .map(likeliest)
-          .filter((digit) => digit !== END)
-          .join(" "),
-        sure: true,
-      };
-    }
-  }
-  return { text: free.text, sure: !free.cutOff };
+  const samples = new HighPass().push(decodeMulaw(mulaw.subarray(0, LONGEST_TURN)));
+  if (!holdsVoice(samples)) return NOTHING;
+  const { text, sure } = await interpret(new Views(recogniser, tighten(samples)), expected);
+  return { text, sure: sure && mulaw.length <= LONGEST_TURN };
 }

@@ -32,7 +32,9 @@ function toAscii(text: string): string {
 /** Cuts text into ASCII pieces that Flite can take, at sentence ends where possible. */
 export function speakablePieces(text: string): string[] {
   const pieces: string[] = [];
-  for (let rest = toAscii(text).trim(); rest !== ""; ) {
+  // Digits said one by one need pauses, or a listener loses count of "0 0 0 0".
+  const paced = toAscii(text).replace(/(?<=(?:^| )\d) (?=\d(?![\w:/%-]|[.,]\d))/g, ", ");
+  for (let rest = paced.trim(); rest !== ""; ) {
     const head = rest.slice(0, LONGEST_PIECE);
     const fitting = head === rest ? head : (/^.*[.?!] /.exec(head) ?? /^.* /.exec(head) ?? [head])[0];
     pieces.push(fitting.trim());

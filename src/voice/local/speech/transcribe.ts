@@ -5,8 +5,8 @@ export interface Transcript {
   text: string;
   /** The log-probability of the whole text. */
   score: number;
-  /** The log-probability of each token that has a letter or digit in it. */
-  wordScores: number[];
+  /** The geometric mean probability of its tokens, leaving out punctuation. */
+  confidence: number;
   /** Whether the network looped or ran on, and was stopped. */
   cutOff: boolean;
 }
@@ -16,7 +16,7 @@ const SPARE_TOKENS = 8;
 const LONGEST_LOOP = 12;
 
 /** How many tokens at the end only repeat what came before, once there are too many for speech. */
-function loopLength(tokens: readonly number[]): number {
+export function loopLength(tokens: readonly number[]): number {
   for (let period = 1; period <= LONGEST_LOOP; period++) {
     // People do say "zero" six times, which can take three tokens each.
     const repeated = period * (period <= 3 ? 8 : 3);
@@ -41,7 +41,9 @@ export async function transcribe(start: Prefix, seconds: number): Promise<Transc
   const wordScores: number[] = [];
   let score = 0;
   const finish = (cutOff: boolean): Transcript => {
-    return { text: tokenizer.decode(tokens, false, false).trim(), score, wordScores, cutOff };
+    const total = wordScores.reduce((sum, wordScore) => sum + wordScore, 0);
+    const confidence = wordScores.length === 0 ? 0 : Math.exp(total / wordScores.length);
+    return { text: tokenizer.decode(tokens, false, false).trim(), score, confidence, cutOff };
   };
   for (let prefix = start; tokens.length < SPARE_TOKENS + seconds * TOKENS_A_SECOND; ) {
     // Allowed to, the network ends at once on much short speech.

@@ -1,10 +1,16 @@
-import { swells } from "./loudness.ts";
+import { findSwells } from "./loudness.ts";
 import { FRAME_BYTES, FRAME_MS, type Reading, VoiceMeter } from "./voice-meter.ts";
 
 export type TurnEvent = { type: "started" } | { type: "ended"; audio: Uint8Array };
 
 interface Frame extends Reading {
   mulaw: Uint8Array;
+}
+
+interface Turn {
+  loudest: number;
+  /** How many frames there are up to the end of the latest speech. */
+  spokenLength: number;
 }
 
 const frames = (ms: number): number => Math.ceil(ms / FRAME_MS);
@@ -16,11 +22,15 @@ const LONGEST_TURN = frames(20_000);
 const FLOOR_WINDOW = frames(1500);
 /** How far back a word is looked for. One that opens the stream stands out only once it has faded. */
 const ONSET_WINDOW = frames(700);
+/** How much is held while nobody speaks. */
+const LOOK_BACK = frames(2000);
 /** Anything shorter is a click, and does not hold a turn open. */
 const SHORTEST_SOUND = frames(60);
+/** How long the unvoiced start or end of a word can last, as in "six". */
+const CONSONANT = frames(300);
 const ABOVE_FLOOR_DB = 6;
 /** Sound this far below the turn's loudest is breath or the room. */
-const BELOW_SPEECH_DB = 40;
+const BELOW_SPEECH_DB = 50;
 
 /**
  * Finds a caller's turns in 8 kHz μ-law. It counts samples and never looks at a clock.
@@ -37,7 +47,7 @@ export class TurnDetector {
   #partialLength = 0;
   /** The open turn, or else the latest frames that may become the start of one. */
   #frames: Frame[] = [];
-  #turn: { loudest: number; spokenLength: number } | undefined;
+  #turn: Turn | undefined;
   #closed = false;
 
   static async create({ endSilenceMs = 800 }: { endSilenceMs?: number } = {}): Promise<TurnDetector> {
@@ -85,36 +95,47 @@ export class TurnDetector {
     if (this.#recentLevels.length > FLOOR_WINDOW) this.#recentLevels.shift();
     const gate = Math.min(...this.#recentLevels) + ABOVE_FLOOR_DB;
 
-    const turn = this.#turn;
-    if (!turn) return this.#startIfSpoken(gate);
+    return this.#turn ? this.#endIfOver(this.#turn, gate) : this.#startIfSpoken(gate);
+  }
+
+  #endIfOver(turn: Turn, gate: number): TurnEvent[] {
+    const held = this.#frames;
     const least = Math.max(gate, turn.loudest - BELOW_SPEECH_DB);
-    const latest = this.#frames.slice(-SHORTEST_SOUND);
-    if (latest.every(({ level }) => level >= least) && latest.some(({ voiced }) => voiced)) {
-      turn.spokenLength = this.#frames.length;
-      turn.loudest = Math.max(turn.loudest, Math.min(...latest.map(({ level }) => level)));
+    // The pause so far is judged afresh each time, as it may have shown the line to be quieter than was known.
+    for (let end = Math.max(turn.spokenLength + 1, SHORTEST_SOUND); end <= held.length; end++) {
+      const level = Math.min(...held.slice(end - SHORTEST_SOUND, end).map((frame) => frame.level));
+      if (level >= least && held.slice(Math.max(0, end - CONSONANT), end).some(({ voiced }) => voiced)) {
+        turn.spokenLength = end;
+        turn.loudest = Math.max(turn.loudest, level);
+      }
     }
-    // A word that is just beginning gets the time to prove itself.
-    const silence = this.#frames.length - turn.spokenLength - (frame.level >= least ? SHORTEST_SOUND : 0);
-    const over = silence >= this.#endSilence || this.#frames.length >= LONGEST_TURN;
+    // A sound that is just beginning gets the time to prove itself a word.
+    const grace = (held.at(-1)?.level ?? -Infinity) >= least ? CONSONANT : 0;
+    const over = held.length - turn.spokenLength >= this.#endSilence + grace || held.length >= LONGEST_TURN;
     return over ? [this.#end(turn.spokenLength)] : [];
   }
 
   #startIfSpoken(gate: number): TurnEvent[] {
-    if (this.#frames.length > ONSET_WINDOW + PRE_ROLL) this.#frames.shift();
+    if (this.#frames.length > LOOK_BACK) this.#frames.shift();
     const held = this.#frames;
-    let start = Math.max(0, held.length - ONSET_WINDOW);
-    for (let end = start; end <= held.length; end++) {
-      if ((held[end]?.level ?? -Infinity) >= gate) continue;
-      const sound = held.slice(start, end);
-      if (sound.some(({ voiced }) => voiced) && swells(sound.map(({ level }) => level))) {
-        const from = Math.max(0, start - PRE_ROLL);
-        this.#frames = held.slice(from);
-        this.#turn = { loudest: -Infinity, spokenLength: end - from };
-        return [{ type: "started" }];
-      }
-      start = end + 1;
+    const levels = held.map(({ level }, index) => (index < held.length - ONSET_WINDOW ? -Infinity : level));
+    const word = findSwells(levels, gate).find(({ start, end }) =>
+      held.slice(start, end).some(({ voiced }) => voiced),
+    );
+    if (!word) return [];
+    const from = Math.max(0, this.#earliestSound(word.start, gate) - PRE_ROLL);
+    this.#frames = held.slice(from);
+    this.#turn = { loudest: -Infinity, spokenLength: word.end - from };
+    return [{ type: "started" }];
+  }
+
+  /** A clipped first word may be too slight to start a turn, yet without it a number is a different number. */
+  #earliestSound(start: number, gate: number): number {
+    let earliest = start;
+    for (let at = start - 1; at >= 0 && earliest - at <= this.#endSilence + SHORTEST_SOUND; at--) {
+      if (this.#frames.slice(at, at + SHORTEST_SOUND).every(({ level }) => level >= gate)) earliest = at;
     }
-    return [];
+    return earliest;
   }
 
   #end(spokenLength: number): TurnEvent {

@@ -1,7 +1,6 @@
-import { decodeMulaw, PHONE_RATE } from "../../../audio/g711.ts";
-import { resample } from "../../../audio/resample.ts";
-import { HighPass, levelOf } from "./loudness.ts";
-import { MODEL_RATE } from "./moonshine.ts";
+import { PHONE_RATE } from "../../../audio/g711.ts";
+import { isPitched } from "./holds-voice.ts";
+import { brighten, levelOf } from "./loudness.ts";
 
 /** Levels are taken every 10 ms, and positions below are counted in these hops. */
 const HOP = PHONE_RATE / 100;
@@ -9,7 +8,11 @@ const KEPT_AROUND_SOUND = 8;
 const ABOVE_FLOOR_DB = 5;
 const BELOW_PEAK_DB = 45;
 const WORD_BELOW_PEAK_DB = 25;
-const PEAK = 0.5;
+/** The dip between two words is usually deeper than this, and the dip inside "seven" shallower. */
+const WORD_DIP_DB = 13;
+const SYLLABLE_DIP_DB = 4;
+const PAUSE_DIP_DB = 30;
+const LONGEST_DIGIT = 60;
 
 function levelsOf(samples: Float32Array): number[] {
   return Array.from({ length: Math.ceil(samples.length / HOP) }, (_, hop) =>
@@ -27,13 +30,8 @@ export function join(parts: readonly Float32Array[]): Float32Array {
   return whole;
 }
 
-export function silence(ms: number): Float32Array {
-  return new Float32Array((ms * PHONE_RATE) / 1000);
-}
-
 /** A turn with its pauses and margins shortened: long ones cost time, and make the network lose its place. */
-export function tighten(mulaw: Uint8Array): Float32Array {
-  const samples = new HighPass().push(decodeMulaw(mulaw));
+export function tighten(samples: Float32Array): Float32Array {
   const levels = levelsOf(samples);
   const gate = Math.max(Math.min(...levels) + ABOVE_FLOOR_DB, Math.max(...levels) - BELOW_PEAK_DB);
   return join(
@@ -57,22 +55,21 @@ function prominence(levels: readonly number[], peak: number): number {
   );
 }
 
-/** The peaks of loudness, the most distinct first. A word has at least one. */
-export function findPeaks(samples: Float32Array): { hop: number; prominence: number }[] {
-  const levels = levelsOf(samples);
+function findPeaks(levels: readonly number[], leastDip: number): number[] {
   const least = Math.max(...levels) - WORD_BELOW_PEAK_DB;
-  return levels
-    .flatMap((level, hop) => (level >= least ? [{ hop, prominence: prominence(levels, hop) }] : []))
-    .filter((peak) => peak.prominence > 0)
-    .sort((a, b) => b.prominence - a.prominence);
+  return levels.flatMap((level, hop) => (level >= least && prominence(levels, hop) >= leastDip ? [hop] : []));
 }
 
-/** Cuts at the quietest point between each two of these peaks. */
-export function cutBetween(samples: Float32Array, peaks: readonly { hop: number }[]): Float32Array[] {
+/** Cuts at the quietest point between distinct vowels. Words that run together stay in one piece. */
+function splitAtDips(samples: Float32Array, leastDip: number): Float32Array[] {
   const levels = levelsOf(samples);
-  const hops = peaks.map(({ hop }) => hop).sort((a, b) => a - b);
-  const cuts = hops.slice(1).map((to, index) => {
-    const from = hops[index] ?? 0;
+  const bright = brighten(samples);
+  // A peak with no pitch near it is a click, a breath or the end of "six".
+  const peaks = findPeaks(levels, leastDip).filter(
+    (hop) => [-3, -2, -1, 0, 1, 2, 3].filter((offset) => isPitched(bright, (hop + offset) * HOP)).length >= 2,
+  );
+  const cuts = peaks.slice(1).map((to, index) => {
+    const from = peaks[index] ?? 0;
     const between = levels.slice(from, to);
     const lowest = Math.min(...between);
     return (from + Math.round((between.indexOf(lowest) + between.lastIndexOf(lowest)) / 2)) * HOP;
@@ -80,17 +77,29 @@ export function cutBetween(samples: Float32Array, peaks: readonly { hop: number 
   return [0, ...cuts].map((start, index) => samples.subarray(start, cuts[index]));
 }
 
-export function normalise(samples: Float32Array): Float32Array {
-  const peak = samples.reduce((most, sample) => Math.max(most, Math.abs(sample)), 1e-4);
-  return samples.map((sample) => (sample * PEAK) / peak);
+/** How many words the loudness of the audio suggests. */
+export interface WordCount {
+  /** Those set apart by real pauses. */
+  least: number;
+  likely: number;
+  most: number;
 }
 
-/** Lifts the high frequencies, where consonants differ. */
-export function brighten(samples: Float32Array): Float32Array {
-  return samples.map((sample, i) => sample - 0.7 * (samples[i - 1] ?? sample));
+function isOneDigitLong(piece: Float32Array): boolean {
+  const levels = levelsOf(piece);
+  const least = Math.max(...levels) - WORD_BELOW_PEAK_DB;
+  return levels.filter((level) => level >= least).length <= LONGEST_DIGIT;
 }
 
-/** Levels, pads and resamples audio for the network. */
-export function forModel(samples: Float32Array): Float32Array {
-  return resample(join([silence(50), normalise(samples), silence(100)]), PHONE_RATE, MODEL_RATE);
+export function splitWords(samples: Float32Array): { words: Float32Array[]; count: WordCount } {
+  const paused = splitAtDips(samples, PAUSE_DIP_DB);
+  const least = paused.length;
+  // A caller who pauses after every digit has done the counting.
+  if (least >= 3 && paused.every(isOneDigitLong))
+    return { words: paused, count: { least, likely: least, most: least } };
+  const words = splitAtDips(samples, WORD_DIP_DB);
+  return {
+    words,
+    count: { least, likely: words.length, most: findPeaks(levelsOf(samples), SYLLABLE_DIP_DB).length },
+  };
 }

@@ -91,9 +91,10 @@ export class WorkerQueue<Request, Result> {
 
   #startWorker(): Worker {
     const { what, file } = this.#options;
-    // Its stdout is captured and never read, so that no library can write into a command's output.
     // The parent's flags are withheld because some, such as --input-type, stop a worker from starting.
-    const worker = new Worker(file, { stdout: true, execArgv: [] });
+    const worker = new Worker(file, { execArgv: [] });
+    // No library may write into a command's output. The `stdout` option would keep the process alive.
+    worker.stdout.unpipe().resume();
     const fail = (fault: string): void => {
       if (this.#worker === worker) void this.#discardWorker(new Error(`${what} failed: ${fault}`));
     };
