@@ -12,6 +12,7 @@ export default defineConfig({
   },
   test: {
     include: ["test/**/*.test.ts"],
+    globalSetup: ["test/support/postgres-server.ts"],
     // These bound a hang. No test asserts on speed.
     testTimeout: 60_000,
     hookTimeout: 120_000,

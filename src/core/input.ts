@@ -2,6 +2,13 @@ import type { Json } from "./json.ts";
 
 export type Source = "model" | "keypad" | "carrier" | "timer" | "effect" | "operator";
 
+export interface CallDetails {
+  carrier: string;
+  callId: string;
+  from: string;
+  to: string;
+}
+
 export type EffectOutcome =
   | { status: "done"; output: Json }
   | { status: "failed"; error: string }

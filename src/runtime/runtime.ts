@@ -1,13 +1,13 @@
 import { randomUUID } from "node:crypto";
 import type { Flow } from "../core/flow.ts";
-import type { Input } from "../core/input.ts";
+import type { CallDetails, Input } from "../core/input.ts";
 import { begin } from "../core/step.ts";
 import type { Clock } from "../host/clock.ts";
 import { withDeadline } from "../host/deadline.ts";
 import type { Log } from "../host/log.ts";
 import type { Database } from "../store/database.ts";
-import { type CallDetails, RunStore } from "../store/run-store.ts";
-import { entryFor, Run, type RunServices, type StepListener } from "./run.ts";
+import { type JournalEntry, RunStore } from "../store/run-store.ts";
+import { entryFor, Run, type RunServices } from "./run.ts";
 
 const SHUTDOWN_WAIT_MS = 10_000;
 
@@ -27,8 +27,8 @@ export class Runtime {
     this.#services = { db, clock, log, store: this.store, track };
   }
 
-  /** Gives nothing when the call has a run already. `listener` hears every step, the first included. */
-  async start(flow: Flow, call: CallDetails, listener?: StepListener): Promise<Run | undefined> {
+  /** Gives nothing when the call has a run already. */
+  async start(flow: Flow, call: CallDetails): Promise<{ run: Run; first: JournalEntry } | undefined> {
     const { clock, log } = this.#services;
     const id = randomUUID();
     const input: Input = {
@@ -47,9 +47,8 @@ export class Runtime {
     const run = new Run(id, flow, first.snapshot, { ...this.#services, log: log.child({ runId: id }) });
     this.#live.add(run);
     run.subscribe(() => void (run.snapshot.status !== "active" && this.#live.delete(run)));
-    if (listener) run.subscribe(listener);
     run.apply([entry], first.snapshot);
-    return run;
+    return { run, first: entry };
   }
 
   /** Resolves when no effect is running and no input is waiting to be stored. */

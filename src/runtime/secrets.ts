@@ -1,17 +1,16 @@
 import { randomUUID } from "node:crypto";
 import type { Secret } from "../core/values/secret.ts";
+import { Recent } from "../host/recent.ts";
 
 const MAX_SECRETS = 64;
 
 /** One run's secret values. They live in memory and nowhere else. */
 export class Secrets {
-  readonly #values = new Map<string, string>();
+  readonly #values = new Recent<string, string>(MAX_SECRETS);
 
   conceal(value: string): Secret {
     const secret = randomUUID();
     this.#values.set(secret, value);
-    const [oldest] = this.#values.keys();
-    if (oldest && this.#values.size > MAX_SECRETS) this.#values.delete(oldest);
     return { secret };
   }
 

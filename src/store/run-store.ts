@@ -1,14 +1,7 @@
 import type { Command } from "../core/advance.ts";
 import type { Queryable } from "../core/definition.ts";
-import type { Input, RefusalReason, Verdict } from "../core/input.ts";
+import type { CallDetails, Input, RefusalReason, Verdict } from "../core/input.ts";
 import type { RunStatus, Snapshot } from "../core/snapshot.ts";
-
-export interface CallDetails {
-  carrier: string;
-  callId: string;
-  from: string;
-  to: string;
-}
 
 export interface JournalEntry {
   seq: number;

@@ -1,0 +1,73 @@
+import { type KeyReading, readKeys } from "../core/keypad.ts";
+import type { View } from "../core/view.ts";
+import type { Cancel, Clock } from "../host/clock.ts";
+
+export const KEY_PAUSE_MS = 3_000;
+/** After a full length, so that 67890 is refused as five digits and not taken as 6789. */
+export const FULL_ENTRY_MS = 700;
+const MAX_KEYS = 64;
+
+export interface KeyEntry {
+  keys: string;
+  reading: Exclude<KeyReading, { kind: "unfinished" }>;
+}
+
+/** Gathers key presses into entries. `#`, a full length or a pause completes one. */
+export class KeyBuffer {
+  readonly #clock: Clock;
+  readonly #onPause: () => void;
+  #keys = "";
+  #quietMs = 0;
+  #timers: Cancel[] = [];
+
+  constructor(clock: Clock, onPause: () => void) {
+    this.#clock = clock;
+    this.#onPause = onPause;
+  }
+
+  get empty(): boolean {
+    return this.#keys === "";
+  }
+
+  /** False when the key means nothing at all, like a `#` after an entry that was already complete. */
+  press(key: string): boolean {
+    if (key === "#" && (this.empty || this.#keys.endsWith("#"))) return false;
+    if (this.#keys.length >= MAX_KEYS) return false;
+    const keys = this.#keys + key;
+    this.clear();
+    this.#keys = keys;
+    this.#timers = [FULL_ENTRY_MS, KEY_PAUSE_MS].map((ms) =>
+      this.#clock.after(ms, () => {
+        this.#quietMs = ms;
+        this.#onPause();
+      }),
+    );
+    return true;
+  }
+
+  /** The first entry that is complete under this view. */
+  peek(view: View): KeyEntry | undefined {
+    const [typed = ""] = this.#keys.split("#");
+    for (let length = 1; length <= typed.length; length++) {
+      const keys = typed.slice(0, length);
+      let reading = readKeys(view, keys, false);
+      if (reading.kind === "unfinished" && length === typed.length) {
+        const paused = this.#quietMs >= (reading.full ? FULL_ENTRY_MS : KEY_PAUSE_MS);
+        if (paused || this.#keys.includes("#")) reading = readKeys(view, keys, true);
+      }
+      if (reading.kind !== "unfinished") return { keys, reading };
+    }
+    return undefined;
+  }
+
+  consume({ keys }: KeyEntry): void {
+    this.#keys = this.#keys.slice(keys.length).replace(/^#/, "");
+    if (this.empty) this.clear();
+  }
+
+  clear(): void {
+    this.#keys = "";
+    this.#quietMs = 0;
+    for (const cancel of this.#timers.splice(0)) cancel();
+  }
+}

@@ -1,0 +1,149 @@
+import { BYTES_PER_MS, MULAW_SILENCE } from "../audio/g711.ts";
+import type { Cancel, Clock } from "../host/clock.ts";
+import type { Line } from "./carrier.ts";
+
+const FRAME_BYTES = 20 * BYTES_PER_MS;
+// A mark follows each chunk, so this bounds the error in what counts as played.
+const CHUNK_BYTES = 500 * BYTES_PER_MS;
+const MAX_QUEUED_MS = 5 * 60_000;
+const MARK_GRACE_MS = 3_000;
+
+/** An item that the caller did not hear to its end. */
+export interface Cut {
+  itemId: string;
+  playedMs: number;
+}
+
+interface Item {
+  id: string;
+  /** Bytes that were given for it, without padding. */
+  length: number;
+  confirmed: number;
+  /** Less than a frame, which waits for more. */
+  rest: Uint8Array;
+  finished: boolean;
+}
+
+interface Chunk {
+  mark: string;
+  item: Item;
+  length: number;
+}
+
+/** Sends the agent's audio, and knows from the carrier's marks how much of it has played. */
+export class Playback {
+  readonly #line: Pick<Line, "play" | "mark" | "clear">;
+  readonly #clock: Clock;
+  readonly #onIdle: () => void;
+  readonly #items = new Map<string, Item>();
+  #queue: Chunk[] = [];
+  #headStartedAt = 0;
+  #lastMark = 0;
+  #cancelDeadline: Cancel | undefined;
+
+  constructor(line: Pick<Line, "play" | "mark" | "clear">, clock: Clock, onIdle: () => void) {
+    this.#line = line;
+    this.#clock = clock;
+    this.#onIdle = onIdle;
+  }
+
+  get playing(): boolean {
+    return this.#queue.length > 0;
+  }
+
+  write(itemId: string, audio: Uint8Array): void {
+    if (this.#queuedMs() + audio.length / BYTES_PER_MS > MAX_QUEUED_MS) return;
+    const item = this.#items.get(itemId) ?? {
+      id: itemId,
+      length: 0,
+      confirmed: 0,
+      rest: audio.subarray(0, 0),
+      finished: false,
+    };
+    this.#items.set(itemId, item);
+    item.length += audio.length;
+    const all = item.rest.length > 0 ? Buffer.concat([item.rest, audio]) : audio;
+    const whole = all.length - (all.length % FRAME_BYTES);
+    item.rest = all.subarray(whole);
+    for (let at = 0; at < whole; at += CHUNK_BYTES) {
+      this.#send(item, all.subarray(at, Math.min(whole, at + CHUNK_BYTES)));
+    }
+  }
+
+  finish(itemId: string): void {
+    const item = this.#items.get(itemId);
+    if (!item || item.finished) return;
+    item.finished = true;
+    if (item.rest.length > 0) {
+      const frame = new Uint8Array(FRAME_BYTES).fill(MULAW_SILENCE);
+      frame.set(item.rest);
+      this.#send(item, frame);
+    }
+    this.#forgetIfPlayed(item);
+  }
+
+  markEchoed(name: string): void {
+    // Names are never reused, so the marks that a carrier echoes after a clear match nothing.
+    const count = this.#queue.findIndex(({ mark }) => mark === name) + 1;
+    if (count > 0) this.#confirm(count);
+  }
+
+  /** Stops the audio at once. */
+  interrupt(): Cut[] {
+    const [head] = this.#queue;
+    if (head) {
+      const elapsed = Math.max(0, this.#clock.now() - this.#headStartedAt) * BYTES_PER_MS;
+      head.item.confirmed += Math.min(elapsed, head.length);
+      this.#line.clear();
+    }
+    const cuts = [...this.#items.values()].map(({ id, confirmed, length }) => ({
+      itemId: id,
+      playedMs: Math.floor(Math.min(confirmed, length) / BYTES_PER_MS),
+    }));
+    this.close();
+    return cuts;
+  }
+
+  close(): void {
+    this.#items.clear();
+    this.#queue = [];
+    this.#cancelDeadline?.();
+  }
+
+  #send(item: Item, audio: Uint8Array): void {
+    if (!this.playing) this.#headStartedAt = this.#clock.now();
+    const mark = String(++this.#lastMark);
+    this.#queue.push({ mark, item, length: audio.length });
+    this.#line.play(audio);
+    this.#line.mark(mark);
+    this.#armDeadline();
+  }
+
+  #confirm(count: number): void {
+    for (const { item, length } of this.#queue.splice(0, count)) {
+      item.confirmed += length;
+      this.#forgetIfPlayed(item);
+    }
+    this.#headStartedAt = this.#clock.now();
+    this.#armDeadline();
+    if (!this.playing) this.#onIdle();
+  }
+
+  #forgetIfPlayed(item: Item): void {
+    if (item.finished && item.confirmed >= item.length) this.#items.delete(item.id);
+  }
+
+  /** A carrier that stops echoing marks must not leave the call waiting for ever. */
+  #armDeadline(): void {
+    this.#cancelDeadline?.();
+    if (!this.playing) return;
+    const left = this.#headStartedAt + this.#queuedMs() - this.#clock.now();
+    this.#cancelDeadline = this.#clock.after(Math.max(0, left) + MARK_GRACE_MS, () =>
+      this.#confirm(this.#queue.length),
+    );
+  }
+
+  #queuedMs(): number {
+    return this.#queue.reduce((sum, { length }) => sum + length, 0) / BYTES_PER_MS;
+  }
+}

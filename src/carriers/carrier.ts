@@ -1,0 +1,20 @@
+import type { Hono } from "hono";
+import type { Switchboard } from "../call/carrier.ts";
+import type { Clock } from "../host/clock.ts";
+import type { Log } from "../host/log.ts";
+
+export interface CarrierServices {
+  switchboard: Switchboard;
+  clock: Clock;
+  log: Log;
+}
+
+export interface Carrier {
+  readonly name: string;
+  /** Mounted under `/<name>`. */
+  readonly routes: Hono;
+}
+
+export function socketUrl(publicUrl: string, path: string): string {
+  return `${publicUrl.replace(/^http/, "ws")}${path}`;
+}

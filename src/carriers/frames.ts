@@ -1,0 +1,40 @@
+import { z } from "zod";
+
+/** The frames on which all three carriers agree. Each adds its own `start`. */
+const frame = z.discriminatedUnion("event", [
+  z.object({
+    event: z.literal("media"),
+    media: z.object({
+      payload: z.string().regex(/^(?:[A-Za-z0-9+/]{4})*(?:[A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?$/),
+      chunk: z.coerce.number().int().nonnegative().optional(),
+      track: z.string().optional(),
+    }),
+  }),
+  z.object({ event: z.literal("mark"), mark: z.object({ name: z.string() }) }),
+  z.object({ event: z.literal("dtmf"), dtmf: z.object({ digit: z.string().regex(/^[0-9*#A-D]$/) }) }),
+  z.object({ event: z.literal("text"), text: z.string().trim().min(1).max(1_000) }),
+  z.object({ event: z.literal("error"), payload: z.object({ code: z.unknown(), title: z.unknown() }) }),
+  z.looseObject({ event: z.literal("start") }),
+  z.object({ event: z.literal("stop") }),
+]);
+
+const KNOWN = new Set<unknown>(frame.options.map((option) => option.shape.event.value));
+
+export type Frame = z.infer<typeof frame> | { event: "other" } | { event: "malformed"; fault: string };
+
+/** A fault names the field, never its content, because it goes to the log. */
+export function parseFrame(text: string): Frame {
+  let json: unknown;
+  try {
+    json = JSON.parse(text);
+  } catch {
+    return { event: "malformed", fault: "not JSON" };
+  }
+  const event: unknown = Object(json).event;
+  // `connected`, and whatever a carrier adds in future.
+  if (typeof event === "string" && !KNOWN.has(event)) return { event: "other" };
+  const parsed = frame.safeParse(json);
+  return (
+    parsed.data ?? { event: "malformed", fault: `bad ${parsed.error?.issues[0]?.path.join(".") || "frame"}` }
+  );
+}

@@ -1,0 +1,118 @@
+import { accessSync, constants, writeFileSync } from "node:fs";
+import { dirname, resolve } from "node:path";
+import { setTimeout } from "node:timers/promises";
+import { BYTES_PER_MS, decodeMulaw, MULAW_SILENCE, PHONE_RATE } from "../audio/g711.ts";
+import { encodeWav } from "../audio/wav.ts";
+import { messageOf } from "../core/errors.ts";
+import { type RunningServer, type ServerOptions, startServer } from "../server/server.ts";
+import { readSettings } from "../server/settings.ts";
+import { FolderInUseError } from "../store/data-folder.ts";
+import { SimulatedTelnyx } from "../testing/carriers/telnyx/simulated-telnyx.ts";
+import { SimulatedTwilio } from "../testing/carriers/twilio/simulated-twilio.ts";
+import type { SimulatedCall } from "../testing/carriers/types.ts";
+import { CallWatcher, describeEvent } from "./call-watcher.ts";
+import { loadEnvironment } from "./environment.ts";
+import { loadFlow } from "./load-flow.ts";
+import type { Turn } from "./turns.ts";
+import { UsageError } from "./usage-error.ts";
+
+export interface CallOptions {
+  carrier: "twilio" | "telnyx";
+  record?: string;
+  json?: boolean;
+}
+
+// The simulated carrier signs for this address and delivers to loopback, as a tunnel would.
+const PUBLIC_URL = "https://ringfence.invalid";
+const FAST_FORWARD = 8;
+const END_OF_TURN = new Uint8Array(1_400 * BYTES_PER_MS).fill(MULAW_SILENCE);
+const SOCKET_LAG_MS = 150;
+
+async function startBeside(options: ServerOptions): Promise<RunningServer> {
+  try {
+    return await startServer(options);
+  } catch (error) {
+    if (!(error instanceof FolderInUseError)) throw error;
+    console.error(
+      "DATA_DIR is in use by another Ringfence process, so this call runs in memory and is not kept.",
+    );
+    return startServer({ ...options, storage: {} });
+  }
+}
+
+function saveRecording(file: string, call: SimulatedCall): void {
+  const { caller, agent } = call.recording();
+  const other = decodeMulaw(agent);
+  const mixed = decodeMulaw(caller).map((sample, at) => sample + (other[at] ?? 0));
+  writeFileSync(file, encodeWav(mixed, PHONE_RATE));
+}
+
+/** Starts a server on loopback, and rings it from a simulated carrier. */
+export async function call(flowName: string, turns: Turn[], options: CallOptions): Promise<void> {
+  if (options.record) {
+    try {
+      accessSync(dirname(resolve(options.record)), constants.W_OK);
+    } catch (error) {
+      throw new UsageError(`--record ${options.record} cannot be written: ${messageOf(error)}.`);
+    }
+  }
+  // Real carriers' credentials are left out, so that no command can reach a real call.
+  const own = Object.entries(loadEnvironment()).filter(([name]) => !/^(TWILIO|TELNYX)_/.test(name));
+  const environment = {
+    LOG_LEVEL: "warn",
+    ...Object.fromEntries(own),
+    PUBLIC_URL,
+    HOST: "127.0.0.1",
+    PORT: "0",
+  };
+  const { voiceModel, speaker } = readSettings(environment);
+  const flow = await loadFlow(flowName);
+
+  await using parts = new AsyncDisposableStack();
+  // A remote model and a recording both need the call in real time. The local engine counts samples.
+  const speed = voiceModel === "local" && speaker === "local" && !options.record ? FAST_FORWARD : 1;
+  const Carrier = options.carrier === "telnyx" ? SimulatedTelnyx : SimulatedTwilio;
+  const carrier = parts.adopt(await Carrier.start({ speed, deadlineMs: 180_000 }), (it) => it.close());
+  const settings = readSettings({ ...environment, ...carrier.settings });
+  const server = parts.adopt(await startBeside({ flow, settings }), (it) => it.close());
+  if (voiceModel === "local" && turns.some((turn) => !("press" in turn))) await server.speech.warm();
+
+  const watcher = new CallWatcher();
+  server.calls.on("event", (event) => {
+    watcher.take(event);
+    const line = options.json ? undefined : describeEvent(event);
+    if (line) console.log(line);
+  });
+  const phone = await carrier.dial({ serverUrl: server.url, publicUrl: PUBLIC_URL });
+  await watcher.callersTurn();
+  for (const [index, turn] of turns.entries()) {
+    if (watcher.endCause) {
+      console.error(`The call ended with ${turns.length - index} of ${turns.length} turns unused.`);
+      break;
+    }
+    if ("press" in turn) await phone.press(turn.press);
+    else
+      await phone.speak(
+        Buffer.concat(["say" in turn ? await server.speech.synthesise(turn.say) : turn.audio, END_OF_TURN]),
+      );
+    // A turn that is all silence changes nothing, so there is no event to wait for.
+    await setTimeout(SOCKET_LAG_MS);
+    await watcher.callersTurn();
+  }
+  if (phone.status === "in-progress" && !watcher.endCause) await phone.hangUp();
+  await server.calls.finished();
+  if (options.record) saveRecording(options.record, phone);
+
+  const { runId, transcript, endCause } = watcher;
+  if (!runId || endCause === "server_error") throw new Error("The call failed. The log above has the cause.");
+  const journal = await server.runtime.store.journal(runId);
+  const end = journal.findIndex(({ input }) => input.kind === "hangup");
+  const steps = end < 0 ? journal : journal.slice(0, end);
+  const result = {
+    runId,
+    state: steps.at(-1)?.stateAfter,
+    path: steps.flatMap(({ entered }) => entered),
+    transcript,
+  };
+  console.log(options.json ? JSON.stringify(result) : `run     ${runId}`);
+}

@@ -1,0 +1,70 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { Command, CommanderError, Option } from "commander";
+import { FlowError, messageOf } from "../core/errors.ts";
+import { ConfigError } from "../host/config-error.ts";
+import { PACKAGE_ROOT } from "../host/package-files.ts";
+import type { CallOptions } from "./call.ts";
+import { pressTurn, sayTurn, type Turn, wavTurn } from "./turns.ts";
+import { UsageError } from "./usage-error.ts";
+
+const FLOW = "a shipped flow's name (bank, verify) or a path";
+const FAILED = 1;
+const UNUSABLE_INPUT = 2;
+
+process.env.MASTRA_TELEMETRY_DISABLED ??= "1";
+
+const { version } = JSON.parse(readFileSync(join(PACKAGE_ROOT, "package.json"), "utf8")) as {
+  version: string;
+};
+const program = new Command("ringfence")
+  .description("Phone voice agents with a deterministic core. Settings come from the environment or .env.")
+  .version(version)
+  .exitOverride();
+
+// Each command loads its own code, so that --help and a mistyped flag answer at once.
+program
+  .command("serve")
+  .description("serve calls and the browser page")
+  .argument("<flow>", FLOW)
+  .action(async (flow: string) => (await import("./serve.ts")).serve(flow));
+
+const turns: Turn[] = [];
+program
+  .command("call")
+  .description("place one simulated phone call, take the turns in the order given, and hang up")
+  .argument("<flow>", FLOW)
+  .option("--say <text>", "a turn spoken by the local voice", (text) => turns.push(sayTurn(text)))
+  .option("--wav <file>", "a turn from a WAV file", (file) => turns.push(wavTurn(file)))
+  .option("--press <keys>", "a turn on the keypad, such as 6789#", (keys) => turns.push(pressTurn(keys)))
+  .option("--record <file>", "save both sides of the call as a WAV file")
+  .addOption(
+    new Option("--carrier <name>", "the carrier to simulate").choices(["twilio", "telnyx"]).default("twilio"),
+  )
+  .option("--json", "print only { runId, state, path, transcript }")
+  .action(async (flow: string, options: CallOptions) =>
+    (await import("./call.ts")).call(flow, turns, options),
+  );
+
+program
+  .command("doctor")
+  .description("check the settings, the database and the local engine")
+  .argument("[flow]", `also check that a flow loads: ${FLOW}`)
+  .option("--live", "also have a short real exchange with each configured service")
+  .action(async (flow: string | undefined, { live = false }: { live?: boolean }) => {
+    if (!(await (await import("./doctor.ts")).doctor(flow, live))) process.exitCode = FAILED;
+  });
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (error instanceof CommanderError) {
+    process.exitCode = error.exitCode === 0 ? 0 : UNUSABLE_INPUT;
+  } else {
+    console.error(`ringfence: ${messageOf(error)}`);
+    const unusable = [ConfigError, FlowError, UsageError].some((kind) => error instanceof kind);
+    process.exitCode = unusable ? UNUSABLE_INPUT : FAILED;
+  }
+}
+// A flow may have left a timer or a connection of its own open.
+process.stdout.write("", () => process.stderr.write("", () => process.exit()));

@@ -1,0 +1,57 @@
+import { existsSync } from "node:fs";
+import { serveStatic } from "@hono/node-server/serve-static";
+import { Hono } from "hono";
+import { bodyLimit } from "hono/body-limit";
+import type { Carrier } from "../carriers/carrier.ts";
+import { messageOf } from "../core/errors.ts";
+import type { Log } from "../host/log.ts";
+import { assetPath } from "../host/package-files.ts";
+
+export const MAX_BODY_BYTES = 64 * 1024;
+
+export interface AppOptions {
+  carriers: Carrier[];
+  api: Hono;
+  /** Rejects with the reason why no call can be taken. */
+  ready(): Promise<void>;
+  log: Log;
+}
+
+function pageRoutes(): Hono {
+  const root = assetPath("console");
+  if (!existsSync(root))
+    return new Hono().get("/", (c) => c.text("The page is not built. Run scripts/build.\n", 503));
+  return new Hono()
+    .get("/", (c, next) => {
+      c.header("content-security-policy", "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'");
+      c.header("cache-control", "no-cache");
+      return next();
+    })
+    .on("GET", ["/", "/static/*"], serveStatic({ root }));
+}
+
+export function createApp({ carriers, api, ready, log }: AppOptions): Hono {
+  const app = new Hono();
+  app.use(
+    bodyLimit({
+      maxSize: MAX_BODY_BYTES,
+      onError: (c) => c.json({ error: `The body is over ${MAX_BODY_BYTES} bytes.` }, 413),
+    }),
+  );
+  app.get("/healthz", (c) => c.json({ ok: true }));
+  app.get("/readyz", (c) =>
+    ready().then(
+      () => c.json({ ok: true }),
+      (error: unknown) => c.json({ ok: false, error: messageOf(error) }, 503),
+    ),
+  );
+  for (const { name, routes } of carriers) app.route(`/${name}`, routes);
+  app.route("/api", api);
+  app.route("/", pageRoutes());
+  app.notFound((c) => c.json({ error: "There is no such route." }, 404));
+  app.onError((error, c) => {
+    log.error({ path: c.req.path, error: messageOf(error) }, "A request failed.");
+    return c.json({ error: "The request failed. The server's log has the cause." }, 500);
+  });
+  return app;
+}

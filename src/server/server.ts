@@ -1,0 +1,81 @@
+import { randomBytes } from "node:crypto";
+import { pino } from "pino";
+import { Calls } from "../call/calls.ts";
+import { browserCarrier } from "../carriers/browser/browser.ts";
+import type { Carrier } from "../carriers/carrier.ts";
+import { telnyxCarrier } from "../carriers/telnyx/telnyx.ts";
+import { twilioCarrier } from "../carriers/twilio/twilio.ts";
+import type { Flow } from "../core/flow.ts";
+import { type Clock, systemClock } from "../host/clock.ts";
+import type { Log } from "../host/log.ts";
+import { Runtime } from "../runtime/runtime.ts";
+import type { Database } from "../store/database.ts";
+import { migrate } from "../store/migrate.ts";
+import { openDatabase, type Storage } from "../store/open-database.ts";
+import { LocalSpeech } from "../voice/local/speech/local-speech.ts";
+import { apiRoutes } from "./api.ts";
+import { createApp } from "./app.ts";
+import { listen } from "./listen.ts";
+import type { Settings } from "./settings.ts";
+import { chooseVoices } from "./voices.ts";
+
+export interface ServerOptions {
+  flow: Flow;
+  settings: Settings;
+  /** In place of the settings' storage. */
+  storage?: Storage;
+  /** One that is already open. It stays open when the server closes. */
+  db?: Database;
+  /** Likewise. */
+  speech?: LocalSpeech;
+  clock?: Clock;
+  log?: Log;
+}
+
+export interface RunningServer {
+  url: string;
+  adminToken: string;
+  db: Database;
+  runtime: Runtime;
+  calls: Calls;
+  speech: LocalSpeech;
+  /** Hangs up on live calls, and lets running effects finish. */
+  close(): Promise<void>;
+}
+
+export async function startServer(options: ServerOptions): Promise<RunningServer> {
+  const { flow, settings, clock = systemClock } = options;
+  const log = options.log ?? pino({ level: settings.logLevel, base: null }, process.stderr);
+  const adminToken = settings.adminToken ?? randomBytes(24).toString("base64url");
+  await using parts = new AsyncDisposableStack();
+
+  const db =
+    options.db ??
+    parts.adopt(await openDatabase(options.storage ?? settings.storage, clock), (it) => it.close());
+  await migrate(db, flow);
+  const speech = options.speech ?? parts.adopt(new LocalSpeech(clock), (it) => it.close());
+  const runtime = parts.adopt(new Runtime(db, clock, log), (it) => it.close());
+  const calls = new Calls(
+    { flow, runtime, clock, log, ...chooseVoices(settings, speech, clock, log) },
+    settings.maxCalls,
+  );
+
+  const services = { switchboard: calls, clock, log };
+  const { publicUrl, twilio, telnyx } = settings;
+  const browser = browserCarrier(adminToken, publicUrl, services);
+  const carriers: Carrier[] = [browser];
+  if (twilio && publicUrl) carriers.push(twilioCarrier(twilio, publicUrl, services));
+  if (telnyx && publicUrl) carriers.push(telnyxCarrier(telnyx, publicUrl, services));
+
+  const info = { name: flow.name, title: flow.title, demo: flow.demo, voice: settings.voiceModel };
+  const api = apiRoutes({ adminToken, flow: info, store: runtime.store, browser, switchboard: calls });
+  const ready = async (): Promise<void> => {
+    await db.query("select").catch(() => Promise.reject(new Error("The database does not answer.")));
+  };
+  const app = createApp({ carriers, api, ready, log });
+  const { url } = parts.adopt(await listen(app, settings.host, settings.port), (it) => it.close());
+  parts.defer(() => calls.close());
+
+  const running = parts.move();
+  return { url, adminToken, db, runtime, calls, speech, close: () => running.disposeAsync() };
+}

@@ -1,0 +1,176 @@
+import { resolve } from "node:path";
+import { z } from "zod";
+import type { TelnyxAccount } from "../carriers/telnyx/rest.ts";
+import type { TwilioAccount } from "../carriers/twilio/rest.ts";
+import { ConfigError } from "../host/config-error.ts";
+import type { Storage } from "../store/open-database.ts";
+import type { OpenAiSettings } from "../voice/openai/session-config.ts";
+
+export type Environment = Record<string, string | undefined>;
+
+export interface Settings {
+  port: number;
+  host: string;
+  publicUrl: string | undefined;
+  storage: Storage;
+  adminToken: string | undefined;
+  maxCalls: number;
+  logLevel: string;
+  voiceModel: "openai" | "local";
+  speaker: "openai" | "local";
+  openai: OpenAiSettings | undefined;
+  twilio: TwilioAccount | undefined;
+  telnyx: TelnyxAccount | undefined;
+}
+
+export function isLoopback(hostname: string): boolean {
+  return /^(localhost|127(\.\d+){3}|\[?::1\]?)$/.test(hostname);
+}
+
+const whole = (least: number, most: number): z.ZodType<number, string> => {
+  const rule = `must be a whole number from ${least} to ${most}`;
+  return z.string().regex(/^\d+$/, rule).transform(Number).pipe(z.number().min(least, rule).max(most, rule));
+};
+
+const oneOf = <const T extends string>(...options: T[]): z.ZodType<T, string> =>
+  z
+    .string()
+    .toLowerCase()
+    .pipe(z.enum(options, `must be one of ${options.join(", ")}`));
+
+/** Keys and calls' audio travel to these addresses, so only loopback may go unencrypted. */
+const address = (scheme: "https" | "wss", example: string): z.ZodType<string, string> =>
+  z
+    .string()
+    .refine((text) => {
+      const url = URL.parse(text);
+      if (!url || url.hash || url.username || (url.search && scheme === "https")) return false;
+      return (
+        url.protocol === `${scheme}:` ||
+        (url.protocol === `${scheme.slice(0, -1)}:` && isLoopback(url.hostname))
+      );
+    }, `must be a plain ${scheme} address, such as ${example}`)
+    .transform((text) => new URL(text).href.replace(/\/+$/, ""));
+
+const credential = z.string().regex(/^[!-~]+$/, "has a space or an unusual character in it. Copy it again");
+
+const fields = z.object({
+  PORT: whole(0, 65_535).default(3000),
+  HOST: z
+    .string()
+    .regex(/^[\w.:%-]+$/, "must be an address to listen on, such as 127.0.0.1 or 0.0.0.0")
+    .default("127.0.0.1"),
+  PUBLIC_URL: address("https", "https://voice.example.com").optional(),
+  DATABASE_URL: z
+    .string()
+    .regex(/^postgres(ql)?:\/\//, "must look like postgres://user:password@host:5432/database")
+    .optional(),
+  DATA_DIR: z.string().default(".data"),
+  ADMIN_TOKEN: credential.optional(),
+  MAX_CALLS: whole(1, 100_000).default(100),
+  LOG_LEVEL: oneOf("debug", "info", "warn", "error", "silent").default("info"),
+  VOICE_MODEL: oneOf("openai", "local").optional(),
+  SPEAKER: oneOf("openai", "local").optional(),
+  OPENAI_API_KEY: credential.optional(),
+  OPENAI_BASE_URL: address("https", "https://api.openai.com/v1").default("https://api.openai.com/v1"),
+  OPENAI_REALTIME_URL: address("wss", "wss://api.openai.com/v1/realtime").optional(),
+  OPENAI_REALTIME_MODEL: z.string().default("gpt-realtime-2.1"),
+  OPENAI_TRANSCRIPTION_MODEL: z.string().default("gpt-transcribe"),
+  OPENAI_SPEECH_MODEL: z.string().default("gpt-4o-mini-tts"),
+  OPENAI_VOICE: z.string().default("marin"),
+  TELNYX_API_KEY: credential.optional(),
+  TELNYX_PUBLIC_KEY: z
+    .string()
+    .regex(
+      /^[A-Za-z0-9+/]{43}=?$/,
+      "must be the 44 characters of base64 that the Telnyx portal shows as the public key",
+    )
+    .optional(),
+  TELNYX_API_URL: address("https", "https://api.telnyx.com/v2").default("https://api.telnyx.com/v2"),
+  TWILIO_ACCOUNT_SID: z
+    .string()
+    .regex(/^AC\w+$/, "must be the Account SID, which starts with AC")
+    .optional(),
+  TWILIO_AUTH_TOKEN: credential.optional(),
+  TWILIO_API_URL: address("https", "https://api.twilio.com").default("https://api.twilio.com"),
+});
+
+export const SETTING_NAMES: readonly string[] = Object.keys(fields.shape);
+
+const PAIRS = [
+  ["TELNYX_API_KEY", "TELNYX_PUBLIC_KEY"],
+  ["TWILIO_ACCOUNT_SID", "TWILIO_AUTH_TOKEN"],
+] as const;
+
+function missingCompanions(given: Environment): string[] {
+  const problems = PAIRS.flatMap((pair) => {
+    const [set, unset] = given[pair[0]] ? pair : pair.toReversed();
+    return set && unset && given[set] && !given[unset]
+      ? [`${unset} is not set, but ${set} is. Set both, or neither.`]
+      : [];
+  });
+  if (PAIRS.flat().some((name) => given[name]) && !given.PUBLIC_URL) {
+    problems.push(
+      "PUBLIC_URL is not set. A carrier sends calls to it; use the https address of this server.",
+    );
+  }
+  for (const name of ["VOICE_MODEL", "SPEAKER"]) {
+    if (given[name]?.toLowerCase() === "openai" && !given.OPENAI_API_KEY) {
+      problems.push(
+        `${name} is openai, but OPENAI_API_KEY is not set. Set the key, or set ${name} to local.`,
+      );
+    }
+  }
+  return problems;
+}
+
+/** Throws a `ConfigError` that names every bad setting. It never quotes a value, which may be a secret. */
+export function readSettings(environment: Environment): Settings {
+  const given = Object.fromEntries(
+    SETTING_NAMES.map((name) => [name, environment[name]?.trim() || undefined]),
+  );
+  const { data: env, error } = fields.safeParse(given);
+  const problems = [
+    ...(error?.issues ?? []).map(({ path, message }) => `${path.join()} ${message}.`),
+    ...missingCompanions(given),
+  ];
+  if (!env || problems.length > 0) throw new ConfigError(problems.join("\n"));
+
+  const usual = env.OPENAI_API_KEY ? "openai" : "local";
+  const { OPENAI_API_KEY, TWILIO_ACCOUNT_SID, TWILIO_AUTH_TOKEN, TELNYX_API_KEY, TELNYX_PUBLIC_KEY } = env;
+  return {
+    port: env.PORT,
+    host: env.HOST,
+    publicUrl: env.PUBLIC_URL,
+    storage: env.DATABASE_URL ? { url: env.DATABASE_URL } : { dataDir: resolve(env.DATA_DIR) },
+    adminToken: env.ADMIN_TOKEN,
+    maxCalls: env.MAX_CALLS,
+    logLevel: env.LOG_LEVEL,
+    voiceModel: env.VOICE_MODEL ?? usual,
+    speaker: env.SPEAKER ?? usual,
+    openai: OPENAI_API_KEY
+      ? {
+          apiKey: OPENAI_API_KEY,
+          baseUrl: env.OPENAI_BASE_URL,
+          // A key for another provider's address must not be sent to OpenAI's.
+          realtimeUrl: env.OPENAI_REALTIME_URL ?? `${env.OPENAI_BASE_URL.replace(/^http/, "ws")}/realtime`,
+          realtimeModel: env.OPENAI_REALTIME_MODEL,
+          transcriptionModel: env.OPENAI_TRANSCRIPTION_MODEL,
+          speechModel: env.OPENAI_SPEECH_MODEL,
+          voice: env.OPENAI_VOICE,
+        }
+      : undefined,
+    twilio:
+      TWILIO_ACCOUNT_SID && TWILIO_AUTH_TOKEN
+        ? { accountSid: TWILIO_ACCOUNT_SID, authToken: TWILIO_AUTH_TOKEN, apiUrl: env.TWILIO_API_URL }
+        : undefined,
+    telnyx:
+      TELNYX_API_KEY && TELNYX_PUBLIC_KEY
+        ? {
+            apiKey: TELNYX_API_KEY,
+            publicKey: TELNYX_PUBLIC_KEY,
+            apiUrl: env.TELNYX_API_URL.replace(/(\/v2)?$/, "/v2"),
+          }
+        : undefined,
+  };
+}

@@ -1,0 +1,97 @@
+import type { JsonObject } from "../../core/json.ts";
+import type { Value } from "../../core/values/value.ts";
+import type { View } from "../../core/view.ts";
+import { findPhrase, spokenName, wordsOf } from "../../core/words.ts";
+import { matchPhrase, variantsOf } from "./phrases.ts";
+import type { Expected } from "./speech/local-speech.ts";
+
+/** An action or a look-up, as something that a caller can ask for aloud. */
+export interface Intent {
+  kind: "action" | "lookup";
+  name: string;
+  phrases: readonly string[];
+  params: [name: string, value: Value][];
+  key: string | undefined;
+}
+
+export function intentsOf(view: View): Intent[] {
+  const actions = view.actions.filter(({ keypadOnly }) => !keypadOnly);
+  // A Mastra tool's input is not made of values that can be heard, so only one that needs none is offered.
+  const lookups = view.lookups.filter(({ params, schema }) => params ?? !Object(schema.required).length);
+  return [
+    ...actions.map((it): Intent => ({ ...it, kind: "action", params: Object.entries(it.params) })),
+    ...lookups.map(
+      (it): Intent => ({ ...it, kind: "lookup", key: undefined, params: Object.entries(it.params ?? {}) }),
+    ),
+  ];
+}
+
+/** What the recogniser should listen for, given the values that could come next. */
+export function expectedOf(intents: Intent[], values: Value[]): Expected {
+  const phrases = [
+    ...intents.flatMap((intent) => intent.phrases.flatMap((phrase) => variantsOf(phrase).slice(0, 3))),
+    ...values.flatMap(({ options = [] }) => options.map(spokenName)),
+  ];
+  return {
+    digitCounts: [...new Set(values.flatMap(({ length }) => length ?? []))],
+    phrases: [...new Set(phrases)],
+    open: values.some(({ kind }) => kind === "money" || kind === "text"),
+  };
+}
+
+export interface Match {
+  intent: Intent;
+  params: JsonObject;
+}
+
+/** The values in one utterance. It fills at most one parameter from numbers, lest one number fill two. */
+function paramsIn(intent: Intent, text: string, named: boolean): JsonObject {
+  const params: JsonObject = {};
+  let numberUsed = false;
+  for (const [name, value] of intent.params) {
+    const numeric = value.kind === "digits" || value.kind === "money";
+    const skip: boolean =
+      value.kind === "text" ? named || Object.keys(params).length > 0 : numeric && numberUsed;
+    const raw = skip ? undefined : value.fromWords(text);
+    if (raw === undefined || Object.values(params).includes(raw)) break;
+    params[name] = raw;
+    numberUsed ||= numeric;
+  }
+  return params;
+}
+
+/** The one thing that the words ask for. Words that could mean two things ask for nothing. */
+export function matchIntent(intents: Intent[], text: string): Match | undefined {
+  const words = wordsOf(text);
+  const heard = intents.flatMap((intent) => {
+    const phrase = matchPhrase(words, intent.phrases);
+    return phrase ? [{ intent, phrase }] : [];
+  });
+  // "Cancel my order" is not also "cancel".
+  const named = heard
+    .filter(
+      (it) =>
+        !heard.some(
+          ({ phrase }) => phrase.length > it.phrase.length && findPhrase(phrase, it.phrase.join(" ")) >= 0,
+        ),
+    )
+    .map(({ intent }): Match => ({ intent, params: paramsIn(intent, text, true) }));
+
+  // A look-up changes nothing, so "what is my checking balance" is safe to take as one.
+  const lookup = named.find(({ intent }) => intent.kind === "lookup");
+  if (lookup) return lookup;
+  if (named.some(({ intent }) => intent.params.length > 0)) return named.length === 1 ? named[0] : undefined;
+
+  const valued = intents
+    .filter(({ kind }) => kind === "action")
+    .map((intent): Match => ({ intent, params: paramsIn(intent, text, false) }))
+    .filter(({ params }) => Object.keys(params).length > 0);
+  const isFreeText = ({ intent }: Match): boolean => intent.params[0]?.[1].kind === "text";
+  const fits = ({ intent, params }: Match): boolean =>
+    intent.params.every(
+      ([name, value]) => !(name in params) || (value.secret?.inner ?? value).parse(params[name]).ok,
+    );
+  const typed = valued.filter((match) => !isFreeText(match));
+  const best = [[...named, ...typed.filter(fits)], typed, valued].find((matches) => matches.length > 0);
+  return best?.length === 1 ? best[0] : undefined;
+}

@@ -1,0 +1,129 @@
+import { randomUUID } from "node:crypto";
+import { BYTES_PER_MS } from "../../audio/g711.ts";
+import type {
+  Briefing,
+  Message,
+  ReplyListener,
+  Speaker,
+  ToolCall,
+  ToolResult,
+  VoiceListener,
+  VoiceModel,
+  VoiceSession,
+} from "../../call/voice-model.ts";
+import type { View } from "../../core/view.ts";
+import { type Decision, Dialogue } from "./dialogue.ts";
+import type { LocalSpeech, Recognition } from "./speech/local-speech.ts";
+import { TurnDetector } from "./speech/turn-detector.ts";
+
+const MAX_UNANSWERED_BYTES = 20_000 * BYTES_PER_MS;
+
+type Speech = Pick<LocalSpeech, "recognise" | "synthesise">;
+
+export function localSpeaker(speech: Speech): Speaker {
+  return {
+    async *speak(text) {
+      yield await speech.synthesise(text);
+    },
+  };
+}
+
+/** A voice model that needs no key: recognition narrowed by the state's view, and then the same two tools. */
+export function localModel(speech: Speech, speaker: Speaker): VoiceModel {
+  return {
+    name: "local",
+    open: async ({ view }, listener) =>
+      new LocalSession(view, listener, await TurnDetector.create(), speech, speaker),
+  };
+}
+
+class LocalSession implements VoiceSession {
+  readonly #listener: VoiceListener;
+  readonly #turns: TurnDetector;
+  readonly #speech: Speech;
+  readonly #speaker: Speaker;
+  #view: View;
+  #dialogue: Dialogue;
+  #turnId = "";
+  /** What the caller has said or typed since the last reply. */
+  #unanswered: Uint8Array | string | undefined;
+  #result: ToolResult | undefined;
+
+  constructor(view: View, listener: VoiceListener, turns: TurnDetector, speech: Speech, speaker: Speaker) {
+    this.#view = view;
+    this.#dialogue = new Dialogue(view);
+    this.#listener = listener;
+    this.#turns = turns;
+    this.#speech = speech;
+    this.#speaker = speaker;
+  }
+
+  async brief({ view }: Briefing): Promise<void> {
+    if (view.turn !== this.#view.turn) {
+      // Words that cut a greeting short answer the question after it. Any others belong to the old question.
+      if (!this.#view.awaitsSpoken) this.#unanswered = undefined;
+      this.#result = undefined;
+    }
+    this.#view = view;
+    this.#dialogue = new Dialogue(view);
+  }
+
+  hear(payload: string): void {
+    for (const event of this.#turns.push(Buffer.from(payload, "base64"))) {
+      if (event.type === "started") {
+        this.#turnId = randomUUID();
+        this.#listener.speechStarted(this.#turnId);
+      } else {
+        // A caller who goes on after a pause, before any reply, is still in the same turn.
+        const earlier = this.#unanswered instanceof Uint8Array ? [this.#unanswered] : [];
+        this.#unanswered = Buffer.concat([...earlier, event.audio]).subarray(-MAX_UNANSWERED_BYTES);
+        this.#listener.speechEnded();
+      }
+    }
+  }
+
+  tell(message: Message): void {
+    if (message.from === "tool") this.#result = message.output;
+    else if (message.from === "caller") this.#unanswered = message.text;
+    else if (message.from === "keypad" || message.text === this.#view.say)
+      this.#unanswered = this.#result = undefined;
+  }
+
+  async reply(listener: ReplyListener, signal: AbortSignal): Promise<ToolCall[]> {
+    const decision = await this.#decide(signal);
+    if (!decision) return [];
+    if ("tool" in decision)
+      return [{ id: randomUUID(), name: decision.tool, arguments: JSON.stringify(decision.args) }];
+    const itemId = randomUUID();
+    for await (const audio of this.#speaker.speak(decision.say, signal)) listener.audio(itemId, audio);
+    listener.itemDone(itemId, decision.say);
+    return [];
+  }
+
+  /** It keeps no record of its own words, so there is nothing to cut. */
+  truncate(): void {}
+
+  close(): void {
+    this.#turns.close();
+  }
+
+  async #decide(signal: AbortSignal): Promise<Decision | undefined> {
+    const said = this.#unanswered;
+    const result = this.#result;
+    this.#result = undefined;
+    if (said === undefined || (this.#view.awaitsSpoken && this.#view.actions.length === 0)) {
+      return result ? this.#dialogue.report(result) : this.#dialogue.open();
+    }
+    const heard = typeof said === "string" ? { text: said, sure: true } : await this.#recognise(said, signal);
+    if (!heard) return undefined;
+    this.#unanswered = undefined;
+    return this.#dialogue.answer(heard);
+  }
+
+  async #recognise(audio: Uint8Array, signal: AbortSignal): Promise<Recognition | undefined> {
+    const heard = await this.#speech.recognise(audio, this.#dialogue.expected);
+    if (signal.aborted) return undefined;
+    this.#listener.transcript(this.#turnId, heard.text);
+    return heard;
+  }
+}

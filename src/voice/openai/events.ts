@@ -1,0 +1,77 @@
+import { z } from "zod";
+
+const format = z.object({ format: z.object({ type: z.string().optional() }).optional() }).optional();
+const problem = z.object({
+  code: z.string().nullish(),
+  message: z.string().nullish(),
+  event_id: z.string().nullish(),
+});
+
+const outputItem = z.object({
+  type: z.string(),
+  status: z.string().optional(),
+  call_id: z.string().optional(),
+  name: z.string().optional(),
+  arguments: z.string().optional(),
+});
+
+/** Only the events and fields that a call needs, so that whatever else the service adds is harmless. */
+const serverEvent = z.discriminatedUnion("type", [
+  z.object({ type: z.literal("error"), error: problem }),
+  z.object({
+    type: z.literal("session.updated"),
+    session: z.object({
+      instructions: z.string().nullish(),
+      audio: z.object({ input: format, output: format }).optional(),
+    }),
+  }),
+  z.object({ type: z.literal("input_audio_buffer.speech_started"), item_id: z.string() }),
+  z.object({ type: z.literal("input_audio_buffer.committed") }),
+  z.object({
+    type: z.literal("conversation.item.input_audio_transcription.completed"),
+    item_id: z.string(),
+    transcript: z.string(),
+  }),
+  z.object({ type: z.literal("response.created"), response: z.object({ id: z.string() }) }),
+  z.object({
+    type: z.literal("response.output_audio.delta"),
+    response_id: z.string(),
+    item_id: z.string(),
+    delta: z.string(),
+  }),
+  z.object({
+    type: z.literal("response.output_audio_transcript.done"),
+    response_id: z.string(),
+    item_id: z.string(),
+    transcript: z.string(),
+  }),
+  z.object({ type: z.literal("response.function_call_arguments.delta"), response_id: z.string() }),
+  z.object({
+    type: z.literal("response.done"),
+    response: z.object({
+      id: z.string(),
+      status: z.string().optional(),
+      status_details: z.object({ error: problem.nullish() }).nullish(),
+      output: z.array(outputItem).default([]),
+    }),
+  }),
+]);
+
+const NEEDED = new Set<unknown>(serverEvent.options.map((option) => option.shape.type.value));
+
+export type ServerEvent = z.infer<typeof serverEvent>;
+export type Problem = z.infer<typeof problem>;
+
+/** Gives nothing for an event that a call has no use for. Throws if one that it needs is malformed. */
+export function parseServerEvent(text: string): ServerEvent | undefined {
+  const json: unknown = JSON.parse(text);
+  const type: unknown = Object(json).type;
+  if (!NEEDED.has(type)) return undefined;
+  const parsed = serverEvent.safeParse(json);
+  if (!parsed.success) throw new Error(`OpenAI sent a malformed ${type} event.`);
+  return parsed.data;
+}
+
+export function describe(problem: Problem | null | undefined): string {
+  return [problem?.code, problem?.message].filter(Boolean).join(": ") || "no reason given";
+}

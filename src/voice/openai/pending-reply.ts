@@ -1,0 +1,107 @@
+import type { RealtimeClientEvent } from "openai/resources/realtime/realtime";
+import type { ReplyListener, ToolCall } from "../../call/voice-model.ts";
+import type { Cancel, Clock } from "../../host/clock.ts";
+import { describe, type Problem, type ServerEvent } from "./events.ts";
+
+export const REPLY_SILENCE_MS = 10_000;
+
+export type ResponseEvent = Extract<ServerEvent, { type: `response.${string}` }>;
+
+/** One `response.create`, from the request to `response.done`, and the races in between. */
+export class PendingReply {
+  readonly #result = Promise.withResolvers<ToolCall[]>();
+  readonly done: Promise<ToolCall[]> = this.#result.promise.finally(() => this.#release());
+  readonly #send: (event: RealtimeClientEvent) => string;
+  readonly #listener: ReplyListener;
+  readonly #signal: AbortSignal;
+  readonly #clock: Clock;
+  #requestId: string;
+  #responseId: string | undefined;
+  /** Our request lost to a response that we did not ask for. */
+  #lost = false;
+  #cancelDeadline: Cancel = () => {};
+
+  constructor(
+    send: (event: RealtimeClientEvent) => string,
+    listener: ReplyListener,
+    signal: AbortSignal,
+    clock: Clock,
+  ) {
+    this.#send = send;
+    this.#listener = listener;
+    this.#signal = signal;
+    this.#clock = clock;
+    this.#requestId = send({ type: "response.create" });
+    signal.addEventListener("abort", this.#cancel);
+    this.#renewDeadline();
+  }
+
+  take(event: ResponseEvent): void {
+    if (event.type === "response.created") {
+      this.#responseId ??= event.response.id;
+      if (this.#signal.aborted) this.#cancel();
+    }
+    if (("response" in event ? event.response.id : event.response_id) !== this.#responseId) {
+      if (event.type === "response.done" && this.#lost) this.#askAgain();
+      return;
+    }
+    this.#renewDeadline();
+    if (event.type === "response.output_audio.delta") {
+      this.#listener.audio(event.item_id, Buffer.from(event.delta, "base64"));
+    } else if (event.type === "response.output_audio_transcript.done") {
+      this.#listener.itemDone(event.item_id, event.transcript);
+    } else if (event.type === "response.done") {
+      this.#finish(event.response);
+    }
+  }
+
+  /** False when the error is about something else. */
+  takeError(problem: Problem): boolean {
+    if (problem.event_id !== this.#requestId) return false;
+    if (problem.code === "conversation_already_has_active_response") this.#lost = !this.#responseId;
+    else this.fail(new Error(`OpenAI refused to reply (${describe(problem)}).`));
+    return true;
+  }
+
+  fail(error: Error): void {
+    this.#result.reject(error);
+  }
+
+  #askAgain(): void {
+    this.#lost = false;
+    if (this.#signal.aborted) this.#result.resolve([]);
+    else this.#requestId = this.#send({ type: "response.create" });
+  }
+
+  #finish({
+    status,
+    status_details,
+    output,
+  }: Extract<ResponseEvent, { type: "response.done" }>["response"]): void {
+    if (status === "failed") {
+      this.fail(new Error(`OpenAI's reply failed (${describe(status_details?.error)}).`));
+      return;
+    }
+    // A call that was cut off has its arguments closed too, so only the item's status shows that it is whole.
+    const calls = output.filter((item) => item.type === "function_call" && item.status === "completed");
+    this.#result.resolve(
+      calls.map((it) => ({ id: it.call_id ?? "", name: it.name ?? "", arguments: it.arguments ?? "" })),
+    );
+  }
+
+  readonly #cancel = (): void => {
+    if (this.#responseId) this.#send({ type: "response.cancel", response_id: this.#responseId });
+  };
+
+  #renewDeadline(): void {
+    this.#cancelDeadline();
+    this.#cancelDeadline = this.#clock.after(REPLY_SILENCE_MS, () =>
+      this.fail(new Error(`OpenAI's reply was silent for ${REPLY_SILENCE_MS / 1000} s.`)),
+    );
+  }
+
+  #release(): void {
+    this.#cancelDeadline();
+    this.#signal.removeEventListener("abort", this.#cancel);
+  }
+}

@@ -1,0 +1,48 @@
+import { encodeMulaw, PHONE_RATE } from "../../audio/g711.ts";
+import { Resampler } from "../../audio/resample.ts";
+import type { Speaker } from "../../call/voice-model.ts";
+import type { Clock } from "../../host/clock.ts";
+import { withDeadline } from "../../host/deadline.ts";
+import { request } from "../../host/http.ts";
+import type { OpenAiSettings } from "./session-config.ts";
+
+const PCM_RATE = 24_000;
+const STALL_LIMIT_MS = 5_000;
+
+/** OpenAI's speech endpoint, streamed. It offers no μ-law, so this is the one place that resamples its audio. */
+export function openAiSpeaker(settings: OpenAiSettings, clock: Clock): Speaker {
+  return {
+    async *speak(text, signal) {
+      const response = await request(clock, "OpenAI speech", `${settings.baseUrl}/audio/speech`, {
+        method: "POST",
+        headers: { authorization: `Bearer ${settings.apiKey}`, "content-type": "application/json" },
+        body: JSON.stringify({
+          model: settings.speechModel,
+          voice: settings.voice,
+          input: text,
+          response_format: "pcm",
+        }),
+        signal,
+      });
+      const reader = (response.body ?? new ReadableStream<Uint8Array>()).getReader();
+      const resampler = new Resampler(PCM_RATE, PHONE_RATE);
+      let odd = Buffer.alloc(0);
+      try {
+        for (;;) {
+          const { value } = await withDeadline(clock, STALL_LIMIT_MS, "OpenAI speech", reader.read());
+          if (!value) break;
+          const bytes = Buffer.concat([odd, value]);
+          const samples = Float32Array.from(
+            { length: bytes.length >> 1 },
+            (_, at) => bytes.readInt16LE(at * 2) / 32768,
+          );
+          odd = bytes.subarray(samples.length * 2);
+          yield encodeMulaw(resampler.push(samples));
+        }
+        yield encodeMulaw(resampler.flush());
+      } finally {
+        reader.cancel().catch(() => {});
+      }
+    },
+  };
+}

@@ -1,0 +1,45 @@
+import type { Speaker } from "../call/voice-model.ts";
+import { messageOf } from "../core/errors.ts";
+import type { Log } from "../host/log.ts";
+import { Recent } from "../host/recent.ts";
+
+const CACHED_TEXTS = 128;
+// Twenty seconds, so that the whole cache stays near 20 MB.
+const MAX_CACHED_BYTES = 160_000;
+
+/** Remembers the audio of recent texts. One that was cut short is not kept. */
+export function cached(speaker: Speaker): Speaker {
+  const cache = new Recent<string, Uint8Array>(CACHED_TEXTS);
+  return {
+    async *speak(text, signal) {
+      const known = cache.get(text);
+      if (known) {
+        cache.set(text, known);
+        yield known;
+        return;
+      }
+      const parts: Uint8Array[] = [];
+      for await (const audio of speaker.speak(text, signal)) {
+        parts.push(audio);
+        yield audio;
+      }
+      const whole = Buffer.concat(parts);
+      if (!signal.aborted && whole.length <= MAX_CACHED_BYTES) cache.set(text, whole);
+    },
+  };
+}
+
+/** If `first` fails, even halfway, `second` says the whole text. */
+export function withFallback(first: Speaker, second: Speaker, log: Log): Speaker {
+  return {
+    async *speak(text, signal) {
+      try {
+        yield* first.speak(text, signal);
+      } catch (error) {
+        if (signal.aborted) return;
+        log.error({ error: messageOf(error) }, "The speaker failed, so the local voice speaks instead.");
+        yield* second.speak(text, signal);
+      }
+    },
+  };
+}
