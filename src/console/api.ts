@@ -9,7 +9,7 @@ export type Answer<T> = { ok: true; value: T } | { ok: false; signedOut: boolean
 const WRONG_TOKEN: Answer<never> = {
   ok: false,
   signedOut: true,
-  problem: "The server did not accept that token. Use the link that it printed when it last started.",
+  problem: "The server did not accept that token. Use its newest link, or its ADMIN_TOKEN.",
 };
 
 export function fetchFlow(): Promise<Answer<FlowInfo>> {

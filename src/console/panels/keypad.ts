@@ -1,5 +1,6 @@
 import type { Panel } from "../page-event.ts";
 import { byId, element } from "./elements.ts";
+import { moveFocusToTranscript } from "./transcript.ts";
 
 const SPOKEN_NAMES: Record<string, string> = { "*": "Star", "#": "Hash" };
 const FLASH_MS = 200;
@@ -34,7 +35,7 @@ export function keypadPanel(press: (digit: string) => void): Panel {
     if (event.type === "state") secret = event.secret;
     else if (event.type === "started") keypad.disabled = false;
     else if (event.type === "ended") {
-      if (keypad.contains(document.activeElement)) byId("call", HTMLElement).focus({ preventScroll: true });
+      if (keypad.contains(document.activeElement)) moveFocusToTranscript();
       keypad.disabled = true;
     }
   };

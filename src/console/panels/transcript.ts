@@ -16,6 +16,11 @@ const ENDINGS: Record<string, string> = {
   playback_stalled: "This browser stopped playing sound.",
 };
 
+/** For a control that is about to be disabled. On the call button, a stray Enter would dial again. */
+export function moveFocusToTranscript(): void {
+  byId("transcript", HTMLElement).focus({ preventScroll: true });
+}
+
 export function transcriptPanel(): Panel {
   const feed = new Feed(byId("transcript", HTMLElement));
   const ending = byId("ending", HTMLElement);

@@ -1,5 +1,6 @@
 import type { Panel } from "../page-event.ts";
 import { byId } from "./elements.ts";
+import { moveFocusToTranscript } from "./transcript.ts";
 
 export function typedTurnPanel(send: (text: string) => void): Panel {
   const fields = byId("turn-fields", HTMLFieldSetElement);
@@ -24,7 +25,7 @@ export function typedTurnPanel(send: (text: string) => void): Panel {
     if (event.type === "state") mask(event.secret);
     else if (event.type === "started") fields.disabled = false;
     else if (event.type === "ended") {
-      if (fields.contains(document.activeElement)) byId("call", HTMLElement).focus({ preventScroll: true });
+      if (fields.contains(document.activeElement)) moveFocusToTranscript();
       fields.disabled = true;
       input.value = "";
       mask(false);
