@@ -1,0 +1,114 @@
+import { mkdtemp, rm, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { BYTES_PER_MS, MULAW_SILENCE } from "../../src/audio/g711.ts";
+import type { RunningServer } from "../../src/server/server.ts";
+import { startBank } from "./bank-server.ts";
+import { launchChromium } from "./chromium.ts";
+import { microphoneTrack, plugInFedMicrophone, speakInto, wavAtDeviceRate } from "./fed-microphone.ts";
+import { HarnessPage, newTab } from "./harness-page.ts";
+
+const MAX_TRIES = 3;
+
+let server: RunningServer;
+
+beforeAll(async () => {
+  server = await startBank();
+  await server.speech.warm();
+});
+afterAll(() => server?.close());
+
+async function harnessIn(flags: string[]): Promise<HarnessPage> {
+  const browser = await launchChromium(flags);
+  onTestFinished(() => browser.close());
+  return new HarnessPage(await newTab(browser));
+}
+
+function silence(ms: number): Uint8Array {
+  return new Uint8Array(ms * BYTES_PER_MS).fill(MULAW_SILENCE);
+}
+
+/** Like a person, this caller repeats what was not understood. */
+async function answer(harness: HarnessPage, words: string): Promise<void> {
+  const speech = await server.speech.synthesise(words);
+  const asked = await harness.state();
+  for (let tries = 0; tries < MAX_TRIES && (await harness.state()) === asked; tries++) {
+    await harness.untilAnswered(() => speakInto(harness.page, speech));
+  }
+  const transcript = (await harness.texts(".words")).join("\n");
+  expect(await harness.state(), `"${words}" was not understood:\n${transcript}\n`).not.toBe(asked);
+}
+
+test("words from the browser's own capture device move the machine", async () => {
+  const folder = await mkdtemp(join(tmpdir(), "ringfence-microphone-"));
+  onTestFinished(() => rm(folder, { recursive: true }));
+  const file = join(folder, "caller.wav");
+  const number = await server.speech.synthesise("1 2 3 4 5 6");
+  // The file does not wait for the call to connect, so the caller says it again.
+  const tries = [silence(6_000), number, silence(12_000), number, silence(12_000), number, silence(2_000)];
+  await writeFile(file, wavAtDeviceRate(Buffer.concat(tries)));
+  const harness = await harnessIn([
+    "--use-fake-device-for-media-stream",
+    "--use-fake-ui-for-media-stream",
+    `--use-file-for-fake-audio-capture=${file}%noloop`,
+  ]);
+
+  await harness.open(server.url);
+  await harness.button("Call").click();
+
+  await harness.shows('id: "123456"');
+  expect(await harness.texts("#path li")).toContain("awaitingPin");
+}, 120_000);
+
+test("speaking alone completes a transfer, and the ledger changes once", async () => {
+  const harness = await harnessIn([]);
+  await plugInFedMicrophone(harness.page);
+  await harness.open(server.url);
+  await harness.button("Call").click();
+  expect(await harness.texts("#demo dd")).toEqual(expect.arrayContaining(["123456", "4321"]));
+
+  await harness.listensAfter("customer number");
+  // The recogniser often doubts a lone "checking" or "goodbye" in the synthetic voice.
+  const transfer = ["from checking please", "send forty dollars", "yes", "yes", "nothing else"];
+  for (const words of ["1 2 3 4 5 6", "4 3 2 1", ...transfer]) {
+    await answer(harness, words);
+  }
+  await harness.shows("The flow reached its end.");
+
+  expect(await harness.texts("#path li")).toEqual(
+    expect.arrayContaining(["awaitingId", "confirming", "terms", "transferred", "done"]),
+  );
+  expect(await harness.texts(".tool-call.accepted .name")).toEqual([
+    "SUBMIT_ID",
+    "SUBMIT_PIN",
+    "SELECT_ACCOUNT",
+    "SUBMIT_AMOUNT",
+    "CONFIRM",
+    "ACCEPT_TERMS",
+    "COMPLETE",
+  ]);
+  expect(await harness.texts(".caller .words")).toContain("(secret)");
+  const credits = await server.db.query("select cents::int from bank_ledger where account_id = 'outgoing'");
+  expect(credits).toEqual([{ cents: 4000 }]);
+  expect(await microphoneTrack(harness.page)).toMatchObject({ readyState: "ended" });
+}, 300_000);
+
+test("mute silences the microphone, hanging up releases it, and the next call starts unmuted", async () => {
+  const harness = await harnessIn([]);
+  await plugInFedMicrophone(harness.page);
+  await harness.open(server.url);
+  await harness.button("Call").click();
+  await harness.reaches("awaitingId");
+
+  await harness.button("Mute").click();
+  expect(await microphoneTrack(harness.page)).toEqual({ enabled: false, readyState: "live" });
+  await harness.button("Hang up").click();
+  expect(await microphoneTrack(harness.page)).toMatchObject({ readyState: "ended" });
+
+  await harness.button("Call").click();
+  await harness.listensAfter("customer number");
+  expect(await harness.button("Mute").getAttribute("aria-pressed")).toBe("false");
+  await answer(harness, "1 2 3 4 5 6");
+  expect(await harness.state()).toBe("awaitingPin");
+}, 120_000);

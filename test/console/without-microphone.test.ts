@@ -1,0 +1,204 @@
+import type { Browser } from "playwright-core";
+import { afterAll, afterEach, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import type { RunningServer } from "../../src/server/server.ts";
+import { startBank, TOKEN } from "./bank-server.ts";
+import { launchChromium } from "./chromium.ts";
+import { HarnessPage, newTab, PATIENCE_MS } from "./harness-page.ts";
+
+/** Chromium maps it to loopback, but does not count it as a secure context. */
+const INSECURE_HOST = "insecure.test";
+
+let server: RunningServer;
+let browser: Browser;
+
+beforeAll(async () => {
+  browser = await launchChromium([
+    "--use-fake-device-for-media-stream",
+    "--use-fake-ui-for-media-stream=deny",
+    "--no-proxy-server",
+    `--host-resolver-rules=MAP ${INSECURE_HOST} 127.0.0.1`,
+  ]);
+  server = await startBank({ MAX_CALLS: "1" });
+});
+afterAll(() => Promise.all([browser?.close(), server?.close()]));
+afterEach(async () => {
+  for (const context of browser.contexts())
+    for (const page of context.pages()) await page.goto("about:blank");
+  await server.calls.finished();
+});
+
+async function call(url = server.url): Promise<HarnessPage> {
+  const harness = new HarnessPage(await newTab(browser));
+  await harness.open(url);
+  await harness.button("Call").click();
+  return harness;
+}
+
+async function textOutsideDemo({ page }: HarnessPage): Promise<string> {
+  return page.evaluate(() => {
+    const copy = document.body.cloneNode(true) as HTMLElement;
+    // The demo card tells the PIN on purpose, and a random id can hold any four digits.
+    for (const part of copy.querySelectorAll("#demo, #run-id")) part.remove();
+    return copy.innerHTML + Array.from(document.querySelectorAll("input"), ({ value }) => value).join();
+  });
+}
+
+describe("a call", { timeout: 120_000 }, () => {
+  test("goes on by keypad and typing when the microphone is denied, and never shows the PIN", async () => {
+    const harness = await call();
+    await harness.shows("The microphone is blocked.");
+    await harness.reaches("awaitingId");
+    await harness.press("123456#");
+    await harness.reaches("awaitingPin");
+    await harness.page.keyboard.type("4321#");
+    await harness.reaches("selectingAccount");
+    await harness.type("savings");
+    await harness.shows('account: "savings"');
+
+    expect(await harness.texts(".caller .words")).toEqual(["123456", "(secret)", "savings"]);
+    expect(await harness.texts(".source")).toEqual(
+      ["keypad", "keypad", "model"].map((source) => `${source} · take_action`),
+    );
+    expect(await harness.texts("#actions li")).toContain("SUBMIT_AMOUNT");
+    expect(await harness.texts("#lookups li")).toContain("getAccounts");
+    expect(await textOutsideDemo(harness)).not.toContain("4321");
+  });
+
+  test("masks a typed secret, and does not take typed digits for keys", async () => {
+    const harness = await call();
+    await harness.field.click();
+    await harness.page.keyboard.type("123456\n");
+    await harness.reaches("awaitingPin");
+    expect(await harness.field.getAttribute("type")).toBe("password");
+    await harness.type("4321");
+    await harness.reaches("selectingAccount");
+
+    expect(await harness.field.getAttribute("type")).toBe("text");
+    expect(await harness.texts(".caller .who")).toEqual(["You typed", "You typed"]);
+    expect(await textOutsideDemo(harness)).not.toContain("4321");
+  });
+
+  test("shows why an action was refused", async () => {
+    const harness = await call();
+    await harness.press("12#");
+    await harness.shows("invalid_params");
+
+    expect(await harness.texts(".verdict")).toEqual(["Refused"]);
+    expect(await harness.texts(".refusal")).toEqual([expect.stringContaining("digits")]);
+    expect(await harness.texts("#path li")).toEqual(["awaitingId"]);
+  });
+
+  test("keeps the caller's markup as text", async () => {
+    const markup = "<img src=x><b>bold</b>";
+    const harness = await call();
+    await harness.type(markup);
+    await harness.shows(markup);
+
+    expect(await harness.page.locator("main img, main b").count()).toBe(0);
+  });
+
+  test("after a hang-up is a new run on a clean page", async () => {
+    const harness = await call();
+    await harness.press("123456#");
+    await harness.shows("Accepted");
+    const firstRun = await harness.texts("#run-id");
+    await harness.button("Hang up").click();
+    await harness.shows("You hung up.");
+    await server.calls.finished();
+
+    await harness.button("Call").click();
+    await harness.reaches("awaitingId");
+    expect(await harness.texts("#run-id")).not.toEqual(firstRun);
+    expect(await harness.texts("#path li")).toEqual(["awaitingId"]);
+    expect(await harness.texts(".tool-call, .caller")).toEqual([]);
+  });
+
+  test("can go on without waiting for the microphone prompt", async () => {
+    const harness = new HarnessPage(await newTab(browser));
+    await harness.page.addInitScript(() => {
+      if (isSecureContext) navigator.mediaDevices.getUserMedia = () => new Promise(() => {});
+    });
+    await harness.open(server.url);
+    await harness.button("Call").click();
+    await harness.button("Call without the microphone").click();
+    await harness.reaches("awaitingId");
+  });
+
+  test("from a page that is not a secure context says so, and still plays and echoes marks", async () => {
+    const harness = new HarnessPage(await newTab(browser));
+    const sent: string[] = [];
+    harness.page.on("websocket", (socket) =>
+      socket.on("framesent", ({ payload }) => sent.push(`${payload}`)),
+    );
+    await harness.open(`http://${INSECURE_HOST}:${new URL(server.url).port}`);
+    await harness.button("Call").click();
+
+    await harness.shows("only on https or localhost");
+    await expect.poll(() => sent.join(), { timeout: PATIENCE_MS }).toContain('"event":"mark"');
+  });
+
+  test("is not placed when the server is full", async () => {
+    await (await call()).reaches("awaitingId");
+    const second = await call();
+
+    await second.shows("MAX_CALLS");
+    expect(await second.button("Call").isEnabled()).toBe(true);
+  });
+
+  test("says which voice took over when the first one failed", async () => {
+    // The other server has no such route, so it stands in for an OpenAI that refuses.
+    const failing = await startBank({
+      OPENAI_API_KEY: "not-a-key",
+      OPENAI_BASE_URL: `${server.url}/v1`,
+      OPENAI_REALTIME_URL: `${server.url.replace("http", "ws")}/v1/realtime`,
+      SPEAKER: "local",
+    });
+    onTestFinished(() => failing.close());
+    const harness = await call(failing.url);
+
+    await harness.shows("The server fell back to the local engine.");
+    await harness.shows("Headphones help.");
+  });
+
+  test("says so when the server stops", async () => {
+    const stopping = await startBank();
+    onTestFinished(() => stopping.close());
+    const harness = await call(stopping.url);
+    await harness.reaches("awaitingId");
+    await stopping.close();
+
+    await harness.shows("The server was stopped.");
+  });
+});
+
+describe("signing in", () => {
+  test("with no token, the page says to open the printed link, and takes a pasted one", async () => {
+    const page = await newTab(browser);
+    await page.goto(server.url);
+    await page.getByRole("heading", { name: "Open the link that the server printed" }).waitFor();
+    expect(await page.getByRole("button", { name: "Call" }).count()).toBe(0);
+
+    await page.getByLabel("paste the link or token").fill(`${server.url}/#token=${TOKEN}`);
+    await page.keyboard.press("Enter");
+    await page.getByRole("heading", { name: "Maple Bank" }).waitFor();
+  });
+
+  test("a wrong token is explained, and the right link then works in the same tab", async () => {
+    const page = await newTab(browser);
+    await page.goto(`${server.url}/#token=wrong`);
+    await page.getByText("did not accept that token").waitFor();
+
+    await page.goto(`${server.url}/#token=${TOKEN}`);
+    await page.getByRole("heading", { name: "Maple Bank" }).waitFor();
+  });
+
+  test("the token leaves the address bar and outlasts a reload", async () => {
+    const page = await newTab(browser);
+    await page.goto(`${server.url}/#token=${TOKEN}`);
+    await page.getByRole("heading", { name: "Maple Bank" }).waitFor();
+    expect(await page.evaluate(() => location.href)).toBe(`${server.url}/`);
+
+    await page.reload();
+    await page.getByRole("heading", { name: "Maple Bank" }).waitFor();
+  });
+});
