@@ -177,7 +177,13 @@ export class Conversation {
     this.#toolRounds += 1;
     const mayRun = (): boolean => !reply.interrupted && this.correlationId === correlationId;
     await this.#dispatch.toolCalls(session, reply.calls, { turn: view.turn, correlationId }, mayRun);
+    this.#noteSettled();
     this.#owesResult = true;
+  }
+
+  /** The membrane has waited for a quick effect already, so a holding line is due at once. */
+  #noteSettled(): void {
+    this.#done.settled = this.#parts.run.view.turn;
   }
 
   async #reportSpoken(): Promise<void> {
@@ -198,6 +204,7 @@ export class Conversation {
     if (view.working && entry.reading.kind === "meaningless") return;
     const origin = { turn: view.turn, correlationId: this.correlationId };
     const complaint = await this.#dispatch.keys(voice.session, entry, origin);
+    this.#noteSettled();
     if (complaint === undefined) return;
     keys.clear();
     this.queueLine(complaint);

@@ -11,6 +11,8 @@ const STATE_KEYS = [
   ..."id type initial states on always after invoke onDone entry exit meta tags".split(" "),
   ..."description history target output context options types version schemas".split(" "),
 ];
+const TRANSITION_KEYS = "target guard actions reenter meta description".split(" ");
+const ADDED_BY_XSTATE = "source event eventType delay toJSON".split(" ");
 const CALL_EVENTS = ["call.spoken", "call.ended"];
 const PURE_ACTIONS = ["xstate.assign", "xstate.raise", "xstate.cancel", "xstate.enqueueActions"];
 
@@ -54,7 +56,10 @@ function transitionProblems(flow: Flow, transition: AnyTransitionDefinition, fie
     ...transition.actions.flatMap((action) => actionProblems(flow, action, fields)),
     ...(guardName ? unknown("a guard", guardName, Object.keys(flow.machine.implementations.guards)) : []),
     ...(typeof refusal === "string" ? templateProblems(refusal, fields) : []),
-    ...("cond" in transition ? ["cond is now called guard."] : []),
+    // XState ignores a misspelt "guard", which would leave the transition wide open.
+    ...Object.keys(transition)
+      .filter((key) => !ADDED_BY_XSTATE.includes(key))
+      .flatMap((key) => unknown("a key of a transition", key, TRANSITION_KEYS)),
   ];
 }
 

@@ -60,7 +60,12 @@ const fields = z.object({
     .string()
     .regex(/^[\w.:%-]+$/, "must be an address to listen on, such as 127.0.0.1 or 0.0.0.0")
     .default("127.0.0.1"),
-  PUBLIC_URL: address("https", "https://voice.example.com").optional(),
+  PUBLIC_URL: address("https", "https://voice.example.com")
+    .refine(
+      (url) => !/\/(twilio\/voice|telnyx\/webhook)$/.test(url),
+      "must be this server's address alone, without the webhook's path",
+    )
+    .optional(),
   DATABASE_URL: z
     .string()
     .regex(/^postgres(ql)?:\/\//, "must look like postgres://user:password@host:5432/database")

@@ -19,5 +19,5 @@ export function chooseVoices(
   const speaker =
     openai && chosen === "openai" ? withFallback(cached(openAiSpeaker(openai, clock)), local, log) : local;
   const first = openai && voiceModel === "openai" ? [realtimeModel(openai, clock, log)] : [];
-  return { models: [...first, localModel(speech, speaker)], speaker };
+  return { models: [...first, localModel(speech, speaker, log)], speaker };
 }

@@ -4,6 +4,7 @@ import type { Value, ValueOptions } from "./value.ts";
 
 const DOLLAR_WORDS = new Set(["dollar", "dollars", "buck", "bucks"]);
 const CENT_WORDS = new Set(["cent", "cents"]);
+const AFTER_BARE_AMOUNT = new Set([undefined, "please", "thanks", "thank", "from", "to"]);
 const NOT_PLAIN_DOLLARS =
   /[€£¥]|(?:^|\s)[-−]\$?\d|\$[-−]|\b(?:minus|negative|not|half|quarter|percent|grand|billion|euros?|pounds?|pesos?)\b|\d\s?[km%](?!\p{L})/iu;
 
@@ -48,7 +49,10 @@ function centsOfWords(text: string): number | undefined {
     SCALES.has(word) ||
     isUnit(word) ||
     (word === "a" && (SCALES.has(all[at + 1] ?? "") || isUnit(all[at + 1] ?? "")));
-  const words = all.slice(all.findIndex(isAmount), all.findLastIndex(isAmount) + 1);
+  const end = all.findLastIndex(isAmount) + 1;
+  const words = all.slice(all.findIndex(isAmount), end);
+  // "One second" is not a dollar.
+  if (!words.some(isUnit) && !AFTER_BARE_AMOUNT.has(all[end])) return undefined;
 
   const split = words.findIndex((word) => DOLLAR_WORDS.has(word));
   if (split < 0 && !CENT_WORDS.has(words.at(-1) ?? "")) return centsOfDollars(words);

@@ -11,7 +11,9 @@ import type {
   VoiceModel,
   VoiceSession,
 } from "../../call/voice-model.ts";
+import { messageOf } from "../../core/errors.ts";
 import type { View } from "../../core/view.ts";
+import type { Log } from "../../host/log.ts";
 import { type Decision, Dialogue } from "./dialogue.ts";
 import type { LocalSpeech, Recognition } from "./speech/local-speech.ts";
 import { TurnDetector } from "./speech/turn-detector.ts";
@@ -19,6 +21,7 @@ import { TurnDetector } from "./speech/turn-detector.ts";
 const MAX_UNANSWERED_BYTES = 20_000 * BYTES_PER_MS;
 
 type Speech = Pick<LocalSpeech, "recognise" | "synthesise">;
+type Recognise = Speech["recognise"];
 
 export function localSpeaker(speech: Speech): Speaker {
   return {
@@ -29,18 +32,24 @@ export function localSpeaker(speech: Speech): Speaker {
 }
 
 /** A voice model that needs no key: recognition narrowed by the state's view, and then the same two tools. */
-export function localModel(speech: Speech, speaker: Speaker): VoiceModel {
+export function localModel(speech: Speech, speaker: Speaker, log: Log): VoiceModel {
+  // An overloaded recogniser must not end the call: the caller can try again, or use the keypad.
+  const recognise: Recognise = (audio, expected) =>
+    speech.recognise(audio, expected).catch((error: unknown) => {
+      log.error({ error: messageOf(error) }, "Local recognition failed.");
+      return { text: "(not recognised)", sure: false };
+    });
   return {
     name: "local",
     open: async ({ view }, listener) =>
-      new LocalSession(view, listener, await TurnDetector.create(), speech, speaker),
+      new LocalSession(view, listener, await TurnDetector.create(), recognise, speaker),
   };
 }
 
 class LocalSession implements VoiceSession {
   readonly #listener: VoiceListener;
   readonly #turns: TurnDetector;
-  readonly #speech: Speech;
+  readonly #transcribe: Recognise;
   readonly #speaker: Speaker;
   #view: View;
   #dialogue: Dialogue;
@@ -49,12 +58,18 @@ class LocalSession implements VoiceSession {
   #unanswered: Uint8Array | string | undefined;
   #result: ToolResult | undefined;
 
-  constructor(view: View, listener: VoiceListener, turns: TurnDetector, speech: Speech, speaker: Speaker) {
+  constructor(
+    view: View,
+    listener: VoiceListener,
+    turns: TurnDetector,
+    recognise: Recognise,
+    speaker: Speaker,
+  ) {
     this.#view = view;
     this.#dialogue = new Dialogue(view);
     this.#listener = listener;
     this.#turns = turns;
-    this.#speech = speech;
+    this.#transcribe = recognise;
     this.#speaker = speaker;
   }
 
@@ -121,7 +136,7 @@ class LocalSession implements VoiceSession {
   }
 
   async #recognise(audio: Uint8Array, signal: AbortSignal): Promise<Recognition | undefined> {
-    const heard = await this.#speech.recognise(audio, this.#dialogue.expected);
+    const heard = await this.#transcribe(audio, this.#dialogue.expected);
     if (signal.aborted) return undefined;
     this.#listener.transcript(this.#turnId, heard.text);
     return heard;

@@ -54,7 +54,8 @@ export function matchPhrase(words: readonly string[], phrases: readonly string[]
   // "Yes, but make it fifty" is no agreement. A yes counts only when nothing else is said with it.
   if (phrases.some((phrase) => variantsOf(phrase) === YES)) {
     const harmless = new Set([...POLITE, ...said.flatMap(wordsOf)]);
-    if (!words.every((word) => harmless.has(word))) return undefined;
+    const asksBack = words[0] === "is";
+    if (asksBack || !words.every((word) => harmless.has(word))) return undefined;
   }
   return said.map(wordsOf).sort((a, b) => b.length - a.length)[0];
 }

@@ -1,0 +1,92 @@
+import { spawnSync } from "node:child_process";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { defineFlow, digits, say } from "ringfence";
+import { expect, onTestFinished, test } from "vitest";
+import { fromPromise, sendTo } from "xstate";
+import { z } from "zod";
+import { PACKAGE_ROOT } from "../../src/host/package-files.ts";
+
+const define = (state, rest = {}) =>
+  defineFlow({
+    name: "test",
+    context: { fee: 1 },
+    actions: { GO: {} },
+    machine: { initial: "a", states: { a: state } },
+    ...rest,
+  });
+
+test.each([
+  [{ on: { GO: "nowhere" } }, {}, /nowhere/],
+  [{ on: { GOO: "a" } }, {}, /state a: "GOO" is not a declared action\. There are: GO\./],
+  [{ on: { "*": "a" } }, {}, /wildcard/],
+  [{ on: { "call.spoke": "a" } }, {}, /not a call event.*call\.spoken/],
+  [{ on: { GO: { guard: "isRich" } } }, {}, /"isRich" is not a guard/],
+  [{ on: { GO: { cond: () => false, target: "a" } } }, {}, /cond/],
+  [{ on: { GO: { gaurd: () => false, target: "a" } } }, {}, /"gaurd" is not a key of a transition/],
+  [{ meta: { tools: ["getAcounts"] } }, {}, /"getAcounts" is not a look-up/],
+  [{ meta: { reveal: ["fees"] } }, {}, /"fees" is not a context field\. There are: fee\./],
+  [{ meta: { say: "It costs {fees}." } }, {}, /\{fees\} is not a context field/],
+  [{ entry: say("It costs {fee:euros}.") }, {}, /unknown format/],
+  [{ meta: { mustHear: true } }, {}, /meta: Unrecognized key: "mustHear"/],
+  [{ instructions: "Hello" }, {}, /"instructions" is not a key of a state/],
+  [{ entry: function charge() {} }, {}, /"charge" would never run/],
+  [{ entry: sendTo("x", { type: "y" }) }, {}, /sendTo needs live actors/],
+  [{ invoke: { src: "pay" } }, {}, /"pay" is not an effect/],
+  [{ invoke: { src: fromPromise(async () => {}) } }, {}, /must be the name of an effect/],
+  [{ states: { b: {} } }, {}, /initial/],
+  [{ initial: "c", states: { b: {} } }, {}, /"c"/],
+  [
+    { on: { A: "a", B: "a" } },
+    { actions: { A: { key: "1" }, B: { key: "1" } } },
+    /A and B both have the key 1/,
+  ],
+  [{}, { actions: { go: {} } }, /actions\.go: an action is named in capitals/],
+  [{}, { actions: { GO: { params: { type: digits(1) } } } }, /not "type"/],
+  [{}, { actions: { GO: { params: { id: z.string() } } } }, /must be digits\(\)/],
+  [{}, { actions: { GO: { consent: true } } }, /Unrecognized key: "consent"/],
+  [{}, { effects: { pay: async () => {} } }, /effects\.pay: wrap it in effect\(\)/],
+  [{}, { tools: { take_action: { description: "", run() {} } } }, /not take_action/],
+  [{}, { name: "My Bank" }, /name: must be lower-case/],
+  [{}, { context: { since: new Date(0) } }, /context\.since is a Date/],
+  [{}, { machine: undefined }, /machine: must be an XState config/],
+])("a faulty flow is refused by name: %j %j", (state, rest, message) => {
+  expect(() => define(state, rest)).toThrow(message);
+});
+
+test("every fault is listed at once", () => {
+  expect(() => define({ meta: { reveal: ["x"], tools: ["y"] } })).toThrow(/"x".*\n.*"y"/);
+});
+
+test("a misspelt state, action, tool, parameter or field is a type error", () => {
+  const folder = mkdtempSync(join(PACKAGE_ROOT, "node_modules", ".typos-"));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  const source = readFileSync(join(PACKAGE_ROOT, "machines/verify/flow.ts"), "utf8").replace(
+    "./lookups.ts",
+    "../../machines/verify/lookups.ts",
+  );
+  const typos = {
+    clean: ["", ""],
+    state: ['target: "lockedOut"', 'target: "lockdOut"'],
+    initial: ['initial: "greeting"', 'initial: "greting"'],
+    action: ['COMPLETE: "done"', 'COMPLET: "done"'],
+    tool: ['["getAccounts"', '["getAcounts"'],
+    param: ["event.id", "event.pin"],
+    field: ["context.wrongTries ===", "context.tries ==="],
+  };
+  for (const [name, [right, wrong]] of Object.entries(typos))
+    writeFileSync(join(folder, `${name}.ts`), source.replace(right, wrong));
+  const files = Object.keys(typos).map((name) => `${name}.ts`);
+  writeFileSync(join(folder, "package.json"), '{ "type": "module" }');
+  writeFileSync(
+    join(folder, "tsconfig.json"),
+    JSON.stringify({ extends: "../../tsconfig.json", include: [], files }),
+  );
+
+  const { stdout } = spawnSync(join(PACKAGE_ROOT, "node_modules/.bin/tsc"), ["-p", "."], {
+    cwd: folder,
+    encoding: "utf8",
+  });
+  const failing = new Set(stdout.match(/^\S+?\.ts(?=\()/gm));
+  expect([...failing].sort()).toEqual(files.slice(1).sort());
+});

@@ -1,0 +1,90 @@
+import { describe, expect, test } from "vitest";
+import { transfer } from "../../machines/bank/effects.ts";
+import bank from "../../machines/bank/flow.ts";
+import { ENGINES, newDatabase } from "../support/databases.ts";
+import { liveRun } from "../support/live-run.ts";
+
+async function signedIn(db, id = "123456", pin = "4321") {
+  const it = await liveRun(bank, db);
+  await it.act("SUBMIT_ID", { id });
+  await it.act("SUBMIT_PIN", { pin });
+  return it;
+}
+
+async function atTerms(db, amount) {
+  const it = await signedIn(db);
+  await it.act("SELECT_ACCOUNT", { account: "checking" });
+  await it.act("SUBMIT_AMOUNT", { amount });
+  await it.act("CONFIRM");
+  return it;
+}
+
+const lastLine = async (it) =>
+  (await it.journal()).flatMap(({ commands }) => commands).findLast(({ kind }) => kind === "say").text;
+
+describe.each(Object.keys(ENGINES))("bank on %s", (engine) => {
+  test("two calls cannot spend the same money, and a repeat of one transfer books nothing", async () => {
+    const db = await newDatabase(engine);
+    const calls = [await atTerms(db, "2000"), await atTerms(db, "2000")];
+    const results = await Promise.all(calls.map((it) => it.act("ACCEPT_TERMS")));
+    expect(results.map(({ state }) => state).sort()).toEqual([
+      "signedIn.anythingElse",
+      "signedIn.transferred",
+    ]);
+
+    const [{ effect_key: key }] = await db.query("select effect_key from bank_transfers");
+    const order = { customerId: "123456", account: "checking", amountCents: 200_000, feeCents: 250 };
+    expect(await transfer.run(order, { db, key })).toEqual({ reference: "1001", objection: "" });
+    expect(await db.query("select cents from bank_balances where id = '123456-1'")).toEqual([
+      { cents: 49_750 },
+    ]);
+    expect((await calls[0].tool("getTransactions")).result.slice(0, 2)).toEqual([
+      { description: "transfer fee", amount: "$2.50", from: "checking" },
+      { description: "transfer", amount: "$2,000.00", from: "checking" },
+    ]);
+  });
+});
+
+test("the fee counts towards what the account must cover, to the cent", async () => {
+  const it = await signedIn();
+  await it.act("SELECT_ACCOUNT", { account: "checking" });
+  expect((await it.act("SUBMIT_AMOUNT", { amount: "2497.51" })).state).toBe("signedIn.enteringAmount");
+  expect(await lastLine(it)).toBe(
+    "Your checking account holds $2,500.00, which does not cover that amount and the fee of $2.50.",
+  );
+  expect((await it.act("SUBMIT_AMOUNT", { amount: "2497.50" })).state).toBe("signedIn.confirming");
+});
+
+test("an unknown customer and a wrong PIN get the same answer, and the third miss locks the call out", async () => {
+  const it = await signedIn(undefined, "999999", "4321");
+  const unknown = await lastLine(it);
+  await it.act("SUBMIT_ID", { id: "123456" });
+  await it.act("SUBMIT_PIN", { pin: "2580" });
+  expect(await lastLine(it)).toBe(unknown);
+  await it.act("SUBMIT_ID", { id: "123456" });
+  expect(await it.act("SUBMIT_PIN", { pin: "0000" })).toMatchObject({
+    state: "lockedOut",
+    availableActions: [],
+    availableTools: [],
+  });
+});
+
+test("a customer sees and spends only their own accounts", async () => {
+  const it = await signedIn(undefined, "654321", "2580");
+  expect((await it.tool("getAccounts")).result).toEqual([{ account: "checking", balance: "$80.00" }]);
+  expect(await it.tool("getAccounts", { customerId: "123456" })).toMatchObject({
+    success: false,
+    reason: "invalid_params",
+  });
+  expect(await it.act("SELECT_ACCOUNT", { account: "savings" })).toMatchObject({
+    success: false,
+    reason: "guard_refused",
+    hint: "You do not have that kind of account.",
+  });
+});
+
+test("declining the fee sends nothing", async () => {
+  const it = await atTerms(undefined, "40");
+  expect((await it.act("CANCEL")).state).toBe("signedIn.anythingElse");
+  expect(await it.db.query("select from bank_transfers")).toEqual([]);
+});

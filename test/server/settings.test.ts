@@ -1,0 +1,60 @@
+import { readFileSync } from "node:fs";
+import { expect, test } from "vitest";
+import { readSettings, SETTING_NAMES } from "../../src/server/settings.ts";
+
+const TWILIO = { TWILIO_ACCOUNT_SID: "AC1", TWILIO_AUTH_TOKEN: "t" };
+
+test("with nothing set, it is local, embedded, on loopback, and has no carrier", () => {
+  expect(readSettings({ OPENAI_API_KEY: "", PORT: " " })).toMatchObject({
+    host: "127.0.0.1",
+    port: 3000,
+    voiceModel: "local",
+    speaker: "local",
+    storage: { dataDir: expect.stringMatching(/\.data$/) },
+    twilio: undefined,
+    telnyx: undefined,
+  });
+});
+
+test("a key chooses OpenAI, and is sent only where the base address says", () => {
+  expect(readSettings({ OPENAI_API_KEY: "k" })).toMatchObject({
+    voiceModel: "openai",
+    speaker: "openai",
+    openai: { realtimeUrl: "wss://api.openai.com/v1/realtime" },
+  });
+  const { openai, speaker } = readSettings({
+    OPENAI_API_KEY: "k",
+    OPENAI_BASE_URL: "https://proxy.example/v1/",
+    SPEAKER: "Local",
+  });
+  expect([openai.realtimeUrl, speaker]).toEqual(["wss://proxy.example/v1/realtime", "local"]);
+});
+
+test.each([
+  [{ PORT: "eighty" }, /^PORT must be a whole number from 0 to 65535/],
+  [{ PORT: "70000" }, /^PORT must be/],
+  [{ MAX_CALLS: "0" }, /^MAX_CALLS must be/],
+  [{ HOST: "http://localhost" }, /^HOST must be an address/],
+  [{ VOICE_MODEL: "gpt" }, /^VOICE_MODEL must be one of openai, local/],
+  [{ SPEAKER: "openai" }, /^SPEAKER is openai, but OPENAI_API_KEY is not set/],
+  [{ DATABASE_URL: "mysql://me:hunter2@db" }, /^DATABASE_URL must look like postgres/],
+  [{ OPENAI_API_KEY: "Bearer hunter2" }, /^OPENAI_API_KEY has a space/],
+  [{ OPENAI_REALTIME_URL: "ws://elsewhere.example" }, /^OPENAI_REALTIME_URL must be a plain wss address/],
+  [{ ...TWILIO }, /^PUBLIC_URL is not set/],
+  [{ ...TWILIO, PUBLIC_URL: "voice.example.com" }, /^PUBLIC_URL must be a plain https address/],
+  [
+    { ...TWILIO, PUBLIC_URL: "https://voice.example.com/twilio/voice" },
+    /^PUBLIC_URL must be this server's address alone/,
+  ],
+  [{ TWILIO_AUTH_TOKEN: "hunter2" }, /^TWILIO_ACCOUNT_SID is not set, but TWILIO_AUTH_TOKEN is/],
+  [{ TELNYX_API_KEY: "k", TELNYX_PUBLIC_KEY: "hunter2" }, /^TELNYX_PUBLIC_KEY must be the 44 characters/],
+  [{ PORT: "x", MAX_CALLS: "y" }, /PORT.*\nMAX_CALLS/],
+])("%j is refused by name, and no value is quoted", (env, message) => {
+  expect(() => readSettings(env)).toThrow(message);
+  expect(() => readSettings(env)).not.toThrow(/hunter2/);
+});
+
+test("the manual describes every setting", () => {
+  const manual = readFileSync(new URL("../../docs/settings.md", import.meta.url), "utf8");
+  expect(SETTING_NAMES.filter((name) => !manual.includes(`\`${name}\``))).toEqual([]);
+});

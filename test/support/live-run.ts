@@ -1,0 +1,38 @@
+import { randomUUID } from "node:crypto";
+import { pino } from "pino";
+import { onTestFinished } from "vitest";
+import { callTool } from "../../src/membrane/membrane.ts";
+import { Runtime } from "../../src/runtime/runtime.ts";
+import { migrate } from "../../src/store/migrate.ts";
+import { FakeClock } from "../../src/testing/fake-clock.ts";
+import { newDatabase } from "./databases.ts";
+
+export function capturedLog() {
+  const lines = [];
+  return { lines, log: pino({ level: "debug" }, { write: (line) => lines.push(line) }) };
+}
+
+/** A run on a real database, driven through the membrane as a model would, with no call. */
+export async function liveRun(flow, given) {
+  const db = given ?? (await newDatabase());
+  await migrate(db, flow);
+  const clock = new FakeClock();
+  const { log, lines } = capturedLog();
+  const runtime = new Runtime(db, clock, log);
+  const { run } = await runtime.start(flow, { carrier: "test", callId: randomUUID(), from: "", to: "" });
+  onTestFinished(() => run.stop());
+  const tool = async (name, args = {}, { id = randomUUID(), turn = run.view.turn } = {}) => {
+    const call = { id, name, arguments: typeof args === "string" ? args : JSON.stringify(args) };
+    return (await callTool(run, call, { turn, correlationId: `turn-of-${id}` })).output;
+  };
+  return {
+    db,
+    clock,
+    runtime,
+    run,
+    logged: lines,
+    tool,
+    act: (action, params, options) => tool("take_action", { action, params }, options),
+    journal: () => runtime.store.journal(run.id),
+  };
+}

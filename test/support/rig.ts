@@ -1,0 +1,140 @@
+import { RealtimeEmulator, SimulatedTelnyx, SimulatedTwilio } from "ringfence/testing";
+import { expect, onTestFinished, vi } from "vitest";
+import { encodeMulaw } from "../../src/audio/g711.ts";
+import { startServer } from "../../src/server/server.ts";
+import { readSettings } from "../../src/server/settings.ts";
+import { FakeClock } from "../../src/testing/fake-clock.ts";
+import { newDatabase } from "./databases.ts";
+import { capturedLog } from "./live-run.ts";
+
+export const CARRIERS = ["twilio", "telnyx"];
+export const PUBLIC_URL = "https://ringfence.example";
+
+export const tone = (ms, hz = 440) =>
+  encodeMulaw(
+    Float32Array.from({ length: ms * 8 }, (_, at) => 0.4 * Math.sin((2 * Math.PI * hz * at) / 8000)),
+  );
+export const silence = (ms) => new Uint8Array(ms * 8).fill(0xff);
+export const act = (action, params) => ({ call: "take_action", args: { action, params } });
+
+/** For what crosses a real socket, and so cannot be reached by moving the fake clock. */
+export const eventually = (condition) => vi.waitUntil(condition, { interval: 2, timeout: 20_000 });
+
+/**
+ * The real server between a simulated carrier and the Realtime emulator, all on one fake clock. The clock
+ * moves only while audio is on the line, so no deadline can pass by accident.
+ */
+export async function rig(flow, carrierName = "twilio", env = {}) {
+  const clock = new FakeClock();
+  /** What the model does in its next responses. After those, it says a short sentence. */
+  const script = [];
+  const respond = (turn) => {
+    const next = script.shift() ?? [{ say: "All right.", ms: 300 }];
+    return typeof next === "function" ? next(turn) : next;
+  };
+  const db = await newDatabase();
+  const openai = await RealtimeEmulator.start({ clock, respond });
+  const carrier = await (carrierName === "twilio" ? SimulatedTwilio : SimulatedTelnyx).start({ clock });
+  const { log, lines } = capturedLog();
+  const settings = readSettings({ PORT: "0", PUBLIC_URL, ...carrier.settings, ...openai.settings, ...env });
+  const server = await startServer({ flow, settings, db, clock, log });
+  onTestFinished(async () => {
+    // A failed test can leave an effect open, and the wait for it runs on the fake clock.
+    const giveUp = setTimeout(() => clock.advance(30_000), 5_000);
+    await server.close().finally(() => clearTimeout(giveUp));
+    await Promise.all([carrier.close(), openai.close()]);
+  });
+  const seen = [];
+  server.calls.on("event", (event, { callId }) => seen.push({ callId, event }));
+  const address = { serverUrl: server.url, publicUrl: PUBLIC_URL };
+
+  function follow(phone) {
+    const events = (type) =>
+      seen.filter((it) => it.callId === phone.id && it.event.type === type).map((it) => it.event);
+    const call = {
+      phone,
+      events,
+      get activity() {
+        return events("ended").length > 0 ? "ended" : events("activity").at(-1)?.activity;
+      },
+      get state() {
+        return events("state").at(-1)?.state;
+      },
+      said: () => events("transcript").flatMap(({ from, text }) => (from === "agent" ? [text] : [])),
+      journal: () => server.runtime.store.journal(events("started")[0].runId),
+      /** Plays the agent's audio until the condition holds. */
+      async playUntil(condition) {
+        while (!condition()) {
+          await eventually(() => condition() || phone.playing);
+          while (phone.playing && !condition()) await clock.advance(20);
+        }
+      },
+      quiet: () => call.playUntil(() => call.activity === "listening" || call.activity === "ended"),
+      async play(audio) {
+        const sent = phone.speak(audio);
+        await clock.advance(audio.length / 8);
+        await sent;
+      },
+      /** Starts to speak, and waits until the server knows it. */
+      async cutIn() {
+        await call.play(tone(100));
+        await eventually(() => call.activity === "hearing" || phone.clears > 0);
+      },
+      /** A whole spoken turn, to which the model responds as given. Does not wait for the reply. */
+      async speak(words, ...responses) {
+        openai.sessions.at(-1).willHear(words);
+        script.push(...responses);
+        const before = events("activity").length;
+        await call.play(Buffer.concat([tone(300), silence(640)]));
+        await eventually(() =>
+          events("activity")
+            .slice(before)
+            .some(({ activity }) => activity === "thinking"),
+        );
+      },
+      async turn(words, ...responses) {
+        await call.speak(words, ...responses);
+        await call.quiet();
+      },
+      async press(keys) {
+        const before = events("activity").length;
+        await phone.press(keys);
+        await eventually(() => events("activity").length > before);
+      },
+      async keyIn(keys) {
+        const entries = () => events("transcript").filter(({ via }) => via === "keypad").length;
+        const before = entries();
+        await call.press(keys);
+        await eventually(() => entries() > before);
+        await call.quiet();
+      },
+      async over() {
+        await call.playUntil(() => call.activity === "ended");
+        await eventually(() => phone.status === "completed");
+        await server.calls.finished();
+      },
+    };
+    return call;
+  }
+
+  return {
+    clock,
+    db,
+    server,
+    openai,
+    carrier,
+    script,
+    address,
+    logged: lines,
+    follow,
+    dial: async (options = {}) => follow(await carrier.dial({ ...address, ...options })),
+    /** Dials, and listens to the greeting. */
+    async answered(options) {
+      const call = await this.dial(options);
+      await call.quiet();
+      return call;
+    },
+    runs: () => server.runtime.store.list(100),
+    expectNoViolations: () => expect([...carrier.violations, ...openai.violations]).toEqual([]),
+  };
+}
