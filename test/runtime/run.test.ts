@@ -31,7 +31,7 @@ function flowWith({ work = () => "ok", tools = {}, params = {} } = {}) {
 
 describe("a run", () => {
   test("journals a step before its effect starts, and ties what follows to the turn that caused it", async () => {
-    let journalledFirst;
+    let journalledFirst = [];
     const work = async (_, { db }) => {
       journalledFirst = await db.query("select state_after from ringfence_journal where seq = 2");
     };
@@ -115,7 +115,7 @@ describe("a run", () => {
 
   test("is parked when an effect runs out of time, and journals its late result", async () => {
     const work = Promise.withResolvers();
-    let signal;
+    let signal: AbortSignal;
     const it = await liveRun(
       flowWith({
         work: (_, scope) => {

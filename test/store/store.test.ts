@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { beforeAll, describe, expect, test } from "vitest";
+import type { Database } from "../../src/store/database.ts";
 import { migrate } from "../../src/store/migrate.ts";
 import { RunStore } from "../../src/store/run-store.ts";
 import { ENGINES } from "../support/databases.ts";
@@ -24,8 +25,8 @@ const entry = (seq, id = `input-${seq}`, more = {}) => ({
 });
 
 describe.each(Object.keys(ENGINES))("on %s", (engine) => {
-  let db;
-  let store;
+  let db: Database;
+  let store: RunStore;
   beforeAll(async () => {
     db = await ENGINES[engine]();
     store = new RunStore(db);
