@@ -45,6 +45,12 @@ test.each([
   expect(readEnvFile(path)).toEqual({ PORT: "8080", ADMIN_TOKEN: "a#b" });
 });
 
+test.each(["PORT: 8080", "PORT 8080", "port=8080"])("the .env line %j is named, not passed over", (line) => {
+  const path = join(scratchFolder(), ".env");
+  writeFileSync(path, `OTHER=1\n${line}\n`);
+  expect(() => readEnvFile(path)).toThrow(/line 2: write it as PORT=value/);
+});
+
 test("doctor contacts a service only with --live, and then says which one is wrong", async () => {
   const [one, other] = [await rig(verify, "twilio"), await rig(verify, "telnyx")];
   const env = {
