@@ -37,7 +37,7 @@ const SEPARATORS = /^[ ,.?!-]+/;
 
 const MOST_STEPS_A_SLOT = 5;
 /** A path is not worth a step of the network once it is this much less likely than the leading answer. */
-const NEGLIGIBLE = 0.03;
+const NEGLIGIBLE = 0.01;
 
 /** Every token that can be part of a digit string, in any spelling, case or split. */
 const PIECES = tokenizer.vocabById.flatMap((piece, token) => {
@@ -57,7 +57,10 @@ interface Path {
 }
 
 /** Adds up all the ways in which the next digit could be written, and keeps the likeliest way for each. */
-async function searchSlot(start: Prefix, first: boolean): Promise<{ slot: Slot; ways: Map<number, Path> }> {
+export async function searchSlot(
+  start: Prefix,
+  first: boolean,
+): Promise<{ slot: Slot; ways: Map<number, Path> }> {
   const slot: Slot = new Array(END + 1).fill(0);
   const ways = new Map<number, Path>();
   const open: Path[] = [{ probability: 1, letters: "", atWordStart: first, follow: async () => start }];
@@ -84,7 +87,7 @@ async function searchSlot(start: Prefix, first: boolean): Promise<{ slot: Slot; 
   return { slot, ways };
 }
 
-const MOST_DIGITS = 24;
+export const MOST_DIGITS = 24;
 /** Below this, the audio holds something other than a digit, and reading on would waste time. */
 const HOPELESS = 1e-4;
 /** The network drops or invents a digit more often than the loudness of the audio miscounts the words. */

@@ -56,3 +56,23 @@ export function findSwells(levels: readonly number[], gate: number): { start: nu
 export function brighten(samples: Float32Array): Float32Array {
   return samples.map((sample, i) => sample - 0.7 * (samples[i - 1] ?? sample));
 }
+
+const PEAK = 0.3;
+
+export function peakOf(samples: Float32Array): number {
+  return samples.reduce((most, sample) => Math.max(most, Math.abs(sample)), Number.EPSILON);
+}
+
+export function normalise(samples: Float32Array, leastPeak = 0): Float32Array {
+  const gain = PEAK / Math.max(leastPeak, peakOf(samples));
+  return samples.map((sample) => sample * gain);
+}
+
+/** Always the same hiss, so that the same audio always gets the same answer. */
+export function addHiss(samples: Float32Array, peak: number): Float32Array {
+  let state = 1;
+  return samples.map((sample) => {
+    state = (Math.imul(state, 1664525) + 1013904223) | 0;
+    return sample + (peak * state) / 2 ** 31;
+  });
+}

@@ -1,24 +1,16 @@
 import { decodeMulaw, PHONE_RATE } from "../../../audio/g711.ts";
-import { type DigitReading, searchDigits } from "./digit-search.ts";
 import { holdsVoice } from "./holds-voice.ts";
 import { HighPass } from "./loudness.ts";
 import { respells, scorePhrase } from "./phrase-search.ts";
+import { readDigits } from "./read-digits.ts";
 import type { Expected, Recognition } from "./recognition.ts";
 import { type Transcript, transcribe } from "./transcribe.ts";
 import { tighten } from "./utterance.ts";
-import { type Recogniser, type ViewName, Views } from "./views.ts";
+import { type Recogniser, Views } from "./views.ts";
 import { containsPhrase, digitsOf, isNegative, isOnlyNumber, isPlainDigits, wordsOf } from "./wording.ts";
 
 const NOTHING: Recognition = { text: "", sure: false };
 const LONGEST_TURN = 30 * PHONE_RATE;
-
-const FIRST_DIGIT_VIEWS: ViewName[] = ["bright", "spaced"];
-const ALL_DIGIT_VIEWS: ViewName[] = [...FIRST_DIGIT_VIEWS, "slow", "spacedSlow", "introduced"];
-/** When the first views are this certain, the others are not worth their delay. */
-const SETTLED_CERTAINTY = 0.9;
-const SURE_CERTAINTY = 0.55;
-const SURE_FIT = -2.5;
-const LEAST_FIT = -4;
 
 const SURE_CONFIDENCE = 0.3;
 /** Free wording as confident as this is not a mishearing of digits. */
@@ -48,24 +40,6 @@ async function isBorneOut(views: Views, free: Transcript, expected: Expected): P
   if (!isClear(second, SURE_CONFIDENCE) || gist !== gistOf(second.text, expected)) return false;
   const sameWords = wordsOf(free.text).join("") === wordsOf(second.text).join("");
   return gist !== "" || sameWords || isClear(free, CLEAR_CONFIDENCE);
-}
-
-/** The network's two silent mistakes are to skip a short word, and to lose count of a repeated one. */
-function isCountCredible(digits: string, { wordCount }: Views): boolean {
-  const repeats = /(\d)\1\1/.test(digits);
-  return digits.length >= wordCount.least && (!repeats || digits.length <= wordCount.most);
-}
-
-async function readDigits(views: Views): Promise<DigitReading | undefined> {
-  const first = await searchDigits(await views.hearAll(FIRST_DIGIT_VIEWS), views.wordCount);
-  if (
-    first &&
-    first.certainty >= SETTLED_CERTAINTY &&
-    first.fit >= SURE_FIT &&
-    isCountCredible(first.digits, views)
-  )
-    return first;
-  return searchDigits(await views.hearAll(ALL_DIGIT_VIEWS), views.wordCount);
 }
 
 /** The expected phrase that the free transcript only just missed, in both views. */
@@ -117,17 +91,13 @@ async function interpret(views: Views, expected: Expected): Promise<Recognition>
       return written;
   }
 
-  const reading = expected.digitCounts.length > 0 ? await readDigits(views) : undefined;
+  const reading = expected.digitCounts.length > 0 ? await readDigits(views, expected.digitCounts) : undefined;
   const digits = reading && takesDigits(expected, reading.digits) ? reading : undefined;
-  if (digits && digits.fit >= SURE_FIT) {
-    const sure = digits.certainty >= SURE_CERTAINTY && isCountCredible(digits.digits, views);
-    return { text: spaced(digits.digits), sure };
-  }
+  if (digits?.fits) return { text: spaced(digits.digits), sure: digits.sure };
   const phrase = expected.phrases.length > 0 ? await findNearMiss(views, expected.phrases) : undefined;
   if (phrase !== undefined && (!hasPhrase || containsPhrase(free.text, phrase)))
     return { text: phrase, sure: true };
-  if (digits && digits.fit >= LEAST_FIT && !isClearWording)
-    return { text: spaced(digits.digits), sure: false };
+  if (digits && !isClearWording) return { text: spaced(digits.digits), sure: false };
   return asWritten(views, free, expected);
 }
 
