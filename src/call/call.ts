@@ -3,21 +3,19 @@ import type { Flow } from "../core/flow.ts";
 import type { View } from "../core/view.ts";
 import type { Cancel, Clock } from "../host/clock.ts";
 import type { Log } from "../host/log.ts";
-import { Recent } from "../host/recent.ts";
 import type { Run } from "../runtime/run.ts";
 import type { Runtime } from "../runtime/runtime.ts";
-import { type CallActivity, type CallEvent, HIDDEN } from "./call-event.ts";
+import type { CallActivity, CallEvent } from "./call-event.ts";
+import { CallerInput } from "./caller-input.ts";
 import type { Line, LineListener } from "./carrier.ts";
-import { Conversation } from "./conversation.ts";
+import { Conversation, type ConversationParts } from "./conversation.ts";
 import { Hearing } from "./hearing.ts";
 import { KeyBuffer } from "./key-buffer.ts";
 import { Patience } from "./patience.ts";
 import { Speaking } from "./speaking.ts";
 import { STOCK_LINES } from "./stock-lines.ts";
 import { Voice } from "./voice.ts";
-import type { Speaker, VoiceListener, VoiceModel } from "./voice-model.ts";
-
-const MAX_EARLY_INPUTS = 1_000;
+import type { Speaker, VoiceModel } from "./voice-model.ts";
 
 export interface CallServices {
   flow: Flow;
@@ -37,15 +35,11 @@ export class Call {
   readonly #services: CallServices;
   readonly #emit: (event: CallEvent) => void;
   readonly #speaking: Speaking;
-  readonly #hearing: Hearing;
-  readonly #keys: KeyBuffer;
+  readonly #input: CallerInput;
+  readonly #parts: Omit<ConversationParts, "run">;
   readonly #voice: Voice;
   readonly #patience: Patience;
   readonly #ended = Promise.withResolvers<string>();
-  /** What the line sent while the run was being stored. */
-  readonly #early: (() => void)[] = [];
-  /** Whether each recent spoken turn could hold a secret. */
-  readonly #secretTurns = new Recent<string, boolean>(16);
   #joined: { run: Run; conversation: Conversation } | undefined;
   #wake: Cancel = () => {};
   #activity: CallActivity | undefined;
@@ -63,21 +57,31 @@ export class Call {
     this.#emit = emit;
     const onChange = (): void => (this.#speaking.playback.playing ? this.#show("speaking") : wake());
     this.#speaking = new Speaking({ line, speaker, clock, emit, onChange });
-    const voiceListener = this.#voiceListener();
-    this.#voice = new Voice({ models, log, emit, listener: voiceListener });
-    this.#hearing = new Hearing(clock, () => this.#voice.session, voiceListener.speechEnded);
-    this.#keys = new KeyBuffer(clock, wake);
+    const hearing = new Hearing(
+      clock,
+      () => this.#voice.session,
+      () => input.speechEnded(),
+    );
+    const keys = new KeyBuffer(clock, wake);
     this.#patience = new Patience(clock, () => this.#joined?.conversation, wake);
-    this.listener = this.#lineListener();
+    const input: CallerInput = new CallerInput({ hearing, keys, patience: this.#patience, emit, wake });
+    this.#input = input;
+    this.#voice = new Voice({ models, log, emit, listener: input });
+    this.#parts = { voice: this.#voice, speaking: this.#speaking, hearing, keys, emit };
+    this.listener = {
+      audio: (payload) => input.audio(payload),
+      key: (key) => input.key(key),
+      text: (text) => input.text(text),
+      mark: (name) => this.#speaking.playback.markEchoed(name),
+      ended: (cause) => this.end(cause),
+    };
     this.finished = this.#live();
   }
 
   end(cause: string): void {
     if (this.#over) return;
     this.#over = true;
-    for (const part of [this.#speaking, this.#voice, this.#patience]) part.close();
-    this.#hearing.speechEnded();
-    this.#keys.clear();
+    for (const part of [this.#speaking, this.#voice, this.#patience, this.#input]) part.close();
     this.#ended.resolve(cause);
     this.#wake();
   }
@@ -118,33 +122,30 @@ export class Call {
     const started = await runtime.start(flow, this.#line.details);
     if (!started) return this.end("duplicate");
     const { run, first } = started;
-    const parts = { voice: this.#voice, speaking: this.#speaking, hearing: this.#hearing, keys: this.#keys };
-    const conversation = new Conversation({ run, emit: this.#emit, ...parts }, first.input.correlationId);
+    const conversation = new Conversation({ run, ...this.#parts }, first.input.correlationId);
     this.#joined = { run, conversation };
     log.info({ runId: run.id }, "Call started.");
     this.#emit({ type: "started", runId: run.id });
 
     let shown: View | undefined;
-    const onStep = ({ commands }: typeof first): void => {
+    const onStep = (entry: typeof first): void => {
       if (this.#over) return;
-      for (const command of commands) if (command.kind === "say") conversation.queueLine(command.text);
+      conversation.stepped(entry.input.source, entry.commands);
       if (run.view !== shown) this.#emit(stateEvent(run.view));
       shown = run.view;
       this.#wake();
     };
     onStep(first);
     run.subscribe(onStep);
-    for (const input of this.#early.splice(0)) input();
+    this.#input.open(conversation);
   }
 
   async #converse(): Promise<void> {
     while (this.#joined && !this.#over) {
-      const { run, conversation } = this.#joined;
+      const { conversation } = this.#joined;
       const move = conversation.next();
       if (move === "hang_up") return this.end(conversation.endCause);
-      this.#patience.watch(
-        move === "wait" && conversation.rest === "listening" && run.view.actions.length > 0,
-      );
+      this.#patience.watch(move === "wait" && conversation.rest === "listening");
       this.#show(move === "wait" || conversation.rest === "speaking" ? conversation.rest : "thinking");
       await (move === "wait" ? this.#sleep() : move());
     }
@@ -166,65 +167,6 @@ export class Call {
   #show(activity: CallActivity): void {
     if (activity !== this.#activity && !this.#over) this.#emit({ type: "activity", activity });
     this.#activity = activity;
-  }
-
-  /** Runs a caller's input once there is a conversation that takes it. */
-  #caller(input: (conversation: Conversation, view: View) => void): void {
-    if (this.#over) return;
-    if (!this.#joined) {
-      if (this.#early.length < MAX_EARLY_INPUTS) this.#early.push(() => this.#caller(input));
-    } else if (this.#joined.conversation.listens) {
-      input(this.#joined.conversation, this.#joined.run.view);
-    }
-  }
-
-  #callerBegan(conversation: Conversation): void {
-    this.#patience.callerSpoke();
-    conversation.callerBegan();
-    this.#wake();
-  }
-
-  #lineListener(): LineListener {
-    return {
-      audio: (payload) => this.#caller((_, view) => view.secret === "keyed" || this.#hearing.audio(payload)),
-      key: (key) => this.#caller((conversation) => this.#keys.press(key) && this.#callerBegan(conversation)),
-      text: (text) =>
-        this.#caller((conversation, view) => {
-          this.#emit({ type: "transcript", from: "caller", via: "text", text: view.secret ? HIDDEN : text });
-          this.#callerBegan(conversation);
-          if (view.secret === "keyed") conversation.askAgain();
-          else conversation.callerFinished(text);
-        }),
-      mark: (name) => this.#speaking.playback.markEchoed(name),
-      ended: (cause) => this.end(cause),
-    };
-  }
-
-  #voiceListener(): VoiceListener {
-    return {
-      speechStarted: (turnId) =>
-        this.#caller((conversation, view) => {
-          this.#secretTurns.set(turnId, view.secret !== undefined);
-          this.#hearing.speechStarted();
-          this.#callerBegan(conversation);
-        }),
-      speechEnded: () => {
-        if (!this.#hearing.callerSpeaking) return;
-        this.#hearing.speechEnded();
-        this.#joined?.conversation.callerFinished();
-        this.#wake();
-      },
-      transcript: (turnId, text) => {
-        const hidden = this.#secretTurns.get(turnId) !== false;
-        if (text.trim())
-          this.#emit({ type: "transcript", from: "caller", via: "speech", text: hidden ? HIDDEN : text });
-      },
-      failed: () => {
-        this.#hearing.speechEnded();
-        this.#joined?.conversation.askAgain();
-        this.#wake();
-      },
-    };
   }
 }
 

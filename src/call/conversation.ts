@@ -1,4 +1,7 @@
 import { randomUUID } from "node:crypto";
+import type { Command } from "../core/advance.ts";
+import type { Source } from "../core/input.ts";
+import type { View } from "../core/view.ts";
 import { QUICK_EFFECT_MS } from "../membrane/membrane.ts";
 import type { Run } from "../runtime/run.ts";
 import type { CallActivity, CallEvent } from "./call-event.ts";
@@ -6,6 +9,7 @@ import { Dispatch } from "./dispatch.ts";
 import type { Hearing } from "./hearing.ts";
 import type { KeyBuffer, KeyEntry } from "./key-buffer.ts";
 import { type Move, nextMove, type Situation } from "./next-move.ts";
+import { Question } from "./question.ts";
 import type { Speaking } from "./speaking.ts";
 import { STOCK_LINES } from "./stock-lines.ts";
 import type { Voice } from "./voice.ts";
@@ -13,6 +17,8 @@ import type { Voice } from "./voice.ts";
 /** Replies with tool calls in a row, with no word from the caller, before the model is made to stop. */
 const MAX_TOOL_ROUNDS = 6;
 const MAX_LINES = 32;
+/** Exact words that are cut off sooner than this have not been asked, so a stray key or "yes" cannot answer them. */
+export const LEAST_HEARD_MS = 1_500;
 
 export interface ConversationParts {
   run: Run;
@@ -31,8 +37,8 @@ export class Conversation {
   readonly #dispatch: Dispatch;
   readonly #lines: string[] = [];
   readonly #typed: string[] = [];
-  /** The view's turn for which each was last done. */
-  readonly #done = { opened: 0, settled: 0, reported: 0 };
+  #view: View;
+  #question: Question;
   #owesAnswer = false;
   #owesResult = false;
   #toolRounds = 0;
@@ -42,6 +48,12 @@ export class Conversation {
     this.#parts = parts;
     this.#dispatch = new Dispatch(parts.run, parts.emit);
     this.correlationId = correlationId;
+    this.#view = parts.run.view;
+    this.#question = new Question();
+  }
+
+  get view(): View {
+    return this.#view;
   }
 
   /** A goodbye is not cut short. */
@@ -54,11 +66,21 @@ export class Conversation {
     const { run, speaking, hearing, keys } = this.#parts;
     if (speaking.playback.playing) return "speaking";
     if (hearing.callerSpeaking || !keys.empty) return "hearing";
-    return run.view.working ? "thinking" : "listening";
+    const onHold = run.view.actions.length === 0 && Object.keys(run.snapshot.timers).length > 0;
+    return run.view.working || onHold ? "thinking" : "listening";
   }
 
   get endCause(): string {
     return this.#leaving ?? (this.#parts.run.view.status === "parked" ? "run_parked" : "flow_finished");
+  }
+
+  stepped(source: Source, commands: readonly Command[]): void {
+    for (const command of commands) if (command.kind === "say") this.queueLine(command.text);
+    const before = this.#view;
+    this.#view = this.#parts.run.view;
+    if (this.#view.turn === before.turn) return;
+    this.#question = new Question({ view: before, source });
+    if (this.#question.sprung) this.#parts.keys.abandon(before);
   }
 
   queueLine(text: string): void {
@@ -70,6 +92,7 @@ export class Conversation {
     this.correlationId = randomUUID();
     this.#toolRounds = 0;
     this.#parts.speaking.interrupt();
+    if (this.#question.opened) this.#question.answeredEarly = false;
   }
 
   callerFinished(typed?: string): void {
@@ -78,7 +101,7 @@ export class Conversation {
   }
 
   askAgain(): void {
-    this.#done.opened = 0;
+    this.#question.opened = false;
   }
 
   leave(line: string, cause: string): void {
@@ -95,7 +118,7 @@ export class Conversation {
     const moves: Record<Exclude<Move, "wait" | "hang_up">, () => Promise<void>> = {
       say_lines: () => this.#sayLines(),
       settle: () => {
-        this.#done.settled = view.turn;
+        this.#question.settled = true;
         return run.settle(QUICK_EFFECT_MS);
       },
       brief: () => voice.brief(view).then(() => hearing.releaseHeld()),
@@ -114,9 +137,7 @@ export class Conversation {
     return {
       view,
       briefed: voice.isBriefed(view),
-      opened: this.#done.opened === view.turn,
-      settled: this.#done.settled === view.turn,
-      reported: this.#done.reported === view.turn,
+      question: this.#question,
       hasLines: this.#lines.length > 0,
       leaving: this.#leaving !== undefined,
       playing: speaking.playback.playing,
@@ -128,84 +149,110 @@ export class Conversation {
     };
   }
 
-  async #say(text: string, ifUnheard: () => void): Promise<void> {
+  async #say(text: string, onCut: (playedMs: number) => void): Promise<void> {
     const { voice, speaking } = this.#parts;
     voice.session?.tell({ from: "agent", text });
     await speaking.say(text, (playedMs) => {
       voice.session?.tell({ from: "system", text: `The caller cut in before the end of: "${text}"` });
-      if (playedMs === 0) ifUnheard();
+      onCut(playedMs);
     });
   }
 
   async #sayLines(): Promise<void> {
     // The model keeps the record of what was said, so it is opened first.
-    const { run, voice } = this.#parts;
-    if (!voice.session && this.listens) return voice.brief(run.view);
+    const { voice } = this.#parts;
+    if (!voice.session && this.listens) return voice.brief(this.#view);
     const text = this.#lines.splice(0).join(" ");
-    await this.#say(text, () => this.queueLine(text));
+    await this.#say(text, (playedMs) => playedMs === 0 && this.queueLine(text));
   }
 
   async #openVerbatim(): Promise<void> {
-    const { run, keys } = this.#parts;
-    const { view } = run;
-    this.#done.opened = view.turn;
+    const [view, question] = [this.#view, this.#question];
+    question.opened = true;
     // What came before the words cannot be an answer to them.
     this.#owesAnswer = this.#owesResult = false;
     this.#typed.length = 0;
-    keys.clear();
+    this.#parts.keys.abandon(view);
     const stock = view.status === "parked" ? STOCK_LINES.parked : STOCK_LINES.holding;
-    await this.#say(view.say ?? stock, () => this.askAgain());
+    const least = view.say && view.actions.length > 0 ? LEAST_HEARD_MS : 1;
+    await this.#say(view.say ?? stock, (playedMs) => {
+      if (playedMs < least) question.opened = false;
+    });
   }
 
   async #reply(): Promise<void> {
-    const { run, voice, speaking } = this.#parts;
+    const { voice, speaking, keys } = this.#parts;
     const { session } = voice;
-    const { view } = run;
     const { correlationId } = this;
-    this.#done.opened = view.turn;
+    const [view, question, answering] = [this.#view, this.#question, this.#owesAnswer];
+    const opening = !question.opened;
+    if (opening && question.sprung) {
+      question.answeredEarly ||= answering;
+      keys.abandon(view);
+    }
+    question.opened = true;
     this.#owesAnswer = this.#owesResult = false;
     if (!session) return;
+    const own = view.say ?? view.prompt;
     if (this.#toolRounds >= MAX_TOOL_ROUNDS) {
-      if (view.status === "active")
-        this.queueLine(`${STOCK_LINES.stuck} ${view.say ?? view.prompt ?? ""}`.trim());
+      if (this.listens) this.queueLine(`${STOCK_LINES.stuck} ${own ?? ""}`.trim());
       return;
     }
     for (const text of this.#typed.splice(0)) session.tell({ from: "caller", text });
 
-    const reply = await speaking.reply(session).catch((error: unknown) => voice.fail(session, error));
-    if (!reply || reply.calls.length === 0) return;
+    const onUnheard = (): void => {
+      if (opening) question.opened = false;
+    };
+    const reply = await speaking
+      .reply(session, onUnheard)
+      .catch((error: unknown) => voice.fail(session, error));
+    if (!reply) return;
+    if (reply.calls.length === 0) {
+      const filler = own ?? (answering ? STOCK_LINES.sayAgain : undefined);
+      if (filler && !reply.spoke && !reply.interrupted) this.queueLine(filler);
+      return;
+    }
     this.#toolRounds += 1;
     const mayRun = (): boolean => !reply.interrupted && this.correlationId === correlationId;
-    await this.#dispatch.toolCalls(session, reply.calls, { turn: view.turn, correlationId }, mayRun);
-    this.#noteSettled();
+    const turn = question.answeredEarly ? view.turn - 1 : view.turn;
+    await this.#dispatch.toolCalls(session, reply.calls, { turn, correlationId }, mayRun);
+    this.#afterDispatch();
     this.#owesResult = true;
   }
 
-  /** The membrane has waited for a quick effect already, so a holding line is due at once. */
-  #noteSettled(): void {
-    this.#done.settled = this.#parts.run.view.turn;
+  #afterDispatch(): void {
+    // The membrane has waited for a quick effect already, so a holding line is due at once.
+    this.#question.settled = true;
+    // Asking again would let the caller cancel something that may have been done.
+    if (this.#parts.run.inDoubt) this.leave(STOCK_LINES.parked, "server_error");
   }
 
   async #reportSpoken(): Promise<void> {
-    const { run } = this.#parts;
-    const { turn } = run.view;
+    const { turn } = this.#view;
     const { correlationId } = this;
-    this.#done.reported = this.#done.opened = turn;
+    this.#question.reported = this.#question.opened = true;
     const reason = "The state's opening words are over.";
-    await run.send({ kind: "spoken", turn, id: `spoken:${turn}`, source: "carrier", reason, correlationId });
+    await this.#parts.run.send({
+      kind: "spoken",
+      turn,
+      id: `spoken:${turn}`,
+      source: "carrier",
+      reason,
+      correlationId,
+    });
   }
 
   async #takeKeys(entry: KeyEntry): Promise<void> {
-    const { run, voice, keys, hearing } = this.#parts;
-    const { view } = run;
+    const { voice, keys, hearing } = this.#parts;
+    const view = this.#view;
     keys.consume(entry);
     hearing.speechEnded();
     this.#owesAnswer = this.#owesResult = false;
-    if (view.working && entry.reading.kind === "meaningless") return;
+    if (view.actions.length === 0 || (view.working && entry.reading.kind === "meaningless")) return;
     const origin = { turn: view.turn, correlationId: this.correlationId };
     const complaint = await this.#dispatch.keys(voice.session, entry, origin);
-    this.#noteSettled();
-    if (complaint === undefined) return;
+    this.#afterDispatch();
+    if (complaint === undefined || !this.listens) return;
     keys.clear();
     this.queueLine(complaint);
     this.askAgain();

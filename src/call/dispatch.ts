@@ -1,4 +1,7 @@
 import { randomUUID } from "node:crypto";
+import { hintIsForCaller } from "../core/input.ts";
+import { parseParams } from "../core/values/params.ts";
+import { hasSecrets } from "../membrane/conceal.ts";
 import { callTool, currentState, type Exchange, type Origin, takeAction } from "../membrane/membrane.ts";
 import type { Run } from "../runtime/run.ts";
 import { type CallEvent, HIDDEN } from "./call-event.ts";
@@ -45,7 +48,7 @@ export class Dispatch {
     origin: Origin,
   ): Promise<string | undefined> {
     const { keys, reading } = entry;
-    const text = this.#run.view.secret ? HIDDEN : keys;
+    const text = this.#mayBeSecret(entry) ? HIDDEN : keys;
     this.#emit({ type: "transcript", from: "caller", via: "keypad", text });
     if (reading.kind === "meaningless") return STOCK_LINES.wrongKey;
 
@@ -60,7 +63,15 @@ export class Dispatch {
       from: "keypad",
       text: `The caller keyed ${text}, and the machine ${outcome} ${action}.`,
     });
-    return output.success || output.reason === "stale" ? undefined : output.hint;
+    return hintIsForCaller(output.reason) ? output.hint : undefined;
+  }
+
+  /** An entry that fits nothing may be an id with the PIN keyed straight after it. */
+  #mayBeSecret({ reading }: KeyEntry): boolean {
+    const { view, flow } = this.#run;
+    if (view.secret) return true;
+    if (reading.kind !== "action" || !hasSecrets(flow)) return false;
+    return !parseParams(flow.actions.get(reading.action)?.params ?? {}, reading.params).ok;
   }
 
   #show(source: "model" | "keypad", { tool, args, output }: Exchange): ToolResult {

@@ -19,6 +19,8 @@ export class KeyBuffer {
   #keys = "";
   #quietMs = 0;
   #timers: Cancel[] = [];
+  /** Set while the rest of an abandoned entry is being dropped. */
+  #cancelDropping: Cancel | undefined;
 
   constructor(clock: Clock, onPause: () => void) {
     this.#clock = clock;
@@ -31,6 +33,10 @@ export class KeyBuffer {
 
   /** False when the key means nothing at all, like a `#` after an entry that was already complete. */
   press(key: string): boolean {
+    if (this.#cancelDropping) {
+      this.#drop(key !== "#");
+      return false;
+    }
     if (key === "#" && (this.empty || this.#keys.endsWith("#"))) return false;
     if (this.#keys.length >= MAX_KEYS) return false;
     const keys = this.#keys + key;
@@ -63,6 +69,23 @@ export class KeyBuffer {
   consume({ keys }: KeyEntry): void {
     this.#keys = this.#keys.slice(keys.length).replace(/^#/, "");
     if (this.empty) this.clear();
+  }
+
+  /** Forgets what was keyed. The rest of an unfinished entry is dropped too, lest 250 be taken as 50. */
+  abandon(view: View): void {
+    const unfinished = !this.empty && !this.peek(view);
+    this.clear();
+    if (unfinished) this.#drop(true);
+  }
+
+  close(): void {
+    this.clear();
+    this.#drop(false);
+  }
+
+  #drop(more: boolean): void {
+    this.#cancelDropping?.();
+    this.#cancelDropping = more ? this.#clock.after(KEY_PAUSE_MS, () => this.#drop(false)) : undefined;
   }
 
   clear(): void {

@@ -1,17 +1,13 @@
 import type { View } from "../core/view.ts";
 import type { KeyEntry } from "./key-buffer.ts";
+import type { Question } from "./question.ts";
 
 /** Everything that decides what a call does next. */
 export interface Situation {
   view: Pick<View, "status" | "say" | "working" | "awaitsSpoken">;
   /** The model has confirmed this view. */
   briefed: boolean;
-  /** The opening words of this turn have been queued. */
-  opened: boolean;
-  /** A quick effect has had its chance to finish. */
-  settled: boolean;
-  /** The machine has been told that the opening words are over. */
-  reported: boolean;
+  question: Pick<Question, "opened" | "settled" | "reported" | "sprung">;
   hasLines: boolean;
   /** The call is to end, whatever the machine's state. */
   leaving: boolean;
@@ -41,23 +37,23 @@ export type Move =
  * never two replies at once, and none under an earlier state's instructions.
  */
 export function nextMove(now: Situation): Move {
-  const { view } = now;
+  const { view, question } = now;
   const over = now.leaving || view.status !== "active";
   // Key tones can sound like speech, so keys count even then.
   if (now.callerSpeaking && !now.keying && !over) return "wait";
   if (now.hasLines) return "say_lines";
   if (now.leaving) return now.playing ? "wait" : "hang_up";
-  if (view.working && !now.settled) return "settle";
+  if (view.working && !question.settled) return "settle";
   if (!now.briefed && view.status !== "parked") return "brief";
 
-  if (!now.opened) {
+  if (!question.opened) {
     if (view.say || view.working || view.status === "parked") return "open_verbatim";
     // A caller who knows the flow may key ahead of a prompt, but never ahead of exact words.
-    if (!now.keying || over) return "reply";
+    if (!now.keying || question.sprung || over) return "reply";
   }
   if (now.owesResult && !now.keying) return "reply";
   if (over) return now.playing ? "wait" : "hang_up";
-  if (view.awaitsSpoken && !now.reported && !now.playing) return "report_spoken";
-  if (now.keying) return now.entry && !(view.awaitsSpoken && !now.reported) ? "take_keys" : "wait";
+  if (view.awaitsSpoken && !question.reported && !now.playing) return "report_spoken";
+  if (now.keying) return now.entry && !(view.awaitsSpoken && !question.reported) ? "take_keys" : "wait";
   return now.owesAnswer ? "reply" : "wait";
 }

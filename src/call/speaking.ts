@@ -3,7 +3,7 @@ import { Recent } from "../host/recent.ts";
 import type { CallEvent } from "./call-event.ts";
 import type { Line } from "./carrier.ts";
 import { Playback } from "./playback.ts";
-import type { Speaker, ToolCall, VoiceSession } from "./voice-model.ts";
+import type { ReplyListener, Speaker, ToolCall, VoiceSession } from "./voice-model.ts";
 
 const MAX_REMEMBERED_ITEMS = 64;
 
@@ -14,6 +14,12 @@ export interface SpeakingOptions {
   emit(event: CallEvent): void;
   /** Playback has started or run out. */
   onChange(): void;
+}
+
+export interface SpokenReply {
+  calls: ToolCall[];
+  spoke: boolean;
+  interrupted: boolean;
 }
 
 /** The agent's side of the line: exact words and model replies go in, and a barge-in stops both. */
@@ -50,28 +56,36 @@ export class Speaking {
     if (signal.aborted && !started) onCut(0);
   }
 
-  async reply(session: VoiceSession): Promise<{ calls: ToolCall[]; interrupted: boolean }> {
+  /** `onUnheard` is called if the caller cuts in before any of the reply has played. */
+  async reply(session: VoiceSession, onUnheard: () => void): Promise<SpokenReply> {
     const { signal } = this.#begin();
     const items = new Set<string>();
-    const unheard = new Set<string>();
+    const late = new Set<string>();
+    const onAbort = (): void => void (items.size === 0 && onUnheard());
+    signal.addEventListener("abort", onAbort);
+    const listener: ReplyListener = {
+      audio: (itemId, audio) => {
+        if (signal.aborted) {
+          if (!items.has(itemId)) late.add(itemId);
+          return;
+        }
+        const [first] = items.add(itemId);
+        this.#write(itemId, audio, (playedMs) => {
+          session.truncate(itemId, playedMs);
+          if (itemId === first && playedMs === 0) onUnheard();
+        });
+      },
+      itemDone: (itemId, transcript) => {
+        this.playback.finish(itemId);
+        if (items.has(itemId) && transcript) this.#showTranscript(transcript);
+      },
+    };
     try {
-      const calls = await session.reply(
-        {
-          audio: (itemId, audio) => {
-            if (signal.aborted) return void (items.has(itemId) || unheard.add(itemId));
-            items.add(itemId);
-            this.#write(itemId, audio, (playedMs) => session.truncate(itemId, playedMs));
-          },
-          itemDone: (itemId, transcript) => {
-            this.playback.finish(itemId);
-            if (items.has(itemId) && transcript) this.#showTranscript(transcript);
-          },
-        },
-        signal,
-      );
-      for (const itemId of unheard) session.truncate(itemId, 0);
-      return { calls, interrupted: signal.aborted };
+      const calls = await session.reply(listener, signal);
+      for (const itemId of late) session.truncate(itemId, 0);
+      return { calls, spoke: items.size > 0, interrupted: signal.aborted };
     } finally {
+      signal.removeEventListener("abort", onAbort);
       for (const itemId of items) this.playback.finish(itemId);
     }
   }

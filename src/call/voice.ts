@@ -64,8 +64,13 @@ export class Voice {
     if (!model) throw new Error(`No voice model is left. ${this.#problem ?? ""}`);
     let session: VoiceSession | undefined;
     try {
-      const failed = (error: Error): void => this.fail(session, error);
-      session = await model.open(briefingOf(view), { ...this.#options.listener, failed });
+      const { listener } = this.#options;
+      session = await model.open(briefingOf(view), {
+        speechStarted: (turnId) => listener.speechStarted(turnId),
+        speechEnded: () => listener.speechEnded(),
+        transcript: (turnId, text) => listener.transcript(turnId, text),
+        failed: (error) => this.fail(session, error),
+      });
     } catch (error) {
       return this.#note(error);
     }

@@ -29,7 +29,9 @@ export class CallWatcher {
       this.#onChange = () => void ((this.#activity === "listening" || this.endCause) && resolve());
       this.#onChange();
     });
-    return withDeadline(systemClock, TURN_LIMIT_MS, "The agent's turn", reached);
+    return withDeadline(systemClock, TURN_LIMIT_MS, "The agent's turn", reached).catch((error: Error) =>
+      console.error(`${error.message} Going on without waiting.`),
+    );
   }
 }
 

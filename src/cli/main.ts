@@ -13,6 +13,10 @@ const FAILED = 1;
 const UNUSABLE_INPUT = 2;
 
 process.env.MASTRA_TELEMETRY_DISABLED ??= "1";
+// One missing await in a flow's effect must not end every call on the server.
+process.on("unhandledRejection", (error) =>
+  console.error("ringfence: a promise was rejected and not awaited.", error),
+);
 
 const { version } = JSON.parse(readFileSync(join(PACKAGE_ROOT, "package.json"), "utf8")) as {
   version: string;

@@ -56,3 +56,8 @@ export type RefusalReason =
   | "outcome_unknown";
 
 export type Verdict = { accepted: true } | { accepted: false; reason: RefusalReason; hint: string };
+
+/** The other refusals' hints name actions and states, and are for a model. */
+export function hintIsForCaller(reason: RefusalReason | "unavailable" | undefined): boolean {
+  return ["invalid_params", "guard_refused", "flow_error", "unavailable"].includes(reason ?? "");
+}

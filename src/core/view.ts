@@ -82,7 +82,8 @@ function buildView(flow: Flow, snapshot: Snapshot): View {
   const revealed = metas.flatMap((meta) => meta.reveal ?? []);
   const tools = open ? metas.flatMap((meta) => meta.tools ?? []) : [];
   const asks = (leaf: AnyStateNode): boolean =>
-    leaf.invoke.length === 0 && actions.some(({ name }) => leaf.transitions.has(name));
+    leaf.invoke.length === 0 &&
+    actions.some(({ name }) => leaf.transitions.has(name) || metaOf(leaf).say || metaOf(leaf).prompt);
   return {
     title: flow.title,
     persona: flow.persona,
@@ -93,11 +94,13 @@ function buildView(flow: Flow, snapshot: Snapshot): View {
       metas.map((meta) => meta.instructions),
       "\n",
     ),
-    say:
-      join(
-        speakers.map((meta) => meta?.say),
-        " ",
-      ) || undefined,
+    // No reply follows exact words, so another region's prompt is spoken with them.
+    say: speakers.some((meta) => meta?.say)
+      ? join(
+          speakers.map((meta) => meta?.say ?? meta?.prompt),
+          " ",
+        )
+      : undefined,
     prompt:
       join(
         speakers.map((meta) => meta?.prompt),

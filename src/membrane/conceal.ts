@@ -1,26 +1,37 @@
+import type { Flow } from "../core/flow.ts";
 import { isRecord, type Json } from "../core/json.ts";
-import type { Params } from "../core/values/value.ts";
+import { SMALL_NUMBERS } from "../core/values/number-words.ts";
 import type { Run } from "../runtime/run.ts";
 
-export function hasSecret(params: Params | undefined): boolean {
-  return Object.values(params ?? {}).some((value) => value.secret);
+// A caller can give a secret early, and a model can put one in the wrong place. So in a flow that has
+// secrets, nothing is recorded unless it fits a declared parameter.
+
+export function hasSecrets(flow: Flow): boolean {
+  return [...flow.actions.values()].some(({ params = {} }) =>
+    Object.values(params).some(({ secret }) => secret),
+  );
 }
 
-/**
- * An action's params as the machine and the journal may hold them, with each secret swapped for a handle.
- * A model can put a secret in the wrong place, so while one is asked for, only declared params are kept.
- */
+/** An action's params as the machine and the journal may hold them, with each secret swapped for a handle. */
 export function concealParams(run: Run, action: string, given: Json, source: "model" | "keypad"): Json {
-  const declared = run.flow.actions.get(action)?.params ?? {};
-  if (!hasSecret(declared) && !run.view.secret) return given;
-  if (!isRecord(given) || !run.view.actions.some(({ name }) => name === action)) return {};
+  if (!hasSecrets(run.flow) || given === null) return given;
+  const declared = run.view.actions.find(({ name }) => name === action)?.params;
+  if (!declared) return {};
+  if (!isRecord(given)) return "(not an object)";
 
-  const kept = Object.entries(declared).flatMap(([name, { secret }]): [string, Json][] => {
-    const raw = given[name];
-    if (raw === undefined) return [];
-    if (!secret) return [[name, raw]];
-    const parsed = secret.spoken || source === "keypad" ? secret.inner.parse(raw) : undefined;
-    return [[name, parsed?.ok ? run.secrets.conceal(parsed.value) : null]];
-  });
-  return Object.fromEntries(kept);
+  const conceal = (name: string, raw: Json): Json => {
+    const value = Object.hasOwn(declared, name) ? declared[name] : undefined;
+    if (!value?.secret) return value?.parse(raw).ok ? raw : null;
+    const parsed = value.secret.spoken || source === "keypad" ? value.secret.inner.parse(raw) : undefined;
+    return parsed?.ok ? run.secrets.conceal(parsed.value) : null;
+  };
+  return Object.fromEntries(Object.entries(given).map(([name, raw]) => [name, conceal(name, raw)]));
+}
+
+/** A model's free text, with no number in it in any spelling. */
+export function concealNumbers(flow: Flow, text: string): string {
+  if (!hasSecrets(flow)) return text;
+  return text.replace(/\d|\p{L}+/gu, (word) =>
+    /\d/.test(word) || SMALL_NUMBERS.has(word.toLowerCase()) ? "#" : word,
+  );
 }

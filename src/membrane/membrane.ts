@@ -4,7 +4,7 @@ import { isRecord, type Json, type JsonObject } from "../core/json.ts";
 import type { View } from "../core/view.ts";
 import type { Run } from "../runtime/run.ts";
 import { modelActions, nextStep } from "./briefing.ts";
-import { concealParams, hasSecret } from "./conceal.ts";
+import { concealNumbers, concealParams, hasSecrets } from "./conceal.ts";
 import { runLookup } from "./lookup.ts";
 
 /** How long a result waits for an effect, so that a quick one needs no holding line. */
@@ -104,7 +104,7 @@ export async function takeAction(
 
 async function lookUp(run: Run, id: string, tool: string, given: Json, origin: Origin): Promise<Exchange> {
   const offered = run.view.lookups.some(({ name }) => name === tool);
-  const params = run.view.secret && !offered ? {} : given;
+  const params = hasSecrets(run.flow) && !offered ? {} : given;
   const exchange = { tool, args: isRecord(params) ? params : {} };
   try {
     const { correlationId } = origin;
@@ -130,11 +130,9 @@ export async function callTool(run: Run, call: ToolCall, origin: Origin): Promis
 
   const { action: named, params = {}, reason: stated } = isRecord(args) ? args : ({} as JsonObject);
   const action = typeof named === "string" ? named.slice(0, MAX_NAME_LENGTH) : "";
-  // The reason is free text, and could quote a secret in any spelling.
-  const nearSecret = run.view.secret || hasSecret(run.flow.actions.get(action)?.params);
   const reason =
-    typeof stated === "string" && stated.trim() && !nearSecret
-      ? run.secrets.scrub(stated).slice(0, MAX_REASON_LENGTH)
+    typeof stated === "string" && stated.trim()
+      ? concealNumbers(run.flow, stated.slice(0, MAX_REASON_LENGTH))
       : "The model called take_action.";
   const given = typeof params === "string" ? parseJson(params) : params;
   return takeAction(run, { id, source: "model", action, params: given, reason }, origin);

@@ -61,6 +61,7 @@ export class Run {
   #snapshot: Snapshot;
   #seq = 0;
   #stopped = false;
+  #inDoubt = false;
 
   constructor(id: string, flow: Flow, snapshot: Snapshot, services: RunServices) {
     this.id = id;
@@ -82,6 +83,11 @@ export class Run {
 
   get view(): View {
     return viewOf(this.flow, this.#snapshot);
+  }
+
+  /** A step may have been stored or not, and the database cannot yet say which. */
+  get inDoubt(): boolean {
+    return this.#inDoubt;
   }
 
   subscribe(listener: StepListener): Cancel {
@@ -149,18 +155,25 @@ export class Run {
 
   async #commit(input: Input): Promise<Verdict> {
     const { store } = this.services;
+    let failure: unknown = new Error("Another writer keeps changing this run.");
     for (let attempt = 0; attempt < WRITE_ATTEMPTS; attempt++) {
       const result = step(this.flow, this.#snapshot, input);
       const entry = entryFor(this.flow, this.#seq + 1, input, this.#snapshot, result);
-      if (await store.append(this.id, entry, result.snapshot)) {
+      const written = await store.append(this.id, entry, result.snapshot).catch((error: unknown) => {
+        failure = error;
+        this.#inDoubt ||= result.snapshot !== this.#snapshot;
+      });
+      if (written) {
+        this.#inDoubt = false;
         this.apply([entry], result.snapshot);
         return result.verdict;
       }
       await this.#catchUp();
+      this.#inDoubt = false;
       const earlier = await store.entryOf(this.id, input.id);
       if (earlier) return earlier.verdict;
     }
-    throw new Error("Another writer keeps changing this run.");
+    throw failure;
   }
 
   /** The journal can be ahead of memory: a write can commit although its acknowledgement is lost. */

@@ -17,7 +17,9 @@ export function chooseVoices(
 ): { models: VoiceModel[]; speaker: Speaker } {
   const local = cached(localSpeaker(speech));
   const speaker =
-    openai && chosen === "openai" ? withFallback(cached(openAiSpeaker(openai, clock)), local, log) : local;
+    openai && chosen === "openai"
+      ? withFallback(cached(openAiSpeaker(openai, clock)), local, clock, log)
+      : local;
   const first = openai && voiceModel === "openai" ? [realtimeModel(openai, clock, log)] : [];
   return { models: [...first, localModel(speech, speaker, log)], speaker };
 }

@@ -1,8 +1,10 @@
 import type { Speaker } from "../call/voice-model.ts";
 import { messageOf } from "../core/errors.ts";
+import type { Clock } from "../host/clock.ts";
 import type { Log } from "../host/log.ts";
 import { Recent } from "../host/recent.ts";
 
+const REST_MS = 30_000;
 const CACHED_TEXTS = 128;
 // Twenty seconds, so that the whole cache stays near 20 MB.
 const MAX_CACHED_BYTES = 160_000;
@@ -29,14 +31,17 @@ export function cached(speaker: Speaker): Speaker {
   };
 }
 
-/** If `first` fails, even halfway, `second` says the whole text. */
-export function withFallback(first: Speaker, second: Speaker, log: Log): Speaker {
+/** If `first` fails, even halfway, `second` says the whole text, and all texts for a while after. */
+export function withFallback(first: Speaker, second: Speaker, clock: Clock, log: Log): Speaker {
+  let retryAt = 0;
   return {
     async *speak(text, signal) {
+      if (clock.now() < retryAt) return yield* second.speak(text, signal);
       try {
         yield* first.speak(text, signal);
       } catch (error) {
         if (signal.aborted) return;
+        retryAt = clock.now() + REST_MS;
         log.error({ error: messageOf(error) }, "The speaker failed, so the local voice speaks instead.");
         yield* second.speak(text, signal);
       }

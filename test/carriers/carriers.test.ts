@@ -161,6 +161,14 @@ test("telnyx leaves no call open when the hang-up comes before the call", async 
   expect([it.carrier.requests, await it.runs(), it.server.calls.count]).toEqual([[], [], 0]);
 });
 
+test("telnyx hangs up a call whose stream stops by itself", async () => {
+  const it = await rig(verify, "telnyx");
+  const call = await it.answered();
+  call.phone.sendRaw('{"event":"stop"}');
+  await call.phone.ended;
+  expect(call.phone.endedBy).toBe("server");
+});
+
 test("telnyx's A-law is turned into μ-law for the model", async () => {
   const it = await rig(verify, "telnyx");
   const call = await it.answered({ inboundCodec: "PCMA" });

@@ -82,6 +82,21 @@ test("a user's flow runs from a CommonJS project with nothing installed, and can
   expect([rate, samples.some((sample) => sample > 0.1)]).toEqual([8_000, true]);
 });
 
+test("a call waits out a timer, and outlives a promise that an effect forgot to await", async () => {
+  const cwd = scratchFolder();
+  writeFileSync(
+    join(cwd, "flow.ts"),
+    `import { defineFlow, effect } from "ringfence";
+     const sloppy = effect(async (_, { db }) => { db.query("nonsense"); });
+     export default defineFlow({ name: "a", actions: {}, effects: { sloppy }, machine: { initial: "a", states: {
+       a: { invoke: { src: "sloppy", onDone: "b" } }, b: { after: { 1000: "c" } }, c: { type: "final" } } } });`,
+  );
+  const env = { DATABASE_URL: await newPostgresUrl() };
+  const { code, stdout, stderr } = await ringfence(["call", ".", "--json"], { cwd, env });
+  expect([code, JSON.parse(stdout).state]).toEqual([0, "c"]);
+  expect(stderr).toMatch(/rejected and not awaited.*syntax error/);
+});
+
 test.each([
   [["verify", "--wav", "notes.wav"], /notes\.wav: .*not (an )?audio/],
   [["verify", "--wav", "missing.wav"], /missing\.wav: there is no such file/],

@@ -199,6 +199,21 @@ describe("the view", () => {
     expect(run.view.context).toEqual({ amount: 0 });
   });
 
+  test("exact words in one region do not silence another region's prompt", () => {
+    const states = {
+      notice: { meta: { say: "Calls are recorded." } },
+      form: { meta: { prompt: "Which day?" } },
+    };
+    const run = pureRun(flowOf({ type: "parallel", initial: undefined, states }));
+    expect(run.view.say).toBe("Calls are recorded. Which day?");
+  });
+
+  test("a parent's effect does not hold up its child's question", () => {
+    const states = { asking: { meta: { prompt: "Go on?" } } };
+    const parent = { invoke: { src: "pay" }, on: { GO: "over" }, initial: "asking", states };
+    expect(pureRun(flowOf({ states: { parent, over: {} } })).view.working).toBe(false);
+  });
+
   test("work in the background does not ask the open question again", () => {
     const talk = {
       initial: "asking",

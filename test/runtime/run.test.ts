@@ -71,7 +71,7 @@ describe("a run", () => {
     expect(work).toHaveBeenCalledTimes(1);
   });
 
-  test("still runs the effect of a step whose acknowledgement was lost", async () => {
+  test("finds out that a step was stored when its acknowledgement is lost, and runs its effect once", async () => {
     const work = vi.fn();
     const it = await liveRun(flowWith({ work }));
     const { store } = it.runtime;
@@ -79,13 +79,7 @@ describe("a run", () => {
     vi.spyOn(store, "append").mockImplementationOnce((...args) =>
       append(...args).then(() => Promise.reject(new Error("Connection lost"))),
     );
-    expect(await it.act("GO")).toMatchObject({
-      success: false,
-      reason: "unavailable",
-      hint: expect.stringMatching(/could not confirm/),
-    });
-
-    expect(await it.act("GO")).toMatchObject({ success: false, reason: "not_allowed_here" });
+    expect(await it.act("GO")).toMatchObject({ success: true });
     await it.runtime.idle();
     expect(work).toHaveBeenCalledTimes(1);
     expect(it.run.view.state).toBe("resting");
@@ -104,9 +98,11 @@ describe("a run", () => {
       reason: "",
       correlationId: "",
     });
-    vi.spyOn(it.runtime.store, "append")
-      .mockRejectedValueOnce(new Error("Away"))
-      .mockRejectedValueOnce(new Error("Away"));
+    for (const method of ["append", "load"]) {
+      vi.spyOn(it.runtime.store, method)
+        .mockRejectedValueOnce(new Error("Away"))
+        .mockRejectedValueOnce(new Error("Away"));
+    }
     work.resolve();
     await it.clock.advance(600);
     await it.runtime.idle();
@@ -148,7 +144,8 @@ describe("a run", () => {
     const work = vi.fn((pin, { open }) => Promise.reject(new Error(`${open(pin)} is wrong`)));
     const it = await liveRun(flowWith({ work, params: { pin: secret(digits(8), { spoken: true }) } }));
     const pin = "86427531";
-    await it.tool("take_action", { action: "GO", params: { pin, note: pin }, reason: `They said ${pin}` });
+    await it.tool("take_action", { action: "GO", params: { pin }, reason: `They said ${pin}, eight six` });
+    await it.act("GO", { note: pin });
     await it.act("OTHER", { pin });
     await it.act("GO", { pin: `${pin}0` });
     await it.act("GO", { pin: { secret: pin } });
@@ -161,6 +158,7 @@ describe("a run", () => {
       it.logged,
     ]);
     expect(stored).toContain("[secret] is wrong");
+    expect(stored).toContain("They said ########, # #");
     expect(stored).not.toContain(pin);
   });
 });

@@ -99,6 +99,12 @@ test.each([
   ["yes, no, wait", "REFUSE"],
   ["right now I am driving", undefined],
   ["what", undefined],
+  ["Okay, and the fee is", undefined],
+  ["Um, is the fee correct", undefined],
+  ["you sure", undefined],
+  ["Right?", undefined],
+  ["okay that is all thanks", undefined],
+  ["Oh, yes please, I accept the terms.", "AGREE"],
 ])("%j asks for %s", (words, action) => {
   expect(dialogueAt("checking").hear(words).args?.action).toBe(action);
 });

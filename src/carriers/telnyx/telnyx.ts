@@ -54,6 +54,9 @@ export function telnyxCarrier(account: TelnyxAccount, publicUrl: string, service
     } else if (type === "streaming.failed" && payload.client_state === CLIENT_STATE) {
       log.error({ callId }, "Telnyx could not open the stream. Check that PUBLIC_URL passes WebSockets on.");
       await rest.hangUp(callId);
+    } else if (type === "streaming.stopped" && payload.client_state === CLIENT_STATE) {
+      // Unlike Twilio, Telnyx keeps a call up, in silence, when its stream ends.
+      await rest.hangUp(callId);
     }
   }
 

@@ -1,4 +1,5 @@
 import type { ToolResult } from "../../call/voice-model.ts";
+import { hintIsForCaller } from "../../core/input.ts";
 import type { JsonObject } from "../../core/json.ts";
 import type { Value } from "../../core/values/value.ts";
 import type { View } from "../../core/view.ts";
@@ -42,10 +43,7 @@ export class Dialogue {
 
   report(output: ToolResult): Decision {
     if (output.result !== undefined) return this.#then(narrate(output.result) || "I found nothing.");
-    const speakable = ["invalid_params", "guard_refused", "flow_error", "unavailable"].includes(
-      output.reason ?? "",
-    );
-    return this.#then(speakable ? output.hint : undefined);
+    return this.#then(hintIsForCaller(output.reason) ? output.hint : undefined);
   }
 
   answer({ text, sure }: Recognition): Decision {

@@ -1,7 +1,7 @@
 import type { JsonObject } from "../../core/json.ts";
 import type { Value } from "../../core/values/value.ts";
 import type { View } from "../../core/view.ts";
-import { findPhrase, spokenName, wordsOf } from "../../core/words.ts";
+import { findPhrase, spokenName } from "../../core/words.ts";
 import { matchPhrase, variantsOf } from "./phrases.ts";
 import type { Expected } from "./speech/local-speech.ts";
 
@@ -62,9 +62,8 @@ function paramsIn(intent: Intent, text: string, named: boolean): JsonObject {
 
 /** The one thing that the words ask for. Words that could mean two things ask for nothing. */
 export function matchIntent(intents: Intent[], text: string): Match | undefined {
-  const words = wordsOf(text);
   const heard = intents.flatMap((intent) => {
-    const phrase = matchPhrase(words, intent.phrases);
+    const phrase = matchPhrase(text, intent.phrases);
     return phrase ? [{ intent, phrase }] : [];
   });
   // "Cancel my order" is not also "cancel".

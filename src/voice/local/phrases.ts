@@ -13,6 +13,10 @@ const YES = [
   "go ahead",
   "i agree",
   "i accept",
+  "i accept the fee",
+  "i accept the terms",
+  "all right",
+  "alright",
   "confirm",
   "of course",
 ];
@@ -36,26 +40,33 @@ const VARIANTS = new Map([
   ["goodbye", GOODBYE],
 ]);
 
-/** Words that may stand beside a yes without changing it. */
-const POLITE = wordsOf(
-  "please thanks thank you that thats it its is all i the terms fee um uh oh well and sounds good fine",
-);
+/** What may stand beside a yes without changing it. */
+const POLITE = "please|thanks|thank you|um|uh|oh|well|thats|that is|it is|its|fine|sounds good".split("|");
+
+/** Whether the words are these phrases, end to end, and nothing else. */
+function madeOf(words: readonly string[], phrases: readonly string[]): boolean {
+  const reached = new Set([0]);
+  for (const at of reached) {
+    for (const phrase of phrases) {
+      if (findPhrase(words.slice(at), phrase) === 0) reached.add(at + wordsOf(phrase).length);
+    }
+  }
+  return reached.has(words.length);
+}
 
 export function variantsOf(phrase: string): readonly string[] {
   return VARIANTS.get(phrase.toLowerCase()) ?? [phrase];
 }
 
-/** The longest of `phrases` that the words contain, as its words. */
-export function matchPhrase(words: readonly string[], phrases: readonly string[]): string[] | undefined {
+/** The longest of `phrases` that the text contains, as its words. */
+export function matchPhrase(text: string, phrases: readonly string[]): string[] | undefined {
+  const words = wordsOf(text);
   const said = phrases
     .flatMap(variantsOf)
     .filter((phrase) => (NO.includes(phrase) ? findPhrase(words, phrase) >= 0 : affirms(words, phrase)));
   if (said.length === 0) return undefined;
-  // "Yes, but make it fifty" is no agreement. A yes counts only when nothing else is said with it.
-  if (phrases.some((phrase) => variantsOf(phrase) === YES)) {
-    const harmless = new Set([...POLITE, ...said.flatMap(wordsOf)]);
-    const asksBack = words[0] === "is";
-    if (asksBack || !words.every((word) => harmless.has(word))) return undefined;
-  }
+  // Neither "yes, but make it fifty" nor "is that right?" is an agreement.
+  const isYes = phrases.some((phrase) => variantsOf(phrase) === YES);
+  if (isYes && (text.includes("?") || !madeOf(words, [...POLITE, ...said]))) return undefined;
   return said.map(wordsOf).sort((a, b) => b.length - a.length)[0];
 }
