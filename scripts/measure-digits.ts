@@ -11,6 +11,7 @@ import { TurnDetector } from "../src/voice/local/speech/turn-detector.ts";
 interface Recording {
   digit: string;
   speaker: string;
+  take: string;
   mulaw: Uint8Array;
 }
 
@@ -23,7 +24,7 @@ function matching(pattern: RegExp, example: string): (value: string) => string {
 
 const command = new Command("measure-digits")
   .argument("<folder>", "recordings named DIGIT_SPEAKER_TAKE.wav")
-  .option("--takes <range>", "which takes to use", matching(/^\d+-\d+$/, "0-4"), "5-9")
+  .option("--takes <range>", "which takes to use", matching(/^\d+-\d+$/, "0-4"), "0-9")
   .option("--target <digits>", "the string to pass and to imitate", matching(/^\d{2,}$/, "6789"), "6789")
   .option("--trials <count>", "strings in each of the three groups", matching(/^[1-9]\d*$/, "100"), "100")
   .option("--seed <number>", "picks the strings, takes and gaps", matching(/^\d+$/, "1"), "1")
@@ -37,9 +38,9 @@ function readRecordings(folder: string): Recording[] {
     .sort()
     .flatMap((name) => {
       const [, digit, speaker, take] = /^(\d)_(.+)_(\d+)\.wav$/i.exec(name) ?? [];
-      if (!digit || !speaker || Number(take) < first || Number(take) > last) return [];
+      if (!digit || !speaker || !take || Number(take) < first || Number(take) > last) return [];
       try {
-        return [{ digit, speaker, mulaw: wavToMulaw(readFileSync(join(folder, name))) }];
+        return [{ digit, speaker, take, mulaw: wavToMulaw(readFileSync(join(folder, name))) }];
       } catch (error) {
         throw error instanceof AudioFileError ? new Error(`${name}: ${error.message}`) : error;
       }
@@ -68,8 +69,7 @@ const pick = <T>(items: readonly T[]): T => items[below(items.length)] as T;
 const silence = (ms: number): Uint8Array => new Uint8Array(ms * BYTES_PER_MS).fill(MULAW_SILENCE);
 
 /** One string in five mixes speakers, one in four has no gaps, and half have no lead-in. */
-function splice(digits: string): Uint8Array {
-  const voice = below(5) === 0 ? recordings : pick(speakers);
+function splice(digits: string, voice = below(5) === 0 ? recordings : pick(speakers)): Uint8Array {
   const gap = silence(below(4) === 0 ? 0 : below(601));
   const words = [...digits].flatMap((wanted) => [
     pick(voice.filter(({ digit }) => digit === wanted)).mulaw,
@@ -96,9 +96,9 @@ const speech = new LocalSpeech(systemClock);
 const times: number[] = [];
 
 /** The digits that a flow would act on, or undefined when the caller would be asked again. */
-async function hear(digits: string): Promise<string | undefined> {
+async function hear(audio: Uint8Array): Promise<string | undefined> {
   const detector = await TurnDetector.create();
-  const turn = detector.push(splice(digits)).find((event) => event.type === "ended");
+  const turn = detector.push(audio).find((event) => event.type === "ended");
   detector.close();
   if (!turn) return undefined;
   const began = performance.now();
@@ -111,19 +111,20 @@ async function hear(digits: string): Promise<string | undefined> {
   return sure ? text.replaceAll(" ", "") : undefined;
 }
 
-async function measure(title: string, next: () => string): Promise<void> {
+async function measure(title: string, next: () => string, voices?: Recording[][]): Promise<void> {
+  const count = voices?.length ?? Number(trials);
   const wrong: string[] = [];
   let right = 0;
   let falseAccepts = 0;
-  for (let trial = 0; trial < Number(trials); trial++) {
+  for (let trial = 0; trial < count; trial++) {
     const said = next();
-    const heard = await hear(said);
+    const heard = await hear(splice(said, voices?.[trial]));
     if (heard === said) right++;
     else if (heard !== undefined) wrong.push(`${said} as ${heard}`);
     if (heard === target && said !== target) falseAccepts++;
   }
-  const again = Number(trials) - right - wrong.length;
-  console.log(`${title}: ${right} right, ${again} asked again, ${wrong.length} wrong, of ${trials}`);
+  const again = count - right - wrong.length;
+  console.log(`${title}: ${right} right, ${again} asked again, ${wrong.length} wrong, of ${count}`);
   console.log(`  falsely accepted as ${target}: ${falseAccepts}`);
   if (wrong.length > 0) console.log(`  wrong: ${wrong.join(", ")}`);
 }
@@ -132,6 +133,10 @@ await speech.warm();
 console.log(`${recordings.length} recordings, takes ${takes}, seed ${seed}`);
 await measure("Random strings", () => Array.from(target, () => below(10)).join(""));
 await measure(`The target, ${target}`, () => target);
+const singleTakes = [...Map.groupBy(recordings, ({ speaker, take }) => `${speaker} ${take}`).values()].filter(
+  (own) => [...target].every((wanted) => own.some(({ digit }) => digit === wanted)),
+);
+await measure("The target, once for each speaker and take", () => target, singleTakes);
 await measure("Near misses", nearMiss);
 await speech.close();
 

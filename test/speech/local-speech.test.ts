@@ -3,7 +3,7 @@ import { BYTES_PER_MS } from "../../src/audio/g711.ts";
 import { FakeClock } from "../../src/testing/fake-clock.ts";
 import { type Expected, LocalSpeech, type Recognition } from "../../src/voice/local/speech/local-speech.ts";
 import { TurnDetector } from "../../src/voice/local/speech/turn-detector.ts";
-import { containsPhrase, digitsOf } from "../../src/voice/local/speech/wording.ts";
+import { containsPhrase, digitsOf, respell } from "../../src/voice/local/speech/wording.ts";
 import { hiss, hum, join, scaled, silence } from "./line-sounds.ts";
 
 const PIN: Expected = { digitCounts: [4], phrases: ["goodbye"], open: false };
@@ -63,6 +63,30 @@ test.each([
 ])("%s is written down freely", async (said, expected) => {
   const { text, sure } = await say(said, expected);
   expect([containsPhrase(text, said), sure]).toEqual([true, true]);
+});
+
+test.each([
+  ["balance", "balance"],
+  ["another", "another"],
+  ["from my checking account please", "checking"],
+  ["goodbye", "good by"],
+])("%s is sure among phrases that are spelt alike", async (said, phrase) => {
+  const phrases = ["balance", "balances", "another", "checking", "goodbye", "good bye", "good by"];
+  const { text, sure } = await say(said, { ...MENU, phrases });
+  expect([respell(text, phrase) !== undefined, sure]).toEqual([true, true]);
+});
+
+test.each([
+  ["thirty dollars", "30"],
+  ["fifty dollars", "50"],
+  ["fifteen dollars", "15"],
+])("%s is a sure amount", async (said, digits) => {
+  const { text, sure } = await say(said, AMOUNT);
+  expect([digitsOf(text), sure]).toEqual([digits, true]);
+});
+
+test("a yes that only one view hears is unsure", async () => {
+  expect((await say("guess", MENU)).sure).toBe(false);
 });
 
 test.each(["guess", "yet", "maybe"])("%s is not taken for yes", async (word) => {

@@ -1,7 +1,14 @@
 import { expect, test } from "vitest";
 import { speakablePieces } from "../../src/voice/local/speech/speakable-text.ts";
 import { loopLength } from "../../src/voice/local/speech/transcribe.ts";
-import { containsPhrase, digitsOf, isOnlyNumber } from "../../src/voice/local/speech/wording.ts";
+import {
+  containsPhrase,
+  digitsOf,
+  hasStrayWord,
+  isOnlyNumber,
+  respell,
+  swapTeenAndTen,
+} from "../../src/voice/local/speech/wording.ts";
 
 test.each([
   ["Sixty-seven, eighty-nine.", "6789"],
@@ -50,4 +57,30 @@ test("a long text is cut at the ends of sentences, and loses nothing", () => {
   expect(pieces.length).toBeGreaterThan(1);
   expect(pieces.every((piece) => piece.endsWith("transfer."))).toBe(true);
   expect(pieces.join(" ")).toBe(text);
+});
+
+test.each([
+  ["By six, seven, eight, nine.", true],
+  ["It's 6789", false],
+  ["my PIN is 6789", false],
+  ["not 6789", false],
+])("whether %s has a stray word that may be a digit", (text, stray) => {
+  expect(hasStrayWord(text)).toBe(stray);
+});
+
+test.each([
+  ["I want to trans for money.", "transfer", "i want to transfer money"],
+  ["yet", "yes", undefined],
+  ["incorrect", "correct", undefined],
+])("%s is respelt towards %s only when long and near", (text, phrase, respelt) => {
+  expect(respell(text, phrase)).toBe(respelt);
+});
+
+test.each([
+  ["Fifteen dollars.", "fifty dollars"],
+  ["thirty dollars", "thirteen dollars"],
+  ["fifty five dollars", undefined],
+  ["twenty dollars", undefined],
+])("the twin of %s is %s", (text, twin) => {
+  expect(swapTeenAndTen(text)).toBe(twin);
 });

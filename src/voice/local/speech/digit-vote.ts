@@ -2,23 +2,54 @@ import { type DigitReading, MOST_DIGITS, searchSlot } from "./digit-search.ts";
 import type { Views } from "./views.ts";
 
 /** Neighbouring frames say much the same, so likelihoods summed over them are far too confident. */
-const SOUNDS_WEIGHT = 0.07;
-const ALONE_WEIGHT = 0.5;
+const SOUNDS_WEIGHT = 0.09;
+const ALONE_WEIGHT = 0.7;
 /** With no words before it, the network often skips the first digit and writes the second. */
 const FIRST_IN_CONTEXT_WEIGHT = 0.5;
 /** The network is sometimes confidently wrong, so it can count only this many nats against a digit. */
-const MOST_AGAINST = 6;
+const MOST_AGAINST = 4;
 /** Far more sentences open with "one" or "two" than with other digits, and the network has learnt that. */
-const OPENING_BIAS = [0, 3, 3];
+const ALONE_BIAS = [0, 4, 4];
+const OPENING_BIAS = [0, 2, 2];
 /** Without its faint "t", "two" is one vague vowel, and every judge hears it in other muffled digits. */
 const VAGUENESS = [0, 0, 3];
+/** How far, in nats, some judge must put the winner above each rival before any correction. */
+const LEAST_LEAD = 1.25;
 
-function networkVotes(slot: readonly number[], opening: boolean): number[] {
+/** What each judge makes of one word: log-odds of the digits 0 to 9. */
+export interface Opinions {
+  sounds: readonly number[];
+  alone: readonly number[];
+  inContext: readonly number[];
+}
+
+/** The winning digit, and its share of the odds. */
+export function tally(
+  { sounds, alone, inContext }: Opinions,
+  first: boolean,
+): { digit: number; certainty: number } {
+  const votes = sounds.map((own, digit) => {
+    const context = inContext[digit] ?? 0;
+    return (
+      own +
+      ALONE_WEIGHT * ((alone[digit] ?? 0) - (ALONE_BIAS[digit] ?? 0)) +
+      (first ? FIRST_IN_CONTEXT_WEIGHT * (context - (OPENING_BIAS[digit] ?? 0)) : context) -
+      (VAGUENESS[digit] ?? 0)
+    );
+  });
+  const best = Math.max(...votes);
+  const digit = votes.indexOf(best);
+  // The corrections may settle a dispute among the judges, but must not make a winner that none of them heard.
+  const leads = (rival: number): boolean =>
+    [sounds, alone, inContext].some((odds) => (odds[digit] ?? 0) - (odds[rival] ?? 0) >= LEAST_LEAD);
+  const earned = votes.every((_, rival) => rival === digit || leads(rival));
+  return { digit, certainty: earned ? 1 / votes.reduce((sum, it) => sum + Math.exp(it - best), 0) : 0 };
+}
+
+function logOdds(slot: readonly number[]): number[] {
   const odds = slot.slice(0, 10);
   const best = Math.max(...odds, Number.MIN_VALUE);
-  return odds.map(
-    (it, digit) => Math.max(Math.log(it / best), -MOST_AGAINST) - (opening ? (OPENING_BIAS[digit] ?? 0) : 0),
-  );
+  return odds.map((it) => Math.max(Math.log(it / best), -MOST_AGAINST));
 }
 
 /**
@@ -34,24 +65,19 @@ export async function voteOnDigits(views: Views, leastFit: number): Promise<Digi
     const first = place === 0;
     const whole = await searchSlot(prefix, first);
     const alone = await searchSlot(await views.hearWord(place), true);
-    const [wholeVotes, aloneVotes] = [networkVotes(whole.slot, first), networkVotes(alone.slot, true)];
-    const votes = sounds.map(
-      (score, digit) =>
-        SOUNDS_WEIGHT * score +
-        ALONE_WEIGHT * (aloneVotes[digit] ?? 0) +
-        (first ? FIRST_IN_CONTEXT_WEIGHT : 1) * (wholeVotes[digit] ?? 0) -
-        (VAGUENESS[digit] ?? 0),
+    const { digit, certainty } = tally(
+      {
+        sounds: sounds.map((score) => SOUNDS_WEIGHT * score),
+        alone: logOdds(alone.slot),
+        inContext: logOdds(whole.slot),
+      },
+      first,
     );
-    const best = Math.max(...votes);
-    const digit = votes.indexOf(best);
     const way = whole.ways.get(digit);
     reading.digits += digit;
-    reading.certainty = Math.min(
-      reading.certainty,
-      1 / votes.reduce((sum, it) => sum + Math.exp(it - best), 0),
-    );
+    reading.certainty = Math.min(reading.certainty, certainty);
     reading.fit += Math.log(Math.max(whole.slot[digit] ?? 0, alone.slot[digit] ?? 0)) / count;
-    if (!way || best === -Infinity || reading.fit < leastFit) return undefined;
+    if (!way || reading.fit < leastFit) return undefined;
     if (place < count - 1) prefix = await way.follow();
   }
   return reading;

@@ -29,12 +29,3 @@ export async function scorePhrase(start: Prefix, phrase: string, least: number):
   }
   return Math.log(probability);
 }
-
-const SHORTEST_FOR_RESPELLING = 6;
-
-/** Whether the text is the phrase but for spaces and its last letter: "good-by", "saving". */
-export function respells(text: string, phrase: string): boolean {
-  const [heard, wanted] = [wordsOf(text).join(""), wordsOf(phrase).join("")];
-  if (wanted.length < SHORTEST_FOR_RESPELLING) return false;
-  return heard === wanted || heard === wanted.slice(0, -1) || heard === `${wanted}s`;
-}
