@@ -6,8 +6,8 @@ const SOUNDS_WEIGHT = 0.09;
 const ALONE_WEIGHT = 0.7;
 /** With no words before it, the network often skips the first digit and writes the second. */
 const FIRST_IN_CONTEXT_WEIGHT = 0.5;
-/** The network is sometimes confidently wrong, so it can count only this many nats against a digit. */
-const MOST_AGAINST = 4;
+/** Each judge is sometimes confidently wrong, so it can count only this many nats against a digit. */
+const MOST_AGAINST = { sounds: 8, opening: 4, following: 6 };
 /** Far more sentences open with "one" or "two" than with other digits, and the network has learnt that. */
 const ALONE_BIAS = [0, 4, 4];
 const OPENING_BIAS = [0, 2, 2];
@@ -46,10 +46,13 @@ export function tally(
   return { digit, certainty: earned ? 1 / votes.reduce((sum, it) => sum + Math.exp(it - best), 0) : 0 };
 }
 
-function logOdds(slot: readonly number[]): number[] {
-  const odds = slot.slice(0, 10);
-  const best = Math.max(...odds, Number.MIN_VALUE);
-  return odds.map((it) => Math.max(Math.log(it / best), -MOST_AGAINST));
+function belowBest(scores: readonly number[], most: number): number[] {
+  const best = Math.max(...scores, -Number.MAX_VALUE);
+  return scores.map((score) => Math.max(score - best, -most));
+}
+
+function logOdds(slot: readonly number[], opening: boolean): number[] {
+  return belowBest(slot.slice(0, 10).map(Math.log), opening ? MOST_AGAINST.opening : MOST_AGAINST.following);
 }
 
 /**
@@ -67,9 +70,12 @@ export async function voteOnDigits(views: Views, leastFit: number): Promise<Digi
     const alone = await searchSlot(await views.hearWord(place), true);
     const { digit, certainty } = tally(
       {
-        sounds: sounds.map((score) => SOUNDS_WEIGHT * score),
-        alone: logOdds(alone.slot),
-        inContext: logOdds(whole.slot),
+        sounds: belowBest(
+          sounds.map((score) => SOUNDS_WEIGHT * score),
+          MOST_AGAINST.sounds,
+        ),
+        alone: logOdds(alone.slot, true),
+        inContext: logOdds(whole.slot, first),
       },
       first,
     );
