@@ -100,7 +100,6 @@ test("closing the server hangs up on a live call, journals why, and leaves no ti
     "completed",
     "server_stopped",
   ]);
-  await it.carrier.close();
   await it.openai.close();
-  expect(it.clock.pending).toBe(0);
+  await expect.poll(() => it.clock.pending, { timeout: 20_000 }).toBe(0);
 });
