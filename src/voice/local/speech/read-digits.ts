@@ -43,5 +43,5 @@ export async function readDigits(views: Views, counts: readonly number[]): Promi
   const skipped = length < least || (length < likely && counts.includes(likely) && !counts.includes(length));
   if (skipped) return vote();
   const looped = length > most && /(\d)\1\1/.test(searched?.digits ?? "");
-  return judge(searched, counts, looped ? Infinity : SURE_OF_SEARCH);
+  return judge(searched, counts, looped || length < likely ? Infinity : SURE_OF_SEARCH);
 }

@@ -31,7 +31,10 @@ async function readWords(views: Views, expected: Expected): Promise<Recognition>
   if (!takesDigits(expected, digits)) return { text, sure };
   // Digits said one by one are trusted only from `readDigits`, which knows how many words there were.
   if (isOnlyNumber(text)) return { text: spaced(digits), sure: sure && !isPlainDigits(text) };
-  return { text, sure: sure && (expected.open || !hasStrayWord(text)) };
+  // A lone word with a pause after it, like each digit's, is more likely one more digit than "it's".
+  const { least, most } = views.wordCount;
+  const oneMore = digits !== "" && least === most && least === digits.length + 1 && !isNegative(text);
+  return { text, sure: sure && (expected.open || !(oneMore || hasStrayWord(text))) };
 }
 
 async function interpret(views: Views, expected: Expected): Promise<Recognition> {
