@@ -20,7 +20,7 @@ export const systemClock: Clock = {
           ? setTimeout(wait, LONGEST_TIMEOUT_MS, left - LONGEST_TIMEOUT_MS)
           : setTimeout(callback, left);
     };
-    wait(ms);
+    wait(Math.max(0, ms));
     return () => clearTimeout(timeout);
   },
 };

@@ -41,7 +41,7 @@ export class Jobs {
           const reason = "Its delay passed.";
           void report({ kind: "timer", key, id: `timer:${key}`, source: "timer", reason, correlationId });
         };
-        this.#stops.set(key, clock.after(Math.max(0, command.dueAt - clock.now()), fire));
+        this.#stops.set(key, clock.after(command.dueAt - clock.now(), fire));
         break;
       }
       case "stop_effect":

@@ -69,8 +69,7 @@ test("speaking alone completes a transfer, and the ledger changes once", async (
   expect(await harness.texts("#demo dd")).toEqual(expect.arrayContaining(["123456", "4321"]));
 
   await harness.listensAfter("customer number");
-  // The recogniser often doubts a lone "checking" or "goodbye" in the synthetic voice.
-  const transfer = ["from checking please", "send forty dollars", "yes", "yes", "nothing else"];
+  const transfer = ["checking", "forty dollars", "yes", "yes", "goodbye"];
   for (const words of ["1 2 3 4 5 6", "4 3 2 1", ...transfer]) {
     await answer(harness, words);
   }
