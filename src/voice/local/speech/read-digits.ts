@@ -28,11 +28,19 @@ function judge(
   return { digits: reading.digits, fits, sure: fits && reading.certainty >= leastCertainty };
 }
 
+/** A word with more syllables than the digit it was read as may be two words that ran together. */
+function hidesAWord(views: Views, digits: string): boolean {
+  return [...digits].some((digit, place) => views.syllablesIn(place) > ("07".includes(digit) ? 2 : 1));
+}
+
 /** Reads a turn as a digit string of any length. `counts` only settles a doubt about how many words there are. */
 export async function readDigits(views: Views, counts: readonly number[]): Promise<Digits | undefined> {
   const { least, likely, most } = views.wordCount;
-  const vote = async (): Promise<Digits | undefined> =>
-    judge(await voteOnDigits(views, LEAST_FIT), counts, SURE_OF_VOTE);
+  const vote = async (): Promise<Digits | undefined> => {
+    const reading = await voteOnDigits(views, LEAST_FIT);
+    const merged = least !== most && hidesAWord(views, reading?.digits ?? "");
+    return judge(reading, counts, merged ? Infinity : SURE_OF_VOTE);
+  };
   if (least === most) return vote();
 
   // Without pauses, two words may have run together, or one have come apart.

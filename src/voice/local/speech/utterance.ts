@@ -77,6 +77,10 @@ function splitAtDips(samples: Float32Array, leastDip: number): Float32Array[] {
   return [0, ...cuts].map((start, index) => samples.subarray(start, cuts[index]));
 }
 
+export function countSyllables(word: Float32Array): number {
+  return splitAtDips(word, SYLLABLE_DIP_DB).length;
+}
+
 /** How many words the loudness of the audio suggests. */
 export interface WordCount {
   /** Those set apart by real pauses. */

@@ -3,7 +3,7 @@ import { resample } from "../../../audio/resample.ts";
 import type { DigitSounds } from "./digit-sounds.ts";
 import { addHiss, brighten, normalise, peakOf } from "./loudness.ts";
 import { MODEL_RATE, type Moonshine, type Prefix } from "./moonshine.ts";
-import { join, splitWords, type WordCount } from "./utterance.ts";
+import { countSyllables, join, splitWords, type WordCount } from "./utterance.ts";
 
 /** The network's mistakes change with small changes to the audio, while its right answers mostly stay. */
 export type ViewName = "bright" | "plain" | "spaced";
@@ -53,6 +53,10 @@ export class Views {
   hearWord(place: number): Promise<Prefix> {
     const word = normalise(brighten(this.#words[place] ?? silence(0)));
     return this.#recogniser.model.listen(widen(silence(30), word, silence(50), word, silence(50)));
+  }
+
+  syllablesIn(place: number): number {
+    return countSyllables(this.#words[place] ?? silence(0));
   }
 
   scoreSounds(): number[][] {
