@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import { Playback, TEN_MINUTES } from "../../src/testing/carriers/playback.ts";
-import { Tape } from "../../src/testing/carriers/strict/bounded.ts";
-import { VendorSchemas } from "../../src/testing/carriers/strict/schemas.ts";
-import { Watch } from "../../src/testing/carriers/strict/watch.ts";
+import { Tape } from "../../src/testing/strict/bounded.ts";
+import { VendorSchemas } from "../../src/testing/strict/schemas.ts";
+import { Watch } from "../../src/testing/strict/watch.ts";
 
 test("a wait that runs out says what it awaited, and lists the violations", async () => {
   const watch = new Watch(1);

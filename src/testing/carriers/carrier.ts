@@ -1,7 +1,7 @@
+import { keep } from "../strict/bounded.ts";
+import { type HttpRequest, listen, sendJson } from "../strict/loopback-server.ts";
 import type { Exchange } from "./exchange.ts";
 import type { Leg } from "./leg.ts";
-import { keep } from "./strict/bounded.ts";
-import { type HttpRequest, listen, sendJson } from "./strict/loopback-server.ts";
 import type { CarrierRequest, DialOptions, SimulatedCarrier } from "./types.ts";
 
 const CALLS_REMEMBERED = 1_000;

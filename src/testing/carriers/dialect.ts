@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { fromBase64, fromJson } from "./strict/encoding.ts";
+import { fromBase64, fromJson } from "../strict/encoding.ts";
 
 export type Track = "inbound" | "outbound";
 

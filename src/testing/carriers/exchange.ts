@@ -1,6 +1,6 @@
 import { setMaxListeners } from "node:events";
 import { type Clock, systemClock } from "../../host/clock.ts";
-import { Watch } from "./strict/watch.ts";
+import { Watch } from "../strict/watch.ts";
 import type { SimulatedCarrierOptions } from "./types.ts";
 
 /** What all the calls of one carrier share. */

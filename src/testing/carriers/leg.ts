@@ -1,11 +1,11 @@
 import { randomBytes } from "node:crypto";
+import { keep } from "../strict/bounded.ts";
+import { fromBase64, toBase64 } from "../strict/encoding.ts";
 import type { Dialect, StreamIdentity } from "./dialect.ts";
 import type { Exchange } from "./exchange.ts";
 import { MediaStream, type StreamListener } from "./media-stream.ts";
 import { PhoneCall } from "./phone-call.ts";
 import { Route, type Webhook, type WebhookReply } from "./route.ts";
-import { keep } from "./strict/bounded.ts";
-import { fromBase64, toBase64 } from "./strict/encoding.ts";
 import {
   CallRefusedError,
   type DialOptions,

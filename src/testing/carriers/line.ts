@@ -1,7 +1,7 @@
 import { BYTES_PER_MS, MULAW_SILENCE } from "../../audio/g711.ts";
 import type { Cancel, Clock } from "../../host/clock.ts";
+import { Tape } from "../strict/bounded.ts";
 import { Playback, TEN_MINUTES } from "./playback.ts";
-import { Tape } from "./strict/bounded.ts";
 
 export const FRAME_MS = 20;
 const FRAME_BYTES = FRAME_MS * BYTES_PER_MS;

@@ -1,9 +1,9 @@
 import { WebSocket } from "ws";
 import { mulawToAlaw } from "../../audio/g711.ts";
+import { toBase64 } from "../strict/encoding.ts";
+import type { Watch } from "../strict/watch.ts";
 import type { Dialect } from "./dialect.ts";
 import { FRAME_MS, type Frame } from "./line.ts";
-import { toBase64 } from "./strict/encoding.ts";
-import type { Watch } from "./strict/watch.ts";
 import type { DialOptions } from "./types.ts";
 
 const UNREAD_LIMIT = 8 << 20;

@@ -1,5 +1,5 @@
 import { BYTES_PER_MS } from "../../audio/g711.ts";
-import { keep, LOG_LIMIT } from "./strict/bounded.ts";
+import { keep, LOG_LIMIT } from "../strict/bounded.ts";
 import type { SimulatedMark } from "./types.ts";
 
 export const TEN_MINUTES: number = 10 * 60_000 * BYTES_PER_MS;

@@ -1,5 +1,5 @@
 import { request } from "node:http";
-import { mediaType, readText } from "./strict/loopback-server.ts";
+import { mediaType, readText } from "../strict/loopback-server.ts";
 import type { DialOptions } from "./types.ts";
 
 const LOOPBACK = /^(127(\.\d+){3}|localhost|\[::1\])$/;

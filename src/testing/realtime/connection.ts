@@ -1,8 +1,8 @@
 import { WebSocket } from "ws";
-import { keep } from "../carriers/strict/bounded.ts";
-import { fromJson, isRecord } from "../carriers/strict/encoding.ts";
-import { type SchemaFault, VendorSchemas } from "../carriers/strict/schemas.ts";
-import type { Watch } from "../carriers/strict/watch.ts";
+import { keep } from "../strict/bounded.ts";
+import { fromJson, isRecord } from "../strict/encoding.ts";
+import { type SchemaFault, VendorSchemas } from "../strict/schemas.ts";
+import type { Watch } from "../strict/watch.ts";
 import { newId } from "./conversation.ts";
 import { Rejection } from "./rejection.ts";
 import type { RealtimeEvent, RealtimeFaults } from "./types.ts";

@@ -1,5 +1,5 @@
-import { keep, LOG_LIMIT } from "../carriers/strict/bounded.ts";
-import { fromJson, randomId } from "../carriers/strict/encoding.ts";
+import { keep, LOG_LIMIT } from "../strict/bounded.ts";
+import { fromJson, randomId } from "../strict/encoding.ts";
 import { checkCount, decodeAudio, invalid, Rejection } from "./rejection.ts";
 import type { EmulatedItem, RealtimeEvent, Truncation } from "./types.ts";
 

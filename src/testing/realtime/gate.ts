@@ -1,4 +1,4 @@
-import { LOG_LIMIT } from "../carriers/strict/bounded.ts";
+import { LOG_LIMIT } from "../strict/bounded.ts";
 
 /** Runs work at once, or keeps it in order while a test holds the gate shut. */
 export class Gate {

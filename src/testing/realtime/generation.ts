@@ -1,5 +1,5 @@
 import { setImmediate } from "node:timers/promises";
-import { toBase64 } from "../carriers/strict/encoding.ts";
+import { toBase64 } from "../strict/encoding.ts";
 import { type Conversation, type Emit, type Entry, newEntry, newId, type WireItem } from "./conversation.ts";
 import { tokensIn } from "./session-config.ts";
 import { bytesPerMs, speakingMs, tone } from "./sound.ts";

@@ -1,5 +1,5 @@
 import { TEN_MINUTES } from "../carriers/playback.ts";
-import { Tape } from "../carriers/strict/bounded.ts";
+import { Tape } from "../strict/bounded.ts";
 import { type Emit, newId } from "./conversation.ts";
 import { decodeAudio, invalid, Rejection } from "./rejection.ts";
 import { bytesPerMs, loudness } from "./sound.ts";

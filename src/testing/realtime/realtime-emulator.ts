@@ -1,15 +1,10 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { type WebSocket, WebSocketServer } from "ws";
 import { systemClock } from "../../host/clock.ts";
-import { keep } from "../carriers/strict/bounded.ts";
-import { randomId } from "../carriers/strict/encoding.ts";
-import {
-  type HttpRequest,
-  type LoopbackServer,
-  listen,
-  sendJson,
-} from "../carriers/strict/loopback-server.ts";
-import { Watch } from "../carriers/strict/watch.ts";
+import { keep } from "../strict/bounded.ts";
+import { randomId } from "../strict/encoding.ts";
+import { type HttpRequest, type LoopbackServer, listen, sendJson } from "../strict/loopback-server.ts";
+import { Watch } from "../strict/watch.ts";
 import { Connection, eventSchemas } from "./connection.ts";
 import { Gate } from "./gate.ts";
 import { Rejection } from "./rejection.ts";

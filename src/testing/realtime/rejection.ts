@@ -1,4 +1,4 @@
-import { fromBase64 } from "../carriers/strict/encoding.ts";
+import { fromBase64 } from "../strict/encoding.ts";
 
 /** Something that the real service answers with an error. */
 export class Rejection extends Error {

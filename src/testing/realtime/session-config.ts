@@ -1,5 +1,5 @@
 import { Ajv } from "ajv";
-import { isRecord } from "../carriers/strict/encoding.ts";
+import { isRecord } from "../strict/encoding.ts";
 import { checkCount, checkRange, invalid, Rejection } from "./rejection.ts";
 import type { EmulatedTool, SessionConfig, TurnDetection } from "./types.ts";
 

@@ -1,6 +1,6 @@
 import type { Clock } from "../../host/clock.ts";
-import { keep } from "../carriers/strict/bounded.ts";
-import type { Watch } from "../carriers/strict/watch.ts";
+import { keep } from "../strict/bounded.ts";
+import type { Watch } from "../strict/watch.ts";
 import type { Connection } from "./connection.ts";
 import { Conversation, newEntry, newId, type WireItem } from "./conversation.ts";
 import type { Gate } from "./gate.ts";

@@ -1,5 +1,5 @@
 import { generateKeyPairSync, sign } from "node:crypto";
-import { randomId, toBase64 } from "../strict/encoding.ts";
+import { randomId, toBase64 } from "../../strict/encoding.ts";
 
 export const SIGNATURE_HEADER = "telnyx-signature-ed25519";
 

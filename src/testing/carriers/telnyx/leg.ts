@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
+import { randomId } from "../../strict/encoding.ts";
 import type { Exchange } from "../exchange.ts";
 import { Leg } from "../leg.ts";
 import type { Webhook } from "../route.ts";
-import { randomId } from "../strict/encoding.ts";
 import type { DialOptions, SimulatedCall, WebhookForgery } from "../types.ts";
 import type { TelnyxAccount } from "./account.ts";
 import { type StreamParams, telnyxDialect } from "./frames.ts";

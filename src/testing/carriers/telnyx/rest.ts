@@ -1,7 +1,7 @@
+import { fromBase64, fromJson, isRecord } from "../../strict/encoding.ts";
+import { type HttpRequest, mediaType } from "../../strict/loopback-server.ts";
+import { VendorSchemas } from "../../strict/schemas.ts";
 import type { RestReply } from "../carrier.ts";
-import { fromBase64, fromJson, isRecord } from "../strict/encoding.ts";
-import { type HttpRequest, mediaType } from "../strict/loopback-server.ts";
-import { VendorSchemas } from "../strict/schemas.ts";
 import type { TelnyxAccount } from "./account.ts";
 import type { Action, Command, TelnyxLeg } from "./leg.ts";
 

@@ -1,5 +1,5 @@
 import { createHmac } from "node:crypto";
-import { randomId } from "../strict/encoding.ts";
+import { randomId } from "../../strict/encoding.ts";
 
 export const SIGNATURE_HEADER = "x-twilio-signature";
 export const API_VERSION = "2010-04-01";

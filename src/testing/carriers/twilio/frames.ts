@@ -1,6 +1,6 @@
 import { z } from "zod";
+import { randomId } from "../../strict/encoding.ts";
 import { type Dialect, frameReader, type StreamIdentity } from "../dialect.ts";
-import { randomId } from "../strict/encoding.ts";
 import { SIGNATURE_HEADER, type TwilioAccount } from "./account.ts";
 
 const ENCODINGS: Record<string, string> = { PCMU: "audio/x-mulaw", PCMA: "audio/x-alaw" };

@@ -1,8 +1,8 @@
 import type { Cancel } from "../../../host/clock.ts";
+import { randomId } from "../../strict/encoding.ts";
 import type { Exchange } from "../exchange.ts";
 import { Leg } from "../leg.ts";
 import type { Webhook, WebhookReply } from "../route.ts";
-import { randomId } from "../strict/encoding.ts";
 import type { DialOptions, WebhookForgery } from "../types.ts";
 import { API_VERSION, FORM, SIGNATURE_HEADER, type TwilioAccount } from "./account.ts";
 import { twilioDialect } from "./frames.ts";

@@ -1,5 +1,5 @@
+import { type HttpRequest, mediaType } from "../../strict/loopback-server.ts";
 import type { RestReply } from "../carrier.ts";
-import { type HttpRequest, mediaType } from "../strict/loopback-server.ts";
 import { API_VERSION, FORM, type TwilioAccount } from "./account.ts";
 import type { TwilioLeg } from "./leg.ts";
 import { parseTwiml } from "./twiml.ts";

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
 import { Ajv, type ErrorObject } from "ajv";
-import { assetPath } from "../../../host/package-files.ts";
+import { assetPath } from "../../host/package-files.ts";
 
 interface Schema {
   $ref?: string;

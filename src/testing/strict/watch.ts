@@ -1,4 +1,4 @@
-import { systemClock } from "../../../host/clock.ts";
+import { systemClock } from "../../host/clock.ts";
 import { keep } from "./bounded.ts";
 
 const DEFAULT_DEADLINE_MS = 30_000;
