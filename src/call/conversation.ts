@@ -18,7 +18,7 @@ import type { Voice } from "./voice.ts";
 const MAX_TOOL_ROUNDS = 6;
 const MAX_LINES = 32;
 /** Exact words that are cut off sooner than this have not been asked, so a stray key or "yes" cannot answer them. */
-export const LEAST_HEARD_MS = 1_500;
+const LEAST_HEARD_MS = 1_500;
 
 export interface ConversationParts {
   run: Run;
@@ -58,7 +58,7 @@ export class Conversation {
 
   /** A goodbye is not cut short. */
   get listens(): boolean {
-    return this.#leaving === undefined && this.#parts.run.view.status === "active";
+    return this.#leaving === undefined && this.#view.status === "active";
   }
 
   /** What the call is doing when there is no move to make. */
@@ -66,12 +66,12 @@ export class Conversation {
     const { run, speaking, hearing, keys } = this.#parts;
     if (speaking.playback.playing) return "speaking";
     if (hearing.callerSpeaking || !keys.empty) return "hearing";
-    const onHold = run.view.actions.length === 0 && Object.keys(run.snapshot.timers).length > 0;
-    return run.view.working || onHold ? "thinking" : "listening";
+    const onHold = this.#view.actions.length === 0 && Object.keys(run.snapshot.timers).length > 0;
+    return this.#view.working || onHold ? "thinking" : "listening";
   }
 
   get endCause(): string {
-    return this.#leaving ?? (this.#parts.run.view.status === "parked" ? "run_parked" : "flow_finished");
+    return this.#leaving ?? (this.#view.status === "parked" ? "run_parked" : "flow_finished");
   }
 
   stepped(source: Source, commands: readonly Command[]): void {
@@ -114,7 +114,7 @@ export class Conversation {
   next(): (() => Promise<void>) | "wait" | "hang_up" {
     const now = this.#situation();
     const { run, voice, hearing } = this.#parts;
-    const { view } = run;
+    const view = this.#view;
     const moves: Record<Exclude<Move, "wait" | "hang_up">, () => Promise<void>> = {
       say_lines: () => this.#sayLines(),
       settle: () => {
@@ -132,8 +132,8 @@ export class Conversation {
   }
 
   #situation(): Situation {
-    const { run, voice, speaking, hearing, keys } = this.#parts;
-    const { view } = run;
+    const { voice, speaking, hearing, keys } = this.#parts;
+    const view = this.#view;
     return {
       view,
       briefed: voice.isBriefed(view),

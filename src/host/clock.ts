@@ -24,3 +24,7 @@ export const systemClock: Clock = {
     return () => clearTimeout(timeout);
   },
 };
+
+export function pause(clock: Clock, ms: number): Promise<void> {
+  return new Promise((resolve) => clock.after(ms, resolve));
+}

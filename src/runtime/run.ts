@@ -4,7 +4,7 @@ import type { Envelope, Fact, Input, Request, Verdict } from "../core/input.ts";
 import { type Snapshot, stateName } from "../core/snapshot.ts";
 import { type StepResult, step } from "../core/step.ts";
 import { type View, viewOf } from "../core/view.ts";
-import type { Cancel, Clock } from "../host/clock.ts";
+import { type Cancel, type Clock, pause } from "../host/clock.ts";
 import type { Log } from "../host/log.ts";
 import { Queue } from "../host/queue.ts";
 import type { Database } from "../store/database.ts";
@@ -117,7 +117,7 @@ export class Run {
         const fields = { input: fact.id, correlationId: fact.correlationId, error: messageOf(error) };
         if (delay === undefined) return log.error(fields, "A fact could not be journalled.");
         log.warn(fields, "A fact could not be journalled yet.");
-        await new Promise<void>((resolve) => clock.after(delay, resolve));
+        await pause(clock, delay);
       }
     }
   }

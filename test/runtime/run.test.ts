@@ -29,6 +29,18 @@ function flowWith({ work = () => "ok", tools = {}, params = {} } = {}) {
   });
 }
 
+/** Sent past the membrane, which would wait for the effect. */
+const GO = {
+  kind: "action",
+  action: "GO",
+  params: {},
+  turn: 1,
+  id: "go",
+  source: "model",
+  reason: "",
+  correlationId: "",
+};
+
 describe("a run", () => {
   test("journals a step before its effect starts, and ties what follows to the turn that caused it", async () => {
     let journalledFirst = [];
@@ -88,16 +100,7 @@ describe("a run", () => {
   test("keeps an effect's result until the database takes it", async () => {
     const work = Promise.withResolvers();
     const it = await liveRun(flowWith({ work: () => work.promise }));
-    await it.run.send({
-      kind: "action",
-      action: "GO",
-      params: {},
-      turn: 1,
-      id: "go",
-      source: "model",
-      reason: "",
-      correlationId: "",
-    });
+    await it.run.send(GO);
     for (const method of ["append", "load"]) {
       vi.spyOn(it.runtime.store, method)
         .mockRejectedValueOnce(new Error("Away"))
@@ -120,16 +123,7 @@ describe("a run", () => {
         },
       }),
     );
-    await it.run.send({
-      kind: "action",
-      action: "GO",
-      params: {},
-      turn: 1,
-      id: "go",
-      source: "model",
-      reason: "",
-      correlationId: "",
-    });
+    await it.run.send(GO);
     await it.clock.advance(5_000);
     work.resolve("paid");
     await it.runtime.idle();

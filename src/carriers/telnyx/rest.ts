@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import type { Clock } from "../../host/clock.ts";
+import { type Clock, pause } from "../../host/clock.ts";
 import { HttpError, request } from "../../host/http.ts";
 
 export interface TelnyxAccount {
@@ -61,7 +61,7 @@ export class TelnyxRest {
         if (CALL_IS_OVER.test(error.body)) return;
         const passing = error.status === undefined || error.status === 429 || error.status >= 500;
         if (!passing || delay === undefined) throw error;
-        await new Promise<void>((resolve) => this.#clock.after(delay, resolve));
+        await pause(this.#clock, delay);
       }
     }
   }

@@ -36,3 +36,8 @@ export function parseParams(params: Params, raw: unknown): Parsed<Record<string,
   }
   return { ok: true, value: values };
 }
+
+/** Whether what a caller gave is a valid value. For a secret that is its digits, not yet its handle. */
+export function fits(value: Value, given: unknown): boolean {
+  return (value.secret?.inner ?? value).parse(given).ok;
+}

@@ -1,4 +1,5 @@
 import type { JsonObject } from "../../core/json.ts";
+import { fits } from "../../core/values/params.ts";
 import type { Value } from "../../core/values/value.ts";
 import type { View } from "../../core/view.ts";
 import { findPhrase, spokenName } from "../../core/words.ts";
@@ -86,11 +87,9 @@ export function matchIntent(intents: Intent[], text: string): Match | undefined 
     .map((intent): Match => ({ intent, params: paramsIn(intent, text, false) }))
     .filter(({ params }) => Object.keys(params).length > 0);
   const isFreeText = ({ intent }: Match): boolean => intent.params[0]?.[1].kind === "text";
-  const fits = ({ intent, params }: Match): boolean =>
-    intent.params.every(
-      ([name, value]) => !(name in params) || (value.secret?.inner ?? value).parse(params[name]).ok,
-    );
+  const isValid = ({ intent, params }: Match): boolean =>
+    intent.params.every(([name, value]) => !(name in params) || fits(value, params[name]));
   const typed = valued.filter((match) => !isFreeText(match));
-  const best = [[...named, ...typed.filter(fits)], typed, valued].find((matches) => matches.length > 0);
+  const best = [[...named, ...typed.filter(isValid)], typed, valued].find((matches) => matches.length > 0);
   return best?.length === 1 ? best[0] : undefined;
 }

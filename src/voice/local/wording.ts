@@ -1,4 +1,5 @@
 import { isRecord, type Json } from "../../core/json.ts";
+import { keyedParam } from "../../core/keypad.ts";
 import { formatMoney } from "../../core/values/money.ts";
 import { labelOf } from "../../core/values/params.ts";
 import type { Value } from "../../core/values/value.ts";
@@ -58,9 +59,7 @@ function menu(view: View): string {
 }
 
 export function keypadHelp(view: View): string {
-  const [entry] = view.actions.flatMap(({ params }) =>
-    Object.keys(params).length === 1 ? Object.values(params) : [],
-  );
+  const entry = keyedParam(view)?.value;
   const keys = [
     ...(entry?.options ?? []).slice(0, 9).map((option, at) => `${at + 1} for ${spokenName(option)}`),
     ...view.actions.flatMap(({ key, phrases }) =>
