@@ -1,7 +1,9 @@
 export { hangUp, transferTo } from "./core/call-control.ts";
 export { defineFlow } from "./core/define-flow.ts";
-export { effect, lookup, say } from "./core/definition.ts";
+export { lookup, say } from "./core/definition.ts";
+export { DeclinedError, effect, UnknownOutcomeError } from "./core/effect.ts";
 export type { Flow } from "./core/flow.ts";
+export { saga } from "./core/saga.ts";
 export { choice } from "./core/values/choice.ts";
 export { digits } from "./core/values/digits.ts";
 export { formatMoney, money } from "./core/values/money.ts";

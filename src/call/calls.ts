@@ -31,6 +31,10 @@ export class Calls extends EventEmitter<{ event: [CallEvent, CallDetails] }> imp
     return this.outbound.count + [...this.#held.values()].filter(({ lost }) => !lost).length;
   }
 
+  get draining(): boolean {
+    return this.#closed;
+  }
+
   get hasRoom(): boolean {
     return !this.#closed && this.count < this.#limit;
   }

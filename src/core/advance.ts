@@ -7,6 +7,7 @@ import { ENTERED, type Flow, LEFT } from "./flow.ts";
 import type { Envelope, Evidence } from "./input.ts";
 import { type JsonObject, toExactJson } from "./json.ts";
 import { unsupportedAction } from "./machine-problems.ts";
+import { openEffect } from "./saga.ts";
 import type { OpenEffect, OpenTimer, Snapshot } from "./snapshot.ts";
 import { metaOf } from "./state-nodes.ts";
 import { fill } from "./template.ts";
@@ -92,7 +93,7 @@ export function advance(
       }
       case LEFT: {
         const { invoke } = flow.machine.getStateNodeById(String(action.params));
-        effects = without(effects, (open) => invoke.some(({ id }) => id === open.invokeId));
+        effects = without(effects, (open) => !open.detached && invoke.some(({ id }) => id === open.invokeId));
         break;
       }
       case SAY:
@@ -120,7 +121,7 @@ export function advance(
           correlationId,
           ...(digests.length > 0 && { consent: digests }),
         };
-        effects = { ...effects, [`${++opened}:${name}`]: open };
+        effects = { ...effects, ...openEffect(flow, `${++opened}:${name}`, open, at) };
         invoked.add(invokeId);
         break;
       }
@@ -168,12 +169,13 @@ export function advance(
 export function commandsBetween(before: Snapshot, after: Snapshot): Command[] {
   const only = <T>(these: Record<string, T>, notThose: Record<string, T>): [string, T][] =>
     Object.entries(these).filter(([key]) => !(key in notThose));
+  const attempts = Object.entries(after.effects).filter(
+    ([key, { attempt }]) => !(key in before.effects) || before.effects[key]?.attempt !== attempt,
+  );
   return [
     ...only(before.effects, after.effects).map(([key]): Command => ({ kind: "stop_effect", key })),
     ...only(before.timers, after.timers).map(([key]): Command => ({ kind: "stop_timer", key })),
-    ...only(after.effects, before.effects).map(
-      ([key, open]): Command => ({ kind: "start_effect", key, ...open }),
-    ),
+    ...attempts.map(([key, open]): Command => ({ kind: "start_effect", key, ...open })),
     ...only(after.timers, before.timers).map(
       ([key, open]): Command => ({ kind: "start_timer", key, ...open }),
     ),

@@ -1,5 +1,6 @@
 import { type AnyEventObject, type AnyStateNode, transition } from "xstate";
 import { type Advance, advance, type Cause, type Command, commandsBetween, voided } from "./advance.ts";
+import { approvalOf } from "./approval.ts";
 import type { Flow } from "./flow.ts";
 import type { Verdict } from "./input.ts";
 import type { Refusal } from "./judge.ts";
@@ -19,6 +20,30 @@ export function send(flow: Flow, snapshot: Snapshot, event: AnyEventObject, caus
   return advance(flow, snapshot, transition(flow.machine, restore(flow, snapshot), event), cause);
 }
 
+export function takes(flow: Flow, snapshot: Snapshot, event: AnyEventObject): boolean {
+  return snapshot.status === "active" && restore(flow, snapshot).can(event);
+}
+
+export function without<T>(open: Record<string, T>, key: string): Record<string, T> {
+  return Object.fromEntries(Object.entries(open).filter(([other]) => other !== key));
+}
+
+/** A write is seen through, although its state is gone, if it is part of a saga or a hang-up cut across it. */
+function effectsAfter(before: Snapshot, after: Snapshot): Snapshot["effects"] {
+  const hungUp = before.caller === "present" && after.caller !== "present";
+  const kept = Object.entries(after.effects).filter(([, open]) => after.status !== "done" || open.detached);
+  const left = Object.entries(before.effects).filter(
+    ([key, open]) => (hungUp || open.saga) && !kept.some(([other]) => other === key),
+  );
+  return Object.fromEntries([...kept, ...left.map(([key, open]) => [key, { ...open, detached: true }])]);
+}
+
+function identitiesAfter(flow: Flow, { identities, context }: Snapshot): Snapshot["identities"] {
+  const found = flow.identity?.(structuredClone(context));
+  if (!found) return identities;
+  return [...(identities ?? []).filter((it) => it !== String(found)), String(found)];
+}
+
 function addressesCaller(flow: Flow, node: AnyStateNode): boolean {
   const { say, prompt, instructions } = metaOf(node);
   const listens = [...node.transitions.keys()].some(
@@ -28,11 +53,23 @@ function addressesCaller(flow: Flow, node: AnyStateNode): boolean {
 }
 
 /** Settles what follows from an accepted input: the run's status, and whether the caller is asked anew. */
-export function conclude(flow: Flow, before: Snapshot, moved: Advance, newTurn = false): StepResult {
-  let snapshot = { ...moved.snapshot };
-  if (snapshot.status === "done") snapshot.effects = {};
+export function conclude(
+  flow: Flow,
+  before: Snapshot,
+  moved: Advance,
+  cause: Cause,
+  newTurn = false,
+): StepResult {
+  let snapshot: Snapshot = {
+    ...moved.snapshot,
+    effects: effectsAfter(before, moved.snapshot),
+    approval: approvalOf(flow, moved.snapshot, moved.entered, cause),
+    identities: identitiesAfter(flow, moved.snapshot),
+  };
+  // A request stands when its caller leaves, and so must its time limit.
+  if (snapshot.approval && snapshot.caller === "gone") snapshot.caller = "outlived";
   if (snapshot.status === "done" || snapshot.caller === "gone") snapshot.timers = {};
-  const waiting = Object.keys({ ...snapshot.effects, ...snapshot.timers }).length > 0;
+  const waiting = snapshot.approval || Object.keys({ ...snapshot.effects, ...snapshot.timers }).length > 0;
   if (snapshot.status === "active" && snapshot.caller !== "present" && !waiting)
     snapshot.status = "abandoned";
 
@@ -43,7 +80,7 @@ export function conclude(flow: Flow, before: Snapshot, moved: Advance, newTurn =
   const active = activeNodes(flow, snapshot);
   const asks =
     newTurn ||
-    snapshot.status === "done" ||
+    (snapshot.status === "done" && (before.status !== "done" || moved.entered.length > 0)) ||
     moved.entered.some((node) => active.includes(node) && addressesCaller(flow, node)) ||
     view.readBack?.digest !== viewOf(flow, before).readBack?.digest;
   const commands = [...moved.commands];
@@ -73,7 +110,8 @@ export function unchanged(snapshot: Snapshot, verdict: Verdict): StepResult {
 }
 
 export function park(before: Snapshot, verdict: Refusal): StepResult {
-  const closed = { effects: {}, timers: {}, parting: undefined };
+  const { status, effects, timers, parked = { status, effects, timers } } = before;
+  const closed = { effects: {}, timers: {}, parting: undefined, approval: undefined, parked };
   const snapshot: Snapshot = { ...before, ...closed, status: "parked", turn: before.turn + 1 };
   return { snapshot, verdict, commands: commandsBetween(before, snapshot), entered: [] };
 }

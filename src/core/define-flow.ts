@@ -6,8 +6,9 @@ import {
   type UnknownMachineConfig,
 } from "xstate";
 import { type Target, USUAL_RING_MS } from "./call-control.ts";
-import type { ActionDefinition, CallEvent, Effect, Lookup, MastraTool } from "./definition.ts";
+import type { ActionDefinition, CallEvent, Lookup, MastraTool } from "./definition.ts";
 import { definitionProblems } from "./definition-problems.ts";
+import type { Effect } from "./effect.ts";
 import { FlowError, messageOf } from "./errors.ts";
 import { ENTERED, type Flow, LEFT, type Limits, USUAL_LIMITS } from "./flow.ts";
 import { NO_OPENING, type Opening } from "./input.ts";
@@ -15,17 +16,23 @@ import { machineProblems } from "./machine-problems.ts";
 import type { FlowConfig, Spelt } from "./machine-types.ts";
 import { readPhoneNumber } from "./phone-number.ts";
 import { type Phrases, withPhrases } from "./phrases.ts";
+import type { Saga } from "./saga.ts";
 import { allNodes } from "./state-nodes.ts";
 import { begin } from "./step.ts";
 import { type Lines, STOCK_LINES } from "./stock-lines.ts";
+import type { Upgrade } from "./upgrade.ts";
 import type { Params, ParamValues } from "./values/value.ts";
 import { spokenName } from "./words.ts";
 
 interface Definition<TContext, TActions, TEffects, TTools, TTargets, TInputs, TMachine> {
   /** Lower-case letters, digits and dashes. Stored with each run. */
   name: string;
-  /** Stored with each run. Defaults to 1. */
+  /** A run stays with the version that it began on. Defaults to 1. */
   version?: number;
+  /** By version: how a run of that version becomes one of the next. */
+  upgrades?: Record<number, Upgrade>;
+  /** Whom the caller has been verified as, and nothing until then. It finds their runs, to resume or erase. */
+  identity?: (context: NoInfer<TContext>) => string | null | undefined;
   /** Who answers, such as "Maple Bank". */
   title?: string;
   /** Instructions that hold in every state. */
@@ -76,7 +83,7 @@ export function defineFlow<
   TActions extends Record<string, ActionDefinition<keyof TEffects & string>>,
   const TMachine extends FlowConfig<TContext, TActions, TEffects, TTools, TTargets> &
     Spelt<TMachine, keyof TActions | CallEvent["type"]>,
-  TEffects extends Record<string, Effect> = Record<never, never>,
+  TEffects extends Record<string, Effect | Saga> = Record<never, never>,
   TTools extends Record<string, Lookup<TContext> | MastraTool> = Record<never, never>,
   TTargets extends Record<string, string | Target> = Record<never, never>,
   TInputs extends Params = Record<never, never>,
@@ -114,6 +121,8 @@ export function defineFlow<
     phrases: withPhrases(definition.phrases),
     lines: { ...STOCK_LINES, ...given(definition.lines) },
     limits: { ...USUAL_LIMITS, ...given(definition.limits) },
+    upgrades: new Map(Object.entries(definition.upgrades ?? {}).map(([from, it]) => [Number(from), it])),
+    identity: definition.identity as Flow["identity"],
     machine,
   };
   refuse(attempt(() => machineProblems(flow)));

@@ -65,6 +65,48 @@ const target = z.preprocess(
 const someOf = (known: object, item: z.ZodType): z.ZodType =>
   z.strictObject(Object.fromEntries(Object.keys(known).map((key) => [key, item.optional()])));
 
+const aFunction = z.custom((it) => typeof it === "function", "must be a function");
+
+const effect = z.looseObject(
+  {
+    timeoutMs: z.number("wrap the function in effect()").positive(),
+    retry: z
+      .strictObject({
+        attempts: z.int().min(1),
+        delayMs: z.number().min(0),
+        maxDelayMs: z.number().min(0),
+        when: aFunction,
+      })
+      .partial()
+      .optional(),
+  },
+  "wrap it in effect()",
+);
+
+const saga = z.looseObject({
+  steps: z
+    .array(
+      z.object({
+        name: z.string().regex(/^[a-zA-Z]\w*$/, "a step is named with letters and digits"),
+        run: effect,
+        undo: effect.optional(),
+      }),
+    )
+    .min(1, "a saga needs a step")
+    .refine(
+      (steps) => new Set(steps.map(({ name }) => name)).size === steps.length,
+      "two have the same name",
+    ),
+});
+
+// A union would report the faults of both kinds.
+const effectOrSaga = z.unknown().check(({ value, issues }) => {
+  const found = (isRecord(value) && "steps" in value ? saga : effect).safeParse(value).error?.issues ?? [];
+  issues.push(
+    ...found.map(({ path, message }) => ({ code: "custom" as const, input: value, path, message })),
+  );
+});
+
 const definition = z.strictObject({
   name: z
     .string()
@@ -74,6 +116,12 @@ const definition = z.strictObject({
     .positive()
     .max(2 ** 31 - 1)
     .optional(),
+  upgrades: named(
+    /^[1-9]\d*$/,
+    "an upgrade is listed under the version that it starts from",
+    aFunction,
+  ).optional(),
+  identity: aFunction.optional(),
   title: z.string().optional(),
   persona: z.string().optional(),
   demo: z.record(z.string(), z.string()).optional(),
@@ -98,15 +146,12 @@ const definition = z.strictObject({
       callMs: z.number().min(1_000),
       silenceMs: z.number().min(1_000),
       reprompts: z.int().min(0),
+      ringBackMs: z.number().min(0),
     })
     .partial()
     .optional(),
   actions: named(/^[A-Z][A-Z0-9_]*$/, "an action is named in capitals, such as SUBMIT_ID", action),
-  effects: named(
-    /^[\w-]+$/,
-    "an effect is named with letters, digits and dashes",
-    z.looseObject({ timeoutMs: z.number("wrap the function in effect()").positive() }, "wrap it in effect()"),
-  ).optional(),
+  effects: named(/^[\w-]+$/, "an effect is named with letters, digits and dashes", effectOrSaga).optional(),
   tools: named(
     /^(?!take_action$|get_current_state$)[\w-]{1,64}$/,
     "a look-up is named with up to 64 letters, digits and dashes, and not take_action or get_current_state",

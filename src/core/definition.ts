@@ -1,6 +1,5 @@
-import type { TransferOutcome } from "./input.ts";
+import type { Decision, TransferOutcome } from "./input.ts";
 import type { RepairName } from "./repair.ts";
-import type { Secret } from "./values/secret.ts";
 import type { Params, ParamValues } from "./values/value.ts";
 
 /** Something a caller can ask for. It reaches the machine as `{ type: NAME, ...params }`. */
@@ -39,6 +38,14 @@ export interface StateMeta<TField extends string = string, TTool extends string 
   reveal?: readonly TField[];
   /** The look-ups that the model may call. */
   tools?: readonly TTool[];
+  /** The state waits for `operator.approved` or `operator.denied`, with the caller on the line or not. */
+  approval?: {
+    title: string;
+    /** The context fields that the operator is shown. A decision is bound to their values. */
+    show?: readonly TField[];
+    /** What an operator must hold to decide. Defaults to "approve". */
+    permission?: string;
+  };
 }
 
 export interface TransitionMeta {
@@ -54,34 +61,6 @@ export interface Queryable {
 export interface FlowDatabase extends Queryable {
   /** Commits when `work` returns, and rolls back when it throws. Query through `tx` alone inside it. */
   transaction<T>(work: (tx: Queryable) => Promise<T>): Promise<T>;
-}
-
-export interface EffectScope {
-  /** Unique to this invocation and stable. Store it with the write, so that a repeat does nothing. */
-  key: string;
-  db: FlowDatabase;
-  /** Aborted when the state is left or the time limit passes. */
-  signal: AbortSignal;
-  open(secret: Secret): string;
-}
-
-export interface Effect<TInput = never, TOutput = unknown> {
-  run(input: TInput, scope: EffectScope): Promise<TOutput> | TOutput;
-  timeoutMs: number;
-}
-
-/**
- * I/O that a state invokes by name. Its output reaches `onDone` as JSON, and what it throws reaches `onError`.
- *
- * @example
- * const book = effect((slot: { id: string }, { db, key }) =>
- *   db.query("insert into bookings values ($1, $2) on conflict do nothing", [key, slot.id]));
- */
-export function effect<TInput, TOutput>(
-  run: (input: TInput, scope: EffectScope) => Promise<TOutput> | TOutput,
-  options: { timeoutMs?: number } = {},
-): Effect<TInput, TOutput> {
-  return { run, timeoutMs: options.timeoutMs ?? 30_000 };
 }
 
 export interface LookupScope<TParams = Record<string, unknown>> {
@@ -142,13 +121,18 @@ export function say(text: string): SayAction {
   return { type: SAY, params: { text } };
 }
 
-/** Events that the call itself sends to a machine. */
-export type CallEvent =
+/** Events that the call itself, or an operator, sends to a machine. */
+export type CallEvent<TContext = unknown> =
   /** The state's opening words have played, or the caller has cut off words that are not `mustHear`. */
   | { type: "call.spoken" }
   | { [TName in RepairName]: { type: TName } }[RepairName]
   | { [TOutcome in TransferOutcome]: { type: `call.transfer.${TOutcome}`; target: string } }[TransferOutcome]
   /** A placed call has reached a voicemail, whose greeting is over. */
   | { type: "call.voicemail" }
+  /** An effect needs a secret that went with the server which held it. Without this event, `onError` is told. */
+  | { type: "call.secret_lost" }
+  /** The caller has just been verified, and their last call ended in `state` before its flow did. */
+  | { type: "call.rang_back"; runId: string; state: string; context: TContext }
+  | { [TName in Decision]: { type: `operator.${TName}`; operator: string; note: string } }[Decision]
   /** The call is over. A flow that takes this event keeps its timers; any other loses them. */
   | { type: "call.ended"; cause: string };

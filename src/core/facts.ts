@@ -1,19 +1,16 @@
 import type { AnyEventObject, AnyStateNode } from "xstate";
-import { conclude, park, type StepResult, send, unchanged } from "./conclude.ts";
+import { attached, streamLost } from "./attachment.ts";
+import { conclude, type StepResult, send, takes, unchanged } from "./conclude.ts";
+import { effectEnded, effectRetried } from "./effect-facts.ts";
 import type { Flow } from "./flow.ts";
-import type { Envelope, Fact } from "./input.ts";
+import { forked } from "./fork.ts";
+import type { Envelope, Fact, InputOf } from "./input.ts";
 import { refusal } from "./judge.ts";
-import { activeNodes, restore, type Snapshot } from "./snapshot.ts";
+import { activeNodes, type Snapshot } from "./snapshot.ts";
 import { isLeaf } from "./state-nodes.ts";
 import { viewOf } from "./view.ts";
 
-type Of<TKind> = Envelope & Extract<Fact, { kind: TKind }>;
-
 const ACCEPTED = { accepted: true } as const;
-
-function takes(flow: Flow, snapshot: Snapshot, event: AnyEventObject): boolean {
-  return snapshot.status === "active" && restore(flow, snapshot).can(event);
-}
 
 /** Gives nothing when nothing was waiting for the fact any more. */
 export function applyFact(flow: Flow, snapshot: Snapshot, fact: Envelope & Fact): StepResult | undefined {
@@ -28,34 +25,36 @@ export function applyFact(flow: Flow, snapshot: Snapshot, fact: Envelope & Fact)
       if (view.readBack && !view.heard) {
         return unchanged(snapshot, refusal("not_heard", "The required text has not played to its end."));
       }
-      return conclude(flow, snapshot, send(flow, snapshot, { type: "call.spoken" }, fact));
+      return conclude(flow, snapshot, send(flow, snapshot, { type: "call.spoken" }, fact), fact);
     }
     case "timer": {
       const { [fact.key]: timer, ...timers } = snapshot.timers;
       const rest = { ...snapshot, timers };
-      return timer && conclude(flow, rest, send(flow, rest, timer.event as AnyEventObject, fact));
+      return timer && conclude(flow, rest, send(flow, rest, timer.event as AnyEventObject, fact), fact);
     }
     case "effect":
       return effectEnded(flow, snapshot, fact);
+    case "retry":
+      return effectRetried(flow, snapshot, fact);
     case "transfer":
       return transferEnded(flow, snapshot, fact);
     case "answered_by":
       return answeredBy(flow, snapshot, fact);
-    case "hangup": {
-      if (snapshot.caller !== "present") return undefined;
-      const rest = { ...snapshot, parting: undefined };
-      if (snapshot.status !== "active") return unchanged({ ...rest, caller: "gone" }, ACCEPTED);
-      const event = { type: "call.ended", cause: fact.cause };
-      const caller = takes(flow, snapshot, event) ? "outlived" : "gone";
-      return conclude(flow, snapshot, send(flow, { ...rest, caller }, event, fact));
-    }
+    case "hangup":
+      return hungUp(flow, snapshot, fact);
+    case "attach":
+      return attached(snapshot, fact);
+    case "fork":
+      return forked(flow, snapshot, fact);
+    case "lost":
+      return streamLost(snapshot, fact);
   }
 }
 
 function heard(
   flow: Flow,
   snapshot: Snapshot,
-  { turn, digest, played }: Of<"heard">,
+  { turn, digest, played }: InputOf<"heard">,
 ): StepResult | undefined {
   const { readBack } = viewOf(flow, snapshot);
   if (turn !== snapshot.turn || digest !== readBack?.digest || snapshot.caller !== "present")
@@ -71,33 +70,32 @@ function heard(
   );
 }
 
-function effectEnded(flow: Flow, snapshot: Snapshot, fact: Of<"effect">): StepResult | undefined {
-  const { [fact.key]: open, ...effects } = snapshot.effects;
-  if (!open) return undefined;
-  const { outcome } = fact;
-  if (outcome.status === "unknown") {
-    return park(
-      snapshot,
-      refusal("outcome_unknown", `${open.name} gave no usable result, and may have happened.`),
-    );
-  }
-  const actorId = open.invokeId;
-  const event =
-    outcome.status === "done"
-      ? { type: `xstate.done.actor.${actorId}`, actorId, output: outcome.output }
-      : { type: `xstate.error.actor.${actorId}`, actorId, error: new Error(outcome.error) };
-  const rest = { ...snapshot, effects };
-  const moved = send(flow, rest, event, fact);
-  const waitIsOver = viewOf(flow, snapshot).working && !viewOf(flow, moved.snapshot).working;
-  return conclude(flow, rest, moved, waitIsOver);
+export function hungUp(flow: Flow, snapshot: Snapshot, fact: InputOf<"hangup">): StepResult | undefined {
+  if (snapshot.caller !== "present") return undefined;
+  if (snapshot.status !== "active") return unchanged(callerGone(snapshot, fact.cause), ACCEPTED);
+  const event = { type: "call.ended", cause: fact.cause };
+  const caller = takes(flow, snapshot, event) ? "outlived" : "gone";
+  return conclude(
+    flow,
+    snapshot,
+    send(flow, { ...callerGone(snapshot, fact.cause), caller }, event, fact),
+    fact,
+  );
 }
 
-function transferEnded(flow: Flow, snapshot: Snapshot, fact: Of<"transfer">): StepResult | undefined {
+/** The end of the call, with the machine not told. */
+export function callerGone(snapshot: Snapshot, cause: string): Snapshot {
+  const parked = snapshot.parked && { ...snapshot.parked, ended: cause };
+  return { ...snapshot, caller: "gone", parting: undefined, graceEndsAt: undefined, parked };
+}
+
+function transferEnded(flow: Flow, snapshot: Snapshot, fact: InputOf<"transfer">): StepResult | undefined {
   const { parting } = snapshot;
   if (parting?.kind !== "transfer" || parting.key !== fact.key) return undefined;
   const rest = { ...snapshot, parting: undefined };
   const event = { type: `call.transfer.${fact.outcome}`, target: parting.target };
-  if (takes(flow, snapshot, event)) return conclude(flow, snapshot, send(flow, rest, event, fact), true);
+  if (takes(flow, snapshot, event))
+    return conclude(flow, snapshot, send(flow, rest, event, fact), fact, true);
   if (fact.outcome === "answered" || fact.outcome === "caller_gone") return unchanged(rest, ACCEPTED);
   const sorry = { kind: "say", text: flow.lines.nobodyFree } as const;
   // A state that is only there to transfer would say "putting you through" again, and leave the caller there.
@@ -110,13 +108,14 @@ function transferEnded(flow: Flow, snapshot: Snapshot, fact: Of<"transfer">): St
   return { ...unchanged(next, ACCEPTED), commands: [sorry, ...(next.parting ? [next.parting] : [])] };
 }
 
-function answeredBy(flow: Flow, snapshot: Snapshot, fact: Of<"answered_by">): StepResult | undefined {
+function answeredBy(flow: Flow, snapshot: Snapshot, fact: InputOf<"answered_by">): StepResult | undefined {
   if (snapshot.caller !== "present") return undefined;
   if (fact.verdict !== "voicemail") return unchanged(snapshot, ACCEPTED);
   const event = { type: "call.voicemail" };
   // Whatever the recording's own words set off, a transfer or a goodbye, is dropped.
   const rest = { ...snapshot, parting: undefined };
-  if (takes(flow, snapshot, event)) return conclude(flow, snapshot, send(flow, rest, event, fact), true);
+  if (takes(flow, snapshot, event))
+    return conclude(flow, snapshot, send(flow, rest, event, fact), fact, true);
   const parting = { kind: "hang_up", cause: "voicemail", aside: true } as const;
-  return conclude(flow, snapshot, { snapshot: { ...snapshot, parting }, entered: [], commands: [] });
+  return conclude(flow, snapshot, { snapshot: { ...snapshot, parting }, entered: [], commands: [] }, fact);
 }

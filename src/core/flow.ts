@@ -1,8 +1,12 @@
 import type { AnyStateMachine } from "xstate";
 import type { Target } from "./call-control.ts";
-import type { ActionDefinition, Effect, Lookup, MastraTool } from "./definition.ts";
+import type { ActionDefinition, Lookup, MastraTool } from "./definition.ts";
+import type { Effect } from "./effect.ts";
+import type { JsonObject } from "./json.ts";
 import type { Phrases } from "./phrases.ts";
+import type { Saga } from "./saga.ts";
 import type { Lines } from "./stock-lines.ts";
+import type { Upgrade } from "./upgrade.ts";
 import type { Params } from "./values/value.ts";
 
 export interface Limits {
@@ -12,9 +16,16 @@ export interface Limits {
   silenceMs: number;
   /** How often they are asked again before the call ends. Defaults to 2. */
   reprompts: number;
+  /** How long after an unfinished call `call.rang_back` is still sent. Defaults to 15 minutes. */
+  ringBackMs: number;
 }
 
-export const USUAL_LIMITS: Limits = { callMs: 30 * 60_000, silenceMs: 20_000, reprompts: 2 };
+export const USUAL_LIMITS: Limits = {
+  callMs: 30 * 60_000,
+  silenceMs: 20_000,
+  reprompts: 2,
+  ringBackMs: 15 * 60_000,
+};
 
 /** What `defineFlow` returns. Its fields are for Ringfence's own use. */
 export interface Flow {
@@ -27,13 +38,15 @@ export interface Flow {
   readonly migrations: readonly string[];
   // Maps, because the names looked up in them come from a model and may be "constructor".
   readonly actions: ReadonlyMap<string, ActionDefinition>;
-  readonly effects: ReadonlyMap<string, Effect>;
+  readonly effects: ReadonlyMap<string, Effect | Saga>;
   readonly tools: ReadonlyMap<string, Lookup | MastraTool>;
   readonly targets: ReadonlyMap<string, Required<Target>>;
   readonly inputs: Params;
   readonly phrases: Phrases;
   readonly lines: Lines;
   readonly limits: Limits;
+  readonly upgrades: ReadonlyMap<number, Upgrade>;
+  readonly identity: ((context: JsonObject) => unknown) | undefined;
   readonly machine: AnyStateMachine;
 }
 

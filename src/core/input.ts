@@ -1,7 +1,8 @@
 import type { Json, JsonObject } from "./json.ts";
+import type { Snapshot } from "./snapshot.ts";
 
-/** `call` is Ringfence itself, acting for a caller who is stuck. */
-export type Source = "model" | "keypad" | "call" | "carrier" | "timer" | "effect" | "operator";
+/** `call` is Ringfence itself, acting for a caller who is stuck. `server` is Ringfence looking after a run. */
+export type Source = "model" | "keypad" | "call" | "carrier" | "timer" | "effect" | "operator" | "server";
 
 export interface CallDetails {
   carrier: string;
@@ -45,25 +46,55 @@ export type TransferOutcome = (typeof TRANSFER_OUTCOMES)[number];
 /** `voicemail` is reported once its greeting is over, when a message can be left. */
 export type AnsweredBy = "person" | "voicemail" | "unknown";
 
-export type EffectOutcome =
-  | { status: "done"; output: Json }
-  | { status: "failed"; error: string }
-  /** It ran out of time, or its output is not JSON. It may have happened. */
-  | { status: "unknown" };
+export interface Failure {
+  status: "failed";
+  error: string;
+  cause?: "declined" | "secret_lost";
+}
 
-/** What a caller asks for, which may be refused. `turn` is that of the view under which it was asked. */
+export type Ending = { status: "done"; output: Json } | Failure;
+
+export type EffectOutcome =
+  | Ending
+  /** It may have happened, and no more attempts will be made to find out. */
+  | { status: "unknown"; why?: string };
+
+export const DECISIONS = ["approved", "denied"] as const;
+
+export type Decision = (typeof DECISIONS)[number];
+
+/** The run of the same caller's last call, which did not reach its end. */
+export interface EarlierRun {
+  identity: string;
+  runId: string;
+  state: string;
+  context: JsonObject;
+}
+
+/** What a caller or an operator asks for, which may be refused. `turn` is that of the view under which it was asked. */
 export type Request =
   | { kind: "action"; action: string; params: Json; turn: number; evidence?: Evidence }
-  | { kind: "lookup"; tool: string; params: Json };
+  | { kind: "lookup"; tool: string; params: Json }
+  | { kind: "decision"; decision: Decision; digest: string; operator: string; note: string }
+  | { kind: "unpark"; operator: string; settled?: { key: string; outcome: EffectOutcome } }
+  /** `before` lets a journal be replayed from here without the older version's code. */
+  | { kind: "upgrade"; from: number; to: number; before: Snapshot };
 
 /** What has happened, which can only be recorded. */
 export type Fact =
-  | { kind: "start"; opening?: Opening }
+  | { kind: "start"; opening?: Opening; serial?: number }
+  /** `serial` counts a call's streams from 0. */
+  | { kind: "attach"; serial: number }
+  | { kind: "lost"; graceMs: number }
+  /** The entries before it are copies of run `from`'s. With `recorded`, effects are off. */
+  | { kind: "fork"; from: string; shiftMs: number; graceMs: number; recorded?: Snapshot["recorded"] }
   | { kind: "heard"; turn: number; digest: string; played: Played[] }
   | { kind: "transfer"; key: string; outcome: TransferOutcome }
   | { kind: "answered_by"; verdict: AnsweredBy }
   | { kind: "spoken"; turn: number }
-  | { kind: "effect"; key: string; outcome: EffectOutcome }
+  | { kind: "effect"; key: string; outcome: EffectOutcome; attempt?: number }
+  /** `attempt` is the one that is to come. `doubtful`: the one before may have happened. */
+  | { kind: "retry"; key: string; attempt: number; dueAt: number; doubtful: boolean }
   | { kind: "timer"; key: string }
   | { kind: "hangup"; cause: string };
 
@@ -77,9 +108,15 @@ export interface Envelope {
   reason: string;
   /** Shared by everything that one turn of the caller set off, effects and timers included. */
   correlationId: string;
+  /** The attachment of the call that it came from. It is refused once there is a later one. */
+  epoch?: number;
+  /** Added to the input that verifies a caller who has rung back. */
+  earlier?: EarlierRun;
 }
 
 export type Input = Envelope & (Request | Fact);
+
+export type InputOf<TKind extends Input["kind"]> = Envelope & Extract<Request | Fact, { kind: TKind }>;
 
 export type RefusalReason =
   | "unknown_action"
@@ -93,6 +130,8 @@ export type RefusalReason =
   | "needs_consent"
   /** A fact that nothing was waiting for any more. */
   | "late"
+  /** It came from a stream or a node that has since lost the call. */
+  | "superseded"
   /** The flow's own code threw. */
   | "flow_error"
   | "outcome_unknown";

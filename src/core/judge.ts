@@ -82,12 +82,16 @@ export function judgeAction(
   }
   const event = { ...params.value, type: action.name };
   if (restore(flow, snapshot).can(event)) return { accepted: true, event };
-  const reason = nodes
+  return refusal("guard_refused", guardsReason(flow, snapshot, action.name));
+}
+
+export function guardsReason(flow: Flow, snapshot: Snapshot, event: string): string {
+  const reason = activeNodes(flow, snapshot)
     .filter(isLeaf)
-    .flatMap((leaf) => candidates(leaf, action.name))
+    .flatMap((leaf) => candidates(leaf, event))
     .map((transition): unknown => transition.meta?.refusal)
     .find((text) => typeof text === "string");
-  return refusal("guard_refused", reason === undefined ? flow.lines.notNow : fill(reason, snapshot.context));
+  return reason === undefined ? flow.lines.notNow : fill(reason, snapshot.context);
 }
 
 export function judgeLookup(

@@ -1,15 +1,18 @@
 import { type AnyStateNode, type AnyTransitionDefinition, initialTransition } from "xstate";
 import { z } from "zod";
+import { PERMISSION } from "./approval.ts";
 import { HANG_UP, TRANSFER } from "./call-control.ts";
 import { effectsListedBy } from "./consent.ts";
 import { SAY } from "./definition.ts";
 import { describeIssues } from "./definition-problems.ts";
 import { ENTERED, type Flow, LEFT } from "./flow.ts";
-import { NO_OPENING, TRANSFER_OUTCOMES } from "./input.ts";
+import { DECISIONS, NO_OPENING, TRANSFER_OUTCOMES } from "./input.ts";
 import { isRecord } from "./json.ts";
 import { REPAIRS } from "./repair.ts";
+import { RANG_BACK } from "./ring-back.ts";
 import { allNodes, candidates, dottedName, isLeaf, metaOf, speakerOf } from "./state-nodes.ts";
 import { templateProblems } from "./template.ts";
+import { versionsTaken } from "./upgrade.ts";
 
 const STATE_KEYS = [
   ..."id type initial states on always after invoke onDone entry exit meta tags".split(" "),
@@ -21,9 +24,12 @@ const CALL_EVENTS = [
   "call.spoken",
   "call.ended",
   "call.voicemail",
+  "call.secret_lost",
+  RANG_BACK,
   ...Object.keys(REPAIRS),
   ...TRANSFER_OUTCOMES.map((outcome) => `call.transfer.${outcome}`),
 ];
+const OPERATOR_EVENTS = DECISIONS.map((decision) => `operator.${decision}`);
 const PURE_ACTIONS = ["xstate.assign", "xstate.raise", "xstate.cancel", "xstate.enqueueActions"];
 
 const stateMeta = z.strictObject({
@@ -34,6 +40,13 @@ const stateMeta = z.strictObject({
   prompt: z.string().min(1).optional(),
   reveal: z.array(z.string()).optional(),
   tools: z.array(z.string()).optional(),
+  approval: z
+    .strictObject({
+      title: z.string().trim().min(1),
+      show: z.array(z.string()).optional(),
+      permission: z.string().regex(PERMISSION, "must be lower-case letters, digits and dashes").optional(),
+    })
+    .optional(),
 });
 
 export function unsupportedAction(type: string): string {
@@ -79,6 +92,8 @@ function transitionProblems(flow: Flow, transition: AnyTransitionDefinition, fie
 
 function eventProblems(flow: Flow, event: string): string[] {
   if (event.includes("*")) return [`"${event}" is a wildcard. Name each action, so that it can be offered.`];
+  if (event === RANG_BACK && !flow.identity)
+    return [`${RANG_BACK} is sent only to a verified caller, so the flow needs an identity function.`];
   if (event.startsWith("call.")) return unknown("a call event", event, CALL_EVENTS);
   // Other lower-case events are the machine's own, from raise().
   return /^[A-Z]/.test(event) ? unknown("a declared action", event, flow.actions.keys()) : [];
@@ -101,6 +116,33 @@ function consentProblems(flow: Flow, leaf: AnyStateNode): string[] {
     : [];
 }
 
+function approvalProblems(node: AnyStateNode, fields: string[]): string[] {
+  const { approval } = metaOf(node);
+  if (!approval) return [];
+  const decided = allNodes(node).some((it) =>
+    OPERATOR_EVENTS.some((event) => candidates(it, event).length > 0),
+  );
+  return [
+    ...templateProblems(approval.title, fields),
+    ...(approval.show ?? []).flatMap((field) => unknown("a context field", field, fields)),
+    ...Object.keys(node.config.on ?? {})
+      .filter((event) => event.startsWith("operator."))
+      .flatMap((event) => unknown("an operator's event", event, OPERATOR_EVENTS)),
+    ...(decided ? [] : [`it has an approval, and takes neither ${OPERATOR_EVENTS.join(" nor ")}.`]),
+  ];
+}
+
+function upgradeProblems(flow: Flow): string[] {
+  const taken = versionsTaken(flow);
+  return [...flow.upgrades.keys()].flatMap((from) => {
+    if (from >= flow.version)
+      return [`upgrades.${from}: it must start from a version below ${flow.version}.`];
+    return taken.includes(from)
+      ? []
+      : [`upgrades.${from}: there is no upgrade from ${Number(taken.at(-1)) - 1} to follow it.`];
+  });
+}
+
 function stateProblems(flow: Flow, node: AnyStateNode, fields: string[]): string[] {
   const shape = describeIssues(stateMeta.safeParse(metaOf(node)).error, ["meta"]);
   if (shape.length > 0) return shape;
@@ -116,6 +158,7 @@ function stateProblems(flow: Flow, node: AnyStateNode, fields: string[]): string
       ? ["its effect could end before its mustHear text. Give each a state."]
       : []),
     ...reveal.flatMap((field) => unknown("a context field", field, fields)),
+    ...approvalProblems(node, fields),
     ...tools.flatMap((tool) => unknown("a look-up", tool, flow.tools.keys())),
     ...Object.keys(node.config.on ?? {}).flatMap((event) => eventProblems(flow, event)),
     ...[...node.entry, ...node.exit].flatMap((action) => actionProblems(flow, action, fields)),
@@ -144,5 +187,5 @@ export function machineProblems(flow: Flow): string[] {
       (problem) => `${node.parent ? `state ${dottedName(node)}` : "machine"}: ${problem}`,
     ),
   );
-  return [...listed, ...states];
+  return [...listed, ...upgradeProblems(flow), ...states];
 }

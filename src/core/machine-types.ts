@@ -1,6 +1,8 @@
 import type { EventObject, MachineContext, PromiseActorLogic, StateNodeConfig } from "xstate";
 import type { HangUpAction, TransferAction } from "./call-control.ts";
-import type { CallEvent, Effect, SayAction, StateMeta, TransitionMeta } from "./definition.ts";
+import type { CallEvent, SayAction, StateMeta, TransitionMeta } from "./definition.ts";
+import type { Effect } from "./effect.ts";
+import type { Saga } from "./saga.ts";
 import type { ParamValues } from "./values/value.ts";
 
 type ActionEvent<TActions> = {
@@ -17,14 +19,20 @@ type ParamName<TActions> = {
  * Most call events reach only a machine that names them. Their `never` fields let any other machine rule out
  * `call.spoken` and `call.ended`, and then read an action's params.
  */
-type CallEvents<TActions, TUsual = "call.spoken" | "call.ended"> =
+type CallEvents<TContext, TActions, TUsual = "call.spoken" | "call.ended"> =
   | Extract<CallEvent, { type: TUsual }>
-  | (Exclude<CallEvent, { type: TUsual }> & Record<Exclude<ParamName<TActions>, "target">, never>);
+  | Without<Exclude<CallEvent<TContext>, { type: TUsual }>, ParamName<TActions>>;
+
+type Without<TEvent, TField extends PropertyKey> = TEvent extends unknown
+  ? TEvent & Record<Exclude<TField, keyof TEvent>, never>
+  : never;
 
 type EffectActor<TEffects> = {
   [K in keyof TEffects & string]: TEffects[K] extends Effect<infer TInput, infer TOutput>
     ? { src: K; logic: PromiseActorLogic<TOutput, TInput>; id: string | undefined }
-    : never;
+    : TEffects[K] extends Saga<infer TInput, infer TOutput>
+      ? { src: K; logic: PromiseActorLogic<TOutput, TInput>; id: string | undefined }
+      : never;
 }[keyof TEffects & string];
 
 /** With no effects, `assign()` has already been typed for any effect by the time that this is known. */
@@ -41,7 +49,7 @@ export type FlowConfig<
   TTargets,
 > = StateNodeConfig<
   TContext,
-  ActionEvent<TActions> | CallEvents<TActions>,
+  ActionEvent<TActions> | CallEvents<TContext, TActions>,
   Actors<TEffects>,
   SayAction | TransferAction<keyof TTargets & string> | HangUpAction,
   never,

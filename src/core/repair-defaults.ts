@@ -24,6 +24,9 @@ export function repairByDefault(
   // The caller must first hear how the work ended.
   if (viewOf(flow, snapshot).working) return notNow;
 
+  // Only the flow can withdraw a request that an operator may be deciding.
+  if (snapshot.approval && name !== "call.ask_for_person") return notNow;
+
   switch (name) {
     case "call.cancel":
       return aside(

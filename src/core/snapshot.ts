@@ -1,9 +1,11 @@
 import type { AnyMachineSnapshot, AnyStateNode, StateValue } from "xstate";
+import type { Approval } from "./approval.ts";
 import type { Parting } from "./call-control.ts";
 import type { Consent } from "./consent.ts";
 import type { Flow } from "./flow.ts";
-import type { Opening } from "./input.ts";
+import type { Ending, Opening } from "./input.ts";
 import type { Json, JsonObject } from "./json.ts";
+import type { SagaProgress } from "./saga.ts";
 import { dottedName, isLeaf } from "./state-nodes.ts";
 
 export interface OpenEffect {
@@ -13,6 +15,18 @@ export interface OpenEffect {
   correlationId: string;
   /** The digests of the consents that it spent. */
   consent?: string[];
+  /** When its present attempt begins. */
+  dueAt?: number;
+  attempt?: number;
+  /** An earlier attempt may have happened, so a plain failure of a later one proves nothing. */
+  doubtful?: boolean;
+  /** Its state has been left. It is still seen through, but the machine is not told how it ends. */
+  detached?: boolean;
+  saga?: SagaProgress;
+}
+
+export function attemptOf({ attempt = 1 }: OpenEffect): number {
+  return attempt;
 }
 
 export interface OpenTimer {
@@ -52,6 +66,31 @@ export interface Snapshot {
   /** The states in which an action has been taken, and how often the caller may still start over. */
   answered?: string[];
   restartsLeft?: number;
+  /** Goes up each time that a new stream takes the call, whose own number is `serial`. */
+  epoch?: number;
+  serial?: number;
+  /** Set while the call has no stream. If none has come by then, the call is over. */
+  graceEndsAt?: number;
+  approval?: Approval;
+  /** Whom the caller has been verified as, the latest last. */
+  identities?: string[];
+  /** Set in a fork whose effects are off: how each request ended in the run that was forked. */
+  recorded?: Record<string, Ending>;
+  /** What was put aside when the run was parked. `ended` is the cause of a hang-up that the machine has not seen. */
+  parked?: Pick<Snapshot, "status" | "effects" | "timers"> & { ended?: string };
+}
+
+export function epochOf({ epoch = 0 }: Snapshot): number {
+  return epoch;
+}
+
+/** The dotted names in a state value, for when its machine is not at hand. */
+export function leavesOf(value: StateValue | undefined): string[] {
+  if (typeof value === "string") return [value];
+  return Object.entries(value ?? {}).flatMap(([key, child]) => {
+    const below = leavesOf(child);
+    return below.length > 0 ? below.map((name) => `${key}.${name}`) : [key];
+  });
 }
 
 export function restore(flow: Flow, snapshot: Snapshot): AnyMachineSnapshot {

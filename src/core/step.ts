@@ -1,22 +1,26 @@
 import { initialTransition } from "xstate";
 import { type Advance, advance, type Cause, type Command, voided } from "./advance.ts";
+import { judgeDecision } from "./approval.ts";
 import { conclude, park, type StepResult, send, unchanged } from "./conclude.ts";
 import { ConsentError, effectsListedBy } from "./consent.ts";
 import { messageOf } from "./errors.ts";
-import { applyFact } from "./facts.ts";
+import { applyFact, callerGone } from "./facts.ts";
 import type { Flow } from "./flow.ts";
 import { type Input, NO_OPENING, type Opening } from "./input.ts";
 import { type ActionInput, judgeAction, judgeLookup, refusal } from "./judge.ts";
 import { isRepair } from "./repair.ts";
 import { repairByDefault } from "./repair-defaults.ts";
-import { type Snapshot, stateName } from "./snapshot.ts";
+import { ringBack } from "./ring-back.ts";
+import { epochOf, type Snapshot, stateName } from "./snapshot.ts";
+import { unpark } from "./unpark.ts";
+import { upgrade } from "./upgrade.ts";
 import { viewOf } from "./view.ts";
 
 export type { StepResult };
 
 /** A run's first step. */
-export function begin(flow: Flow, cause: Cause & { opening?: Opening }): StepResult {
-  const { opening = NO_OPENING } = cause;
+export function begin(flow: Flow, cause: Cause & { opening?: Opening; serial?: number }): StepResult {
+  const { opening = NO_OPENING, serial } = cause;
   const blank: Snapshot = {
     status: "active",
     value: {},
@@ -28,9 +32,10 @@ export function begin(flow: Flow, cause: Cause & { opening?: Opening }): StepRes
     effects: {},
     timers: {},
     opening,
+    serial,
   };
   const moved = advance(flow, blank, initialTransition(flow.machine, structuredClone(opening)), cause);
-  return conclude(flow, blank, moved, true);
+  return conclude(flow, blank, moved, cause, true);
 }
 
 /**
@@ -38,18 +43,47 @@ export function begin(flow: Flow, cause: Cause & { opening?: Opening }): StepRes
  * result, and a refused request gives back the very snapshot that it was passed.
  */
 export function step(flow: Flow, snapshot: Snapshot, input: Input): StepResult {
+  if (input.epoch !== undefined && input.epoch !== epochOf(snapshot))
+    return unchanged(snapshot, refusal("superseded", "Another stream has taken this call over."));
   try {
-    if (input.kind === "lookup") return unchanged(snapshot, judgeLookup(flow, snapshot, input));
-    if (input.kind === "action") return applyAction(flow, snapshot, input);
-    return (
-      applyFact(flow, snapshot, input) ??
-      unchanged(snapshot, refusal("late", "Nothing was waiting for this any more."))
-    );
+    return ringBack(flow, snapshot, apply(flow, snapshot, input), input);
   } catch (error) {
     const verdict = refusal(error instanceof ConsentError ? "needs_consent" : "flow_error", messageOf(error));
-    return input.kind === "action" || input.kind === "lookup"
-      ? unchanged(snapshot, verdict)
-      : park(snapshot, verdict);
+    if (REQUESTS.includes(input.kind)) return unchanged(snapshot, verdict);
+    const parked = park(snapshot, verdict);
+    if (input.kind !== "hangup") return parked;
+    // If the machine were told again when an operator takes the run up, it would only throw again.
+    return {
+      ...parked,
+      snapshot: { ...callerGone(parked.snapshot, input.cause), parked: parked.snapshot.parked },
+    };
+  }
+}
+
+const REQUESTS: readonly Input["kind"][] = ["action", "lookup", "decision", "unpark", "upgrade"];
+
+function apply(flow: Flow, snapshot: Snapshot, input: Input): StepResult {
+  switch (input.kind) {
+    case "lookup":
+      return unchanged(snapshot, judgeLookup(flow, snapshot, input));
+    case "action":
+      return applyAction(flow, snapshot, input);
+    case "decision": {
+      const judged = judgeDecision(flow, snapshot, input);
+      if (!judged.accepted) return unchanged(snapshot, judged);
+      // Even where the state stays, the next decision needs a new digest.
+      const decided = { ...snapshot, approval: undefined };
+      return conclude(flow, snapshot, send(flow, decided, judged.event, input), input);
+    }
+    case "unpark":
+      return unpark(flow, snapshot, input);
+    case "upgrade":
+      return upgrade(flow, snapshot, input);
+    default:
+      return (
+        applyFact(flow, snapshot, input) ??
+        unchanged(snapshot, refusal("late", "Nothing was waiting for this any more."))
+      );
   }
 }
 
@@ -64,7 +98,7 @@ function applyAction(flow: Flow, snapshot: Snapshot, input: ActionInput): StepRe
   if ("accepted" in moved) return unchanged(snapshot, moved);
   const commands = [...before.commands, ...moved.commands];
   const repeats = "repair" in judged && judged.repair === "call.repeat";
-  return conclude(flow, snapshot, { ...moved, commands }, !repeats);
+  return conclude(flow, snapshot, { ...moved, commands }, input, !repeats);
 }
 
 /** What an accepted action means apart from its transition: it grants consent, or withdraws it. */

@@ -21,6 +21,8 @@ export const STOCK_LINES = {
   connecting: "I am putting you through.",
   noPerson: "Sorry, I cannot put you through to a person on this line.",
   nobodyFree: "Sorry, I could not reach anyone.",
+  unavailable: "Sorry, our system is not answering, and nothing was changed. Please try again.",
+  stopping: "Sorry, I must end this call now. Please ring again.",
   broken: "Sorry, something went wrong on our side and I must end this call.",
   parked:
     "Sorry, I cannot tell whether that went through. Please check with us before you try again. Goodbye.",

@@ -54,6 +54,7 @@ export interface View {
   lookups: LookupView[];
   /** An effect is running, and the state has no question of its own meanwhile. */
   working: boolean;
+  awaitsOperator: boolean;
   /** The state moves on once its opening words have played. */
   awaitsSpoken: boolean;
   /** How a secret that is being asked for may be given. */
@@ -123,7 +124,8 @@ function buildView(flow: Flow, snapshot: Snapshot): View {
     actions,
     repairs: open ? repairViews(flow, actions, secret === "keyed") : [],
     lookups: [...flow.tools].filter(([name]) => tools.includes(name)).map(lookupView),
-    working: Object.keys(snapshot.effects).length > 0 && !leaves.some(asks),
+    working: Object.values(snapshot.effects).some(({ detached }) => !detached) && !leaves.some(asks),
+    awaitsOperator: snapshot.approval !== undefined,
     awaitsSpoken: takes("call.spoken"),
     secret,
     parting,

@@ -1,13 +1,20 @@
 import { randomUUID } from "node:crypto";
+import { entryFor, type JournalEntry } from "../core/entry.ts";
+import { messageOf } from "../core/errors.ts";
 import type { Flow } from "../core/flow.ts";
 import type { CallDetails, Input, Opening } from "../core/input.ts";
 import { begin } from "../core/step.ts";
-import type { Clock } from "../host/clock.ts";
+import { versionsTaken } from "../core/upgrade.ts";
+import type { Cancel, Clock } from "../host/clock.ts";
 import { withDeadline } from "../host/deadline.ts";
 import type { Log } from "../host/log.ts";
 import type { Database } from "../store/database.ts";
-import { type JournalEntry, RunStore } from "../store/run-store.ts";
-import { entryFor, Run, type RunServices } from "./run.ts";
+import { JobQueue, queueOf } from "../store/job-queue.ts";
+import { whilePatient } from "../store/patience.ts";
+import { RUNS_CHANNEL, RunStore } from "../store/run-store.ts";
+import { Run } from "./run.ts";
+import { loadRun } from "./versions.ts";
+import { type Head, jobChanges, type RunServices } from "./writer.ts";
 
 const SHUTDOWN_WAIT_MS = 10_000;
 
@@ -17,29 +24,55 @@ export interface Placement {
   input: Opening["input"];
 }
 
-/** Starts runs, and knows which of them still have work in this process. */
+/** A run that stays in this process's memory until it is released. */
+export interface Held {
+  run: Run;
+  release(): void;
+}
+
+export function queuesOf(flows: readonly Flow[]): string[] {
+  return flows.flatMap((flow) => versionsTaken(flow).map((version) => queueOf(flow.name, version)));
+}
+
+/** Starts and loads runs, and keeps in memory those that have work in this process. */
 export class Runtime {
   readonly store: RunStore;
-  readonly #services: RunServices;
-  readonly #live = new Set<Run>();
+  readonly services: RunServices;
+  readonly flows: readonly Flow[];
+  readonly #live = new Map<string, { run: Run; holds: number }>();
   readonly #work = new Set<Promise<unknown>>();
+  #stopListening: Cancel = () => {};
 
-  constructor(db: Database, clock: Clock, log: Log) {
-    this.store = new RunStore(db);
+  constructor(flows: readonly Flow[], services: Omit<RunServices, "track">) {
     const track = (work: Promise<unknown>): void => {
       const settled = work.catch(() => {}).finally(() => this.#work.delete(settled));
       this.#work.add(settled);
     };
-    this.#services = { db, clock, log, store: this.store, track };
+    this.flows = flows;
+    this.store = services.store;
+    this.services = { ...services, track };
   }
 
-  /** Gives nothing when the call has a run already. */
+  /** The database must have been migrated. */
+  static async open(db: Database, flows: readonly Flow[], clock: Clock, log: Log): Promise<Runtime> {
+    const node = randomUUID();
+    const queue = await JobQueue.open(db, node, queuesOf(flows), log);
+    const runtime = new Runtime(flows, { db, store: new RunStore(db), queue, node, clock, log });
+    runtime.#stopListening = await db.listen(RUNS_CHANNEL, {
+      message: (id) => runtime.#refresh([id]),
+      gap: () => runtime.#refresh([...runtime.#live.keys()]),
+    });
+    return runtime;
+  }
+
+  /** Gives nothing when the call has a run already. `serial` is that of the call's stream. */
   async start(
     flow: Flow,
     call: CallDetails,
     placed?: Placement,
-  ): Promise<{ run: Run; first: JournalEntry } | undefined> {
-    const { clock, log } = this.#services;
+    serial = 0,
+  ): Promise<(Held & { first: JournalEntry }) | undefined> {
+    const { clock, queue, node } = this.services;
     const id = placed?.runId ?? randomUUID();
     const opening: Opening = {
       call: { from: call.from, to: call.to, direction: placed ? "outbound" : "inbound" },
@@ -48,40 +81,63 @@ export class Runtime {
     const input: Input = {
       kind: "start",
       opening,
+      ...(serial > 0 && { serial }),
       id: "start",
       at: clock.now(),
       source: "carrier",
       reason: `A ${call.carrier} call ${placed ? "was placed" : "connected"}.`,
       correlationId: randomUUID(),
     };
-    const first = begin(flow, input);
-    const entry = entryFor(flow, 1, input, null, first);
+    const result = begin(flow, input);
+    const { snapshot } = result;
+    const first = { ...entryFor(flow, 1, input, null, result), node };
     const details = { id, flow: flow.name, flowVersion: flow.version, call };
-    const run = new Run(id, flow, first.snapshot, { ...this.#services, log: log.child({ runId: id }) });
-    const created = await this.store.create(details, entry, first.snapshot).catch(async (error: unknown) => {
-      // The write may have committed, and nothing else would ever end that run.
-      if (await this.store.load(id).catch(() => void this.#endIfStored(run, input.correlationId)))
-        return true;
-      throw error;
+    const alongside = { holder: node, also: jobChanges(queue, { id, flow }, undefined, snapshot) };
+    let tries = 0;
+    const isOurs = async (): Promise<boolean> =>
+      (await this.store.entryOf(id, input.id))?.input.correlationId === input.correlationId;
+    // A write can commit although its acknowledgement is lost. If that cannot be found out, a sweep ends the run.
+    const created = await whilePatient(clock, async () => {
+      if (tries++ > 0 && (await isOurs())) return true;
+      return this.store.create(details, first, snapshot, alongside).catch(async (error: unknown) => {
+        if (await isOurs()) return true;
+        throw error;
+      });
     });
     if (!created) return undefined;
 
-    this.#live.add(run);
-    run.subscribe(() => void (run.snapshot.status !== "active" && this.#live.delete(run)));
-    run.apply([entry], first.snapshot);
-    return { run, first: entry };
+    const held = this.#hold(id, flow, { seq: 1, snapshot });
+    held.run.epoch = 0;
+    held.run.apply([first], [first]);
+    return { ...held, first };
   }
 
-  async #endIfStored(run: Run, correlationId: string): Promise<void> {
-    const envelope = {
-      id: "hangup",
-      source: "carrier",
-      reason: "The call could not start.",
-      correlationId,
-    } as const;
-    this.#live.add(run);
-    await run.report({ kind: "hangup", cause: "server_error", ...envelope });
-    this.#live.delete(run);
+  /** Rejects with a `RunGoneError` if there is no such run, or a `VersionError` if no flow here may step it. */
+  async take(id: string): Promise<Held> {
+    const { flow, stored } = await whilePatient(this.services.clock, () =>
+      loadRun(this.services, this.flows, id),
+    );
+    const known = this.#live.has(id);
+    const held = this.#hold(id, flow, stored);
+    try {
+      if (known) await held.run.refresh();
+      else held.run.apply([], []);
+    } catch (error) {
+      held.release();
+      throw error;
+    }
+    return held;
+  }
+
+  /** Lends a run, as it is now stored, to `work`. */
+  async use<T>(id: string, work: (run: Run) => Promise<T>): Promise<T> {
+    const { run, release } = await this.take(id);
+    return work(run).finally(release);
+  }
+
+  /** Whether something in this process, such as a call, has the run in hand. */
+  holds(id: string): boolean {
+    return (this.#live.get(id)?.holds ?? 0) > 0;
   }
 
   /** Resolves when no effect is running and no input is waiting to be stored. */
@@ -89,12 +145,54 @@ export class Runtime {
     while (this.#work.size > 0) await Promise.all(this.#work);
   }
 
-  /** Lets running effects finish and be journalled, then drops the timers. */
+  /** Lets running effects finish and be journalled. What is still open is left to its job. */
   async close(): Promise<void> {
-    const { clock, log } = this.#services;
+    const { clock, log, queue } = this.services;
     await withDeadline(clock, SHUTDOWN_WAIT_MS, "Effects", this.idle()).catch(() =>
-      log.error({ runIds: [...this.#live].map(({ id }) => id) }, "Stopping with effects still running."),
+      log.warn(
+        { runIds: [...this.#live.keys()] },
+        "Stopping with effects still running. They will be retried.",
+      ),
     );
-    for (const run of this.#live) run.stop();
+    for (const { run } of this.#live.values()) run.stop();
+    this.#stopListening();
+    await queue
+      .close()
+      .catch((error: unknown) => log.warn({ error: messageOf(error) }, "The job queue did not stop."));
+  }
+
+  #hold(id: string, flow: Flow, { seq, snapshot }: Head): Held {
+    const forgetIfIdle = (): void => {
+      if (live.holds === 0 && live.run.jobs.idle && this.#live.get(id) === live) this.#live.delete(id);
+    };
+    const known = this.#live.get(id);
+    const services = { ...this.services, log: this.services.log.child({ runId: id }) };
+    const live = known ?? { run: new Run(id, flow, { seq, snapshot }, services), holds: 0 };
+    if (!known) {
+      this.#live.set(id, live);
+      live.run.subscribe(forgetIfIdle);
+      void live.run.gone.then(() => this.#live.get(id) === live && this.#live.delete(id));
+    }
+    live.holds += 1;
+    let released = false;
+    return {
+      run: live.run,
+      release() {
+        if (!released) live.holds -= 1;
+        released = true;
+        forgetIfIdle();
+      },
+    };
+  }
+
+  #refresh(ids: readonly string[]): void {
+    const { clock, log } = this.services;
+    for (const id of ids) {
+      const run = this.#live.get(id)?.run;
+      if (!run) continue;
+      whilePatient(clock, () => run.refresh()).catch((error: unknown) =>
+        log.warn({ runId: id, error: messageOf(error) }, "Could not read what another node has stored."),
+      );
+    }
   }
 }

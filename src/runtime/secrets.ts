@@ -20,6 +20,10 @@ export function withoutSecrets(output: Json, opened: readonly string[]): Json {
   return secrets.length > 0 ? scrub(output) : output;
 }
 
+export class SecretLostError extends Error {
+  override name = "SecretLostError";
+}
+
 /** One run's secret values. They live in memory and nowhere else. */
 export class Secrets {
   readonly #values = new Recent<string, string>(MAX_SECRETS);
@@ -32,7 +36,8 @@ export class Secrets {
 
   open(handle: Secret): string {
     const value = this.#values.get(handle?.secret);
-    if (value === undefined) throw new Error("This secret is no longer held. Ask the caller for it again.");
+    if (value === undefined)
+      throw new SecretLostError("This secret is no longer held. Ask the caller for it again.");
     return value;
   }
 

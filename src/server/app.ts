@@ -6,12 +6,13 @@ import type { Carrier } from "../carriers/carrier.ts";
 import { messageOf } from "../core/errors.ts";
 import type { Log } from "../host/log.ts";
 import { assetPath } from "../host/package-files.ts";
+import type { Authenticated } from "./access.ts";
 
 export const MAX_BODY_BYTES = 64 * 1024;
 
 export interface AppOptions {
   carriers: Carrier[];
-  api: Hono;
+  api: Hono<Authenticated>;
   /** Rejects with the reason why no call can be taken. */
   ready(): Promise<void>;
   log: Log;

@@ -14,7 +14,8 @@ import { parseParams } from "../core/values/params.ts";
 import { listOf } from "../core/words.ts";
 import { ConfigError } from "../host/config-error.ts";
 import type { Log } from "../host/log.ts";
-import { NO_ROOM } from "./api.ts";
+import { type Authenticated, needs } from "./access.ts";
+import { noRoom } from "./page-api.ts";
 import type { Settings } from "./settings.ts";
 
 export interface DialOptions {
@@ -105,12 +106,12 @@ export function orderOf(given: unknown, { directory, carriers, settings }: DialO
   return { flow, input, carrier, dialler, to, from, detectVoicemail, ringMs: data.ringSeconds * 1000 };
 }
 
-export function dialRoutes(options: DialOptions): Hono {
+export function dialRoutes(options: DialOptions): Hono<Authenticated> {
   const { calls, log } = options;
-  return new Hono().post("/", async (c) => {
+  return new Hono<Authenticated>().post("/", needs("administer"), async (c) => {
     try {
       const order = orderOf(await c.req.json().catch(() => undefined), options);
-      if (!calls.hasRoom) return c.json(NO_ROOM, 503);
+      if (!calls.hasRoom) return c.json(noRoom(calls), 503);
       const placed = await calls.outbound.place(order);
       log.info({ ...placed, carrier: order.carrier }, "Call placed.");
       return c.json({ ...placed, carrier: order.carrier }, 202, { location: `/api/runs/${placed.runId}` });

@@ -18,6 +18,7 @@ import { apiRoutes } from "./api.ts";
 import { createApp } from "./app.ts";
 import { type DialRequest, dialRoutes, orderOf } from "./dial.ts";
 import { listen } from "./listen.ts";
+import { pageApiRoutes } from "./page-api.ts";
 import type { Settings } from "./settings.ts";
 import { chooseVoices } from "./voices.ts";
 
@@ -59,7 +60,7 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
     parts.adopt(await openDatabase(options.storage ?? settings.storage, clock), (it) => it.close());
   for (const flow of directory.flows) await migrate(db, flow);
   const speech = options.speech ?? parts.adopt(new LocalSpeech(clock), (it) => it.close());
-  const runtime = parts.adopt(new Runtime(db, clock, log), (it) => it.close());
+  const runtime = parts.adopt(await Runtime.open(db, directory.flows, clock, log), (it) => it.close());
   const calls = new Calls(
     { runtime, clock, log, ...chooseVoices(settings, speech, clock, log) },
     directory,
@@ -75,7 +76,8 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
 
   const [flow] = directory.flows;
   const info = { name: flow.name, title: flow.title, demo: flow.demo, voice: settings.voiceModel };
-  const api = apiRoutes({ adminToken, flow: info, store: runtime.store, browser, calls });
+  const api = apiRoutes({ adminToken, runtime, isRinging: async (id) => calls.outbound.isPending(id) });
+  api.route("/", pageApiRoutes(info, browser, calls));
   const dialling = { directory, carriers, settings, calls, log };
   api.route("/calls", dialRoutes(dialling));
   const checkDial = (request: DialRequest): void => void orderOf(request, dialling);

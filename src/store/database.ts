@@ -1,16 +1,37 @@
 import type { FlowDatabase, Queryable } from "../core/definition.ts";
-import type { Clock } from "../host/clock.ts";
+import { messageOf } from "../core/errors.ts";
+import type { Cancel, Clock } from "../host/clock.ts";
 import { withDeadline } from "../host/deadline.ts";
 
 export interface Connection extends Queryable {
-  /** Runs several statements, with no parameters. */
-  script(sql: string): Promise<void>;
+  /** Runs several statements, with no parameters, and gives the rows of all. */
+  script(sql: string): Promise<unknown[]>;
+}
+
+export interface Subscriber {
+  message(payload: string): void;
+  /** The connection was lost for a while, and with it any messages. */
+  gap(): void;
+}
+
+/** The database cannot be reached. */
+export class DatabaseAwayError extends Error {
+  override name = "DatabaseAwayError";
+  /** The statement was on its way, so it may have been carried out. */
+  readonly sent: boolean;
+
+  constructor(cause: unknown, sent: boolean) {
+    super(messageOf(cause), { cause });
+    this.sent = sent;
+  }
 }
 
 /** What PGlite and a Postgres server each supply. */
 export interface Driver {
   /** Lends a connection that nothing else uses until `work` ends. */
   borrow<T>(work: (connection: Connection) => Promise<T>): Promise<T>;
+  /** For a database that other processes can use too. */
+  listen?(channel: string, subscriber: Subscriber): Promise<Cancel>;
   close(): Promise<void>;
 }
 
@@ -22,7 +43,7 @@ export function parseBigint(text: string): number | string {
   return Number.isSafeInteger(Number(text)) ? Number(text) : text;
 }
 
-export class Database implements FlowDatabase {
+export class Database implements FlowDatabase, Connection {
   readonly #driver: Driver;
   readonly #clock: Clock;
 
@@ -35,8 +56,30 @@ export class Database implements FlowDatabase {
     return this.#driver.borrow((connection) => connection.query<Row>(sql, params));
   }
 
-  transaction<T>(work: (tx: Connection) => Promise<T>): Promise<T> {
-    return this.#within("begin", work);
+  /** A script that fails between its own `begin` and `commit` is rolled back. */
+  script(sql: string): Promise<unknown[]> {
+    return this.#driver.borrow((connection) =>
+      connection.script(sql).catch(async (error: unknown) => {
+        await connection.script("rollback").catch(() => {});
+        throw error;
+      }),
+    );
+  }
+
+  /** A server ends the transaction once it has idled for `idleMs`, so a frozen node cannot keep its locks. */
+  transaction<T>(work: (tx: Connection) => Promise<T>, idleMs: number = TRANSACTION_LIMIT_MS): Promise<T> {
+    const limit = `; set local idle_in_transaction_session_timeout = ${Math.round(idleMs)}`;
+    return this.#within(`begin${this.shared ? limit : ""}`, work);
+  }
+
+  /** Other processes can use it too. */
+  get shared(): boolean {
+    return this.#driver.listen !== undefined;
+  }
+
+  /** For `NOTIFY` from other nodes. The embedded database has none. */
+  async listen(channel: string, subscriber: Subscriber): Promise<Cancel> {
+    return (await this.#driver.listen?.(channel, subscriber)) ?? (() => {});
   }
 
   /** A handle on which Postgres itself refuses every write. */

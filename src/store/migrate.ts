@@ -4,11 +4,12 @@ import type { Flow } from "../core/flow.ts";
 import { ConfigError } from "../host/config-error.ts";
 import type { Connection, Database } from "./database.ts";
 import runsAndJournal from "./migrations/001-runs-and-journal.ts";
+import durableRuns from "./migrations/002-durable-runs.ts";
 
-const OWN_MIGRATIONS = [runsAndJournal];
+const OWN_MIGRATIONS = [runsAndJournal, durableRuns];
 
 /** Brings Ringfence's tables and the flow's up to date, all or nothing. */
-export function migrate(db: Database, flow: Pick<Flow, "name" | "migrations">): Promise<void> {
+export function migrate(db: Database, flow?: Pick<Flow, "name" | "migrations">): Promise<void> {
   return db.transaction(async (tx) => {
     // Nodes that start together take turns.
     await tx.script(`
@@ -21,7 +22,7 @@ export function migrate(db: Database, flow: Pick<Flow, "name" | "migrations">): 
         primary key (owner, number)
       )`);
     await apply(tx, "ringfence", OWN_MIGRATIONS);
-    await apply(tx, `flow ${flow.name}`, flow.migrations);
+    if (flow) await apply(tx, `flow ${flow.name}`, flow.migrations);
   });
 }
 

@@ -44,7 +44,7 @@ export async function pgliteDriver(dataDir: string | undefined, clock: Clock): P
   const connection: Connection = {
     query: <Row>(sql: string, params: readonly unknown[] = []) =>
       ask({ kind: "query", sql, params }) as Promise<Row[]>,
-    script: async (sql) => void (await ask({ kind: "script", sql })),
+    script: (sql) => ask({ kind: "script", sql }),
   };
   const release = async (): Promise<void> => {
     await worker.terminate();

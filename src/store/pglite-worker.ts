@@ -15,7 +15,8 @@ const db = new PGlite({ dataDir: folder, parsers: { [types.INT8]: parseBigint } 
 
 async function perform(request: PgliteRequest): Promise<unknown[]> {
   if (request.kind === "query") return (await db.query(request.sql, [...request.params])).rows;
-  await (request.kind === "script" ? db.exec(request.sql) : db.close());
+  if (request.kind === "script") return (await db.exec(request.sql)).flatMap(({ rows }) => rows);
+  await db.close();
   return [];
 }
 

@@ -1,29 +1,44 @@
 import pg from "pg";
-import { CONNECTION_WAIT_MS, type Driver, parseBigint, TRANSACTION_LIMIT_MS } from "./database.ts";
+import {
+  CONNECTION_WAIT_MS,
+  DatabaseAwayError,
+  type Driver,
+  parseBigint,
+  TRANSACTION_LIMIT_MS,
+} from "./database.ts";
+import { listenOn } from "./postgres-listener.ts";
+
+/** The server is shutting down or starting, or has ended the session. */
+const SESSION_OVER = /^(08|57P0|25P03)/;
 
 export function postgresDriver(url: string): Driver {
   const types = new pg.TypeOverrides();
   types.setTypeParser(pg.types.builtins.INT8, parseBigint);
-  const pool = new pg.Pool({
+  const config = {
     connectionString: url,
     application_name: "ringfence",
     connectionTimeoutMillis: CONNECTION_WAIT_MS,
     query_timeout: TRANSACTION_LIMIT_MS,
     keepAlive: true,
     types,
-  });
+  };
+  const pool = new pg.Pool(config);
   // A lost connection is also an event, which ends the process if nothing listens. Queries report it anyway.
   pool.on("error", () => {});
   pool.on("connect", (client) => client.on("error", () => {}));
 
   return {
     async borrow(work) {
-      const client = await pool.connect();
+      const client = await pool
+        .connect()
+        .catch((error: unknown) => Promise.reject(new DatabaseAwayError(error, false)));
       let broken = false;
       const run = (query: pg.QueryConfig): Promise<pg.QueryResult> =>
         client.query(query).catch((error: unknown) => {
-          broken ||= !(error instanceof pg.DatabaseError);
-          throw error;
+          const answered = error instanceof pg.DatabaseError && !SESSION_OVER.test(error.code ?? "");
+          broken ||= !answered;
+          // pg throws a TypeError for a parameter that it cannot send.
+          throw answered || error instanceof TypeError ? error : new DatabaseAwayError(error, true);
         });
       try {
         return await work({
@@ -32,12 +47,13 @@ export function postgresDriver(url: string): Driver {
             const query = { text, values: [...params], queryMode: "extended" };
             return (await run(query)).rows as Row[];
           },
-          script: async (text) => void (await run({ text })),
+          script: async (text) => [await run({ text })].flat().flatMap(({ rows }) => rows),
         });
       } finally {
         client.release(broken);
       }
     },
+    listen: (channel, subscriber) => listenOn(config, channel, subscriber),
     close: () => pool.end(),
   };
 }

@@ -1,16 +1,22 @@
-import type { Command } from "../core/advance.ts";
-import type { Queryable } from "../core/definition.ts";
-import type { CallDetails, Input, RefusalReason, Verdict } from "../core/input.ts";
+import type { JournalEntry } from "../core/entry.ts";
+import type { CallDetails, RefusalReason } from "../core/input.ts";
 import type { RunStatus, Snapshot } from "../core/snapshot.ts";
+import type { Connection, Database } from "./database.ts";
 
-export interface JournalEntry {
-  seq: number;
-  input: Input;
-  verdict: Verdict;
-  stateBefore: string | null;
-  stateAfter: string;
-  entered: string[];
-  commands: Command[];
+export type { JournalEntry };
+
+/** Its messages are the ids of runs that a node other than their holder has changed. */
+export const RUNS_CHANNEL = "ringfence_runs";
+const STEP_IDLE_MS = 5_000;
+
+/** What else a write does. */
+export interface Alongside {
+  /** More for the same transaction. */
+  also?: ((tx: Connection) => Promise<void>) | undefined;
+  /** The node that has the call from now on. */
+  holder?: string | undefined;
+  flowVersion?: number;
+  notify?: boolean;
 }
 
 export interface RunSummary {
@@ -20,6 +26,7 @@ export interface RunSummary {
   status: RunStatus;
   state: string;
   call: CallDetails | null;
+  forkedFrom: string | null;
   startedAt: Date;
   updatedAt: Date;
 }
@@ -27,18 +34,20 @@ export interface RunSummary {
 export interface StoredRun extends RunSummary {
   seq: number;
   snapshot: Snapshot;
+  /** The node that has the call's stream. */
+  holder: string | null;
 }
 
-const SUMMARY = `id, flow, flow_version as "flowVersion", status, state,
+export const SUMMARY = `id, flow, flow_version as "flowVersion", status, state,
   case when carrier is not null then
     json_build_object('carrier', carrier, 'callId', call_id, 'from', call_from, 'to', call_to) end as call,
-  started_at as "startedAt", updated_at as "updatedAt"`;
+  forked_from as "forkedFrom", started_at as "startedAt", updated_at as "updatedAt"`;
 
 const ENTRY = `$1::uuid, $2::integer, $3::text, $4::timestamptz, $5::text, $6::text, $7::text, $8::json,
-  $9::text, $10::text, $11::text, $12::text, $13::json, $14::json`;
+  $9::text, $10::text, $11::text, $12::text, $13::json, $14::json, $15::text, $16::text`;
 
 /** Postgres refuses NUL in a text column. The exact input is kept in the json column beside it. */
-function storable(text: string): string {
+export function storable(text: string): string {
   return text.replaceAll("\0", "\ufffd").toWellFormed();
 }
 
@@ -59,52 +68,83 @@ function entryParams(runId: string, entry: JournalEntry, snapshot: Snapshot): un
     entry.stateAfter,
     JSON.stringify(entry.entered),
     JSON.stringify(entry.commands),
+    entry.hash ?? null,
+    entry.node ?? null,
     snapshot.status,
     JSON.stringify(snapshot),
+    snapshot.caller === "present" || Object.keys(snapshot.effects).length > 0,
+    snapshot.approval ? new Date(snapshot.approval.since).toISOString() : null,
+    (snapshot.identities ?? []).map(storable),
   ];
 }
 
-/** Runs and their journals. Each write is one statement, so an entry and its snapshot commit together. */
+/** Runs and their journals. An entry, its snapshot and its jobs commit together. */
 export class RunStore {
-  readonly #db: Queryable;
+  readonly #db: Database;
 
-  constructor(db: Queryable) {
+  constructor(db: Database) {
     this.#db = db;
   }
 
   /** False when the call has a run already. */
-  async create(
+  create(
     run: Pick<RunSummary, "id" | "flow" | "flowVersion" | "call">,
     first: JournalEntry,
     snapshot: Snapshot,
+    { also, holder }: Alongside = {},
   ): Promise<boolean> {
     const { carrier, callId, from, to } = run.call ?? {};
     const call = [carrier, callId, from, to].map((text) => (text === undefined ? null : storable(text)));
-    const rows = await this.#db.query(
+    return this.#write(
       `with run as (
-         insert into ringfence_runs values ($1, $17, $18, $15, $12, $2, $16, $19, $20, $21, $22, $4, $4)
+         insert into ringfence_runs
+         values ($1, $23, $24, $17, $12, $2, $18, $25, $26, $27, $28, $4, $4, $22, $19, $20, $21)
          on conflict do nothing returning id
        )
        insert into ringfence_journal select ${ENTRY} from run returning seq`,
-      [...entryParams(run.id, first, snapshot), run.flow, run.flowVersion, ...call],
+      [...entryParams(run.id, first, snapshot), holder ?? null, run.flow, run.flowVersion, ...call],
+      also,
     );
-    return rows.length > 0;
   }
 
   /** False when the sequence number or the input's id is taken. */
-  async append(runId: string, entry: JournalEntry, snapshot: Snapshot): Promise<boolean> {
-    const rows = await this.#db.query(
+  append(runId: string, entry: JournalEntry, snapshot: Snapshot, more: Alongside = {}): Promise<boolean> {
+    const held = snapshot.caller === "present" && snapshot.graceEndsAt === undefined;
+    return this.#write(
       `with entry as (insert into ringfence_journal values (${ENTRY}) on conflict do nothing returning seq)
-       update ringfence_runs set seq = $2, updated_at = $4, state = $12, status = $15, snapshot = $16
-       where id = $1 and exists (select from entry) returning seq`,
-      entryParams(runId, entry, snapshot),
+       update ringfence_runs set seq = $2, updated_at = $4, state = $12, status = $17, snapshot = $18,
+         busy = $19, approval_since = $20, identities = $21, flow_version = coalesce($24, flow_version),
+         holder = case when $22 then coalesce($23, holder) end
+       where id = $1 and exists (select from entry)
+       returning seq${more.notify ? `, pg_notify('${RUNS_CHANNEL}', id::text)` : ""}`,
+      [...entryParams(runId, entry, snapshot), held, more.holder ?? null, more.flowVersion ?? null],
+      more.also,
     );
-    return rows.length > 0;
   }
 
-  async load(id: string): Promise<StoredRun | undefined> {
-    const sql = `select ${SUMMARY}, seq, snapshot from ringfence_runs where id = $1`;
-    return (await this.#db.query<StoredRun>(sql, [id]))[0];
+  load(id: string): Promise<StoredRun | undefined> {
+    return this.#one("id = $1", [id]);
+  }
+
+  ofCall(carrier: string, callId: string): Promise<StoredRun | undefined> {
+    return this.#one("carrier = $1 and call_id = $2", [carrier, storable(callId)]);
+  }
+
+  lastCallOf(flow: string, identity: string, exceptId: string): Promise<StoredRun | undefined> {
+    return this.#one(
+      `flow = $1 and identities @> array[$2] and id <> $3 and forked_from is null
+       order by started_at desc, id desc limit 1`,
+      [flow, storable(identity), exceptId],
+    );
+  }
+
+  /** The live calls that none of these nodes has. */
+  heldOutside(nodes: string[], flow: string, versions: number[]): Promise<{ id: string; holder: string }[]> {
+    return this.#db.query(
+      `select id, holder from ringfence_runs
+       where holder is not null and holder <> all($1) and flow = $2 and flow_version = any($3)`,
+      [nodes, flow, versions],
+    );
   }
 
   /** Newest first. `before` is the id of the last run on the previous page. */
@@ -126,15 +166,33 @@ export class RunStore {
     return (await this.#entries("input_id = $2", [runId, storable(inputId)]))[0];
   }
 
+  async #one(condition: string, params: unknown[]): Promise<StoredRun | undefined> {
+    const sql = `select ${SUMMARY}, seq, snapshot, holder from ringfence_runs where ${condition}`;
+    return (await this.#db.query<StoredRun>(sql, params))[0];
+  }
+
+  /** With nothing else to write it is one statement, and so one round trip. */
+  async #write(sql: string, params: unknown[], also: Alongside["also"]): Promise<boolean> {
+    const write = async (tx: Connection): Promise<boolean> => {
+      const written = (await tx.query(sql, params)).length > 0;
+      if (written) await also?.(tx);
+      return written;
+    };
+    return also ? this.#db.transaction(write, STEP_IDLE_MS) : write(this.#db);
+  }
+
   async #entries(condition: string, params: unknown[]): Promise<JournalEntry[]> {
     type Row = Omit<JournalEntry, "verdict"> & { verdict: RefusalReason | "accepted"; hint: string };
     const rows = await this.#db.query<Row>(
-      `select seq, input, verdict, hint, state_before as "stateBefore", state_after as "stateAfter", entered, commands
+      `select seq, input, verdict, hint, state_before as "stateBefore", state_after as "stateAfter", entered, commands,
+         state_hash as hash, node
        from ringfence_journal where run_id = $1 and ${condition} order by seq`,
       params,
     );
-    return rows.map(({ verdict, hint, ...entry }) => ({
+    return rows.map(({ verdict, hint, hash, node, ...entry }) => ({
       ...entry,
+      ...(hash && { hash }),
+      ...(node && { node }),
       verdict: verdict === "accepted" ? { accepted: true } : { accepted: false, reason: verdict, hint },
     }));
   }

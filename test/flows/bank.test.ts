@@ -67,7 +67,7 @@ describe.each(Object.keys(ENGINES))("bank on %s", (engine) => {
     const checksums = await db.query(
       "select left(checksum, 12) as start from ringfence_migrations order by owner, number",
     );
-    expect(checksums.map(({ start }) => start)).toEqual(RELEASED_CHECKSUMS);
+    expect(checksums.map(({ start }) => start)).toEqual(expect.arrayContaining(RELEASED_CHECKSUMS));
     await db.query(
       "insert into bank_ledger (account_id, cents, description) values ('654321-1', 1, 'interest')",
     );

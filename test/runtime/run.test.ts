@@ -11,7 +11,7 @@ function flowWith({ work = () => "ok", tools = {}, params = {} } = {}) {
     name: "test",
     context: { owner: "ada", hidden: "classified", given: null },
     actions: { GO: { params } },
-    effects: { work: effect(work, { timeoutMs: 5_000 }) },
+    effects: { work: effect(work, { timeoutMs: 5_000, retry: { attempts: 1 } }) },
     tools,
     machine: {
       initial: "idle",
@@ -112,7 +112,7 @@ describe("a run", () => {
     expect(it.run.view.state).toBe("resting");
   });
 
-  test("is parked when an effect runs out of time, and journals its late result", async () => {
+  test("is parked when an effect's last attempt runs out of time, and journals its late result", async () => {
     const work = Promise.withResolvers();
     let signal: AbortSignal;
     const it = await liveRun(

@@ -5,7 +5,7 @@ import { migrate } from "../../src/store/migrate.ts";
 import { RunStore } from "../../src/store/run-store.ts";
 import { ENGINES } from "../support/databases.ts";
 
-const snapshot = (note) => ({ status: "active", value: "a", context: { z: 1, a: note } });
+const snapshot = (note) => ({ status: "active", value: "a", effects: {}, context: { z: 1, a: note } });
 const entry = (seq, id = `input-${seq}`, more = {}) => ({
   seq,
   input: {

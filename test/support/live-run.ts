@@ -12,15 +12,22 @@ export function capturedLog() {
   return { lines, log: pino({ level: "debug" }, { write: (line) => lines.push(line) }) };
 }
 
+/** The wait for an effect that a test has left open runs on the fake clock. */
+export async function stopRuntime(runtime, clock) {
+  const closed = runtime.close();
+  await clock.advance(10_000);
+  await closed;
+}
+
 /** A run on a real database, driven through the membrane as a model would, with no call. */
 export async function liveRun(flow, given) {
   const db = given ?? (await newDatabase());
   await migrate(db, flow);
   const clock = new FakeClock();
   const { log, lines } = capturedLog();
-  const runtime = new Runtime(db, clock, log);
+  const runtime = await Runtime.open(db, [flow], clock, log);
   const { run } = await runtime.start(flow, { carrier: "test", callId: randomUUID(), from: "", to: "" });
-  onTestFinished(() => run.stop());
+  onTestFinished(() => stopRuntime(runtime, clock));
   const tool = async (name, args = {}, { id = randomUUID(), turn = run.view.turn } = {}) => {
     const call = { id, name, arguments: typeof args === "string" ? args : JSON.stringify(args) };
     return (await callTool(run, call, { turn, correlationId: `turn-of-${id}` })).output;

@@ -1,0 +1,29 @@
+import { createHash } from "node:crypto";
+import { isRecord } from "./json.ts";
+import type { Snapshot } from "./snapshot.ts";
+
+/** SHA-256 of a value's JSON, with each object's keys in order. */
+export function digestOf(value: unknown): string {
+  const text = JSON.stringify(value, (_, item: unknown) =>
+    isRecord(item) ? Object.fromEntries(Object.entries(item).sort(([a], [b]) => (a < b ? -1 : 1))) : item,
+  );
+  return createHash("sha256").update(text).digest("hex");
+}
+
+/**
+ * What a replay must reproduce at each step. Journals keep these hashes for ever, so the list of fields must
+ * never change: one that a snapshot gains later stays out of it.
+ */
+export function stateHash({ status, value, context, turn, caller, effects, timers }: Snapshot): string {
+  return digestOf({
+    status,
+    value,
+    context,
+    turn,
+    caller,
+    effects: Object.fromEntries(Object.entries(effects).map(([key, { input }]) => [key, input])),
+    timers: Object.fromEntries(
+      Object.entries(timers).map(([key, { event, dueAt }]) => [key, [event, dueAt]]),
+    ),
+  });
+}

@@ -1,0 +1,85 @@
+import type { FlowDatabase, Queryable } from "./definition.ts";
+import type { Secret } from "./values/secret.ts";
+
+export interface EffectScope {
+  /** Unique to this invocation, and the same in each attempt. Store it with the write, so that a repeat does nothing. */
+  key: string;
+  /** Counts from 1. */
+  attempt: number;
+  db: FlowDatabase;
+  /**
+   * For an effect that writes to this database alone. `work` runs in a transaction, and whatever it returns or
+   * throws is stored under `key` with its writes. Any later attempt gets that, and writes nothing.
+   */
+  once<T>(work: (tx: Queryable) => Promise<T>): Promise<T>;
+  /** Aborted when the state is left or the time limit passes. */
+  signal: AbortSignal;
+  open(secret: Secret): string;
+}
+
+export interface RetryPolicy {
+  /** In all, the first included. With 1 the effect never runs twice. Defaults to 5. */
+  attempts: number;
+  /** Before the second attempt, and doubled before each later one. Defaults to 1 s. */
+  delayMs: number;
+  /** Defaults to 60 s. */
+  maxDelayMs: number;
+  /** Which failures are worth another attempt. An unknown outcome always is. */
+  when?: (error: unknown) => boolean;
+}
+
+export type EffectFunction<TInput, TOutput> = (
+  input: TInput,
+  scope: EffectScope,
+) => Promise<TOutput> | TOutput;
+
+export interface Effect<TInput = never, TOutput = unknown> {
+  run(input: TInput, scope: EffectScope): Promise<TOutput> | TOutput;
+  timeoutMs: number;
+  retry?: Partial<RetryPolicy>;
+}
+
+export interface EffectOptions {
+  /** For each attempt. Defaults to 30 s. */
+  timeoutMs?: number;
+  retry?: Partial<RetryPolicy>;
+}
+
+/**
+ * I/O that a state invokes by name. Its output reaches `onDone` as JSON, and what it throws reaches `onError`.
+ * If it is not known whether it happened, it is run again with the same `key`.
+ *
+ * @example
+ * const book = effect((slot: { id: string }, { once }) =>
+ *   once((tx) => tx.query("insert into bookings values ($1)", [slot.id])));
+ */
+export function effect<TInput, TOutput>(
+  run: EffectFunction<TInput, TOutput>,
+  { timeoutMs = 30_000, retry }: EffectOptions = {},
+): Effect<TInput, TOutput> {
+  return { run, timeoutMs, ...(retry && { retry }) };
+}
+
+export function policyOf({ retry = {} }: Effect): RetryPolicy {
+  const { attempts = 5, delayMs = 1_000, maxDelayMs = 60_000, when } = retry;
+  return { attempts, delayMs, maxDelayMs, when };
+}
+
+/**
+ * Thrown by an effect that is sure that nothing was done under its key, in this attempt or any other.
+ * `onError` gets it with its class, so a flow can tell a message that was written for the caller from any other.
+ *
+ * @example if (reply.status === 402) throw new DeclinedError("Your card was declined.");
+ */
+export class DeclinedError extends Error {
+  override name = "DeclinedError";
+}
+
+/**
+ * Thrown by an effect that cannot tell whether it happened. It is run again under its key.
+ *
+ * @example if (reply.status >= 500) throw new UnknownOutcomeError(`The bank answered ${reply.status}.`);
+ */
+export class UnknownOutcomeError extends Error {
+  override name = "UnknownOutcomeError";
+}

@@ -1,0 +1,145 @@
+import { randomUUID } from "node:crypto";
+import { messageOf } from "../core/errors.ts";
+import type { CallDetails, Fact } from "../core/input.ts";
+import { epochOf } from "../core/snapshot.ts";
+import { versionsTaken } from "../core/upgrade.ts";
+import { type Cancel, systemClock } from "../host/clock.ts";
+import type { JobData } from "../store/job-queue.ts";
+import { dueWork } from "./due-work.ts";
+import { RunGoneError, VersionError } from "./errors.ts";
+import { timerFact } from "./jobs.ts";
+import { factAfter } from "./retry.ts";
+import type { Draft, Run } from "./run.ts";
+import { queuesOf, type Runtime } from "./runtime.ts";
+
+export const RECONNECT_GRACE_MS = 10_000;
+const SWEEP_MS = 10_000;
+const SWEPT_AT_ONCE = 500;
+
+export function lostFact(epoch: number, reason: string): Draft<Fact> {
+  const envelope = {
+    id: `lost:${epoch}`,
+    source: "server",
+    reason,
+    correlationId: randomUUID(),
+    epoch,
+  } as const;
+  return { kind: "lost", graceMs: RECONNECT_GRACE_MS, ...envelope };
+}
+
+/** Takes up what no node is doing: effects and timers that are overdue, and calls whose node has died. */
+export class Recovery {
+  readonly #runtime: Runtime;
+  readonly #hangUp: (call: CallDetails) => Promise<void>;
+  /** Runs that had no node at the last sweep. One that is only slow to report has a sweep's time to do so. */
+  #suspects = new Set<string>();
+  #cancelSweep: Cancel = () => {};
+  #stopped = false;
+
+  /** `hangUp` ends a phone call whose run has ended without it. */
+  constructor(runtime: Runtime, hangUp: (call: CallDetails) => Promise<void>) {
+    this.#runtime = runtime;
+    this.#hangUp = hangUp;
+  }
+
+  async start(): Promise<void> {
+    const { flows, services } = this.#runtime;
+    for (const queue of queuesOf(flows)) await services.queue.work(queue, (job) => this.handle(job));
+    this.#sweepSoon();
+  }
+
+  async stop(): Promise<void> {
+    const { flows, services } = this.#runtime;
+    this.#stopped = true;
+    this.#cancelSweep();
+    for (const queue of queuesOf(flows)) await services.queue.stopWork(queue);
+  }
+
+  /** Rejects if the job should come again. */
+  async handle({ runId, name }: JobData): Promise<void> {
+    try {
+      await this.#runtime.use(runId, (run) => this.#takeUp(run, name));
+    } catch (error) {
+      if (error instanceof RunGoneError && !(error instanceof VersionError)) return;
+      const level = error instanceof VersionError ? "error" : "warn";
+      this.#runtime.services.log[level]({ runId, error: messageOf(error) }, "Overdue work must wait.");
+      throw error;
+    }
+  }
+
+  /** Starts the grace of each call whose node has gone quiet, so that its run ends if no stream comes. */
+  async sweep(): Promise<void> {
+    const { flows, store, services } = this.#runtime;
+    const alive = await services.queue.liveNodes();
+    alive.delete(services.node);
+    const suspects = new Set<string>();
+    for (const flow of flows) {
+      const held = await store.heldOutside([...alive.keys()], flow.name, versionsTaken(flow));
+      for (const { id, holder } of held.filter((it) => !this.#runtime.holds(it.id)).slice(0, SWEPT_AT_ONCE)) {
+        suspects.add(`${id} ${holder}`);
+        if (this.#suspects.has(`${id} ${holder}`)) await this.#orphaned(id, holder);
+      }
+    }
+    this.#suspects = suspects;
+  }
+
+  async #orphaned(runId: string, holder: string): Promise<void> {
+    const { store, services } = this.#runtime;
+    await this.#runtime
+      .use(runId, async (run) => {
+        const epoch = epochOf(run.snapshot);
+        if ((await store.load(runId))?.holder === holder)
+          await run.record(lostFact(epoch, "The node that held the call has gone."));
+      })
+      .catch((error: unknown) =>
+        services.log.error({ runId, error: messageOf(error) }, "A call has no node."),
+      );
+  }
+
+  async #takeUp(run: Run, name: string): Promise<void> {
+    const { flow, snapshot, services } = run;
+    const work = dueWork(flow, snapshot).find((it) => it.name === name);
+    if (work?.kind === "grace") return this.#endCall(run);
+    const timer = work && snapshot.timers[work.key];
+    if (timer) await run.record(timerFact(work.key, timer));
+    const open = work && snapshot.effects[work.key];
+    if (!open) return;
+    const unknown = { status: "unknown", why: "No result came from the node that ran it." } as const;
+    await run.record(
+      factAfter(unknown, { flow, snapshot, key: work.key, open, now: services.clock.now(), atOnce: true }),
+    );
+  }
+
+  async #endCall(run: Run): Promise<void> {
+    const epoch = epochOf(run.snapshot);
+    const reason = "No stream came back for the call.";
+    const envelope = {
+      id: `grace:${epoch}`,
+      source: "server",
+      reason,
+      correlationId: randomUUID(),
+      epoch,
+    } as const;
+    const { verdict, snapshot } = await run.record({ kind: "hangup", cause: "stream_lost", ...envelope });
+    const call = (await run.services.store.load(run.id))?.call;
+    if (call && snapshot.caller !== "present" && (verdict.accepted || verdict.reason !== "late"))
+      await this.#hangUp(call);
+  }
+
+  // On the real clock, as the heartbeats and jobs that it goes with are.
+  #sweepSoon(): void {
+    const { log, track } = this.#runtime.services;
+    if (this.#stopped) return;
+    this.#cancelSweep = systemClock.after(SWEEP_MS, () =>
+      track(
+        this.sweep()
+          .catch((error: unknown) => {
+            // Other nodes' heartbeats stop too while the database is away.
+            this.#suspects.clear();
+            log.warn({ error: messageOf(error) }, "Could not look for calls that have no node.");
+          })
+          .finally(() => this.#sweepSoon()),
+      ),
+    );
+  }
+}

@@ -1,0 +1,80 @@
+import { randomUUID } from "node:crypto";
+import { entryFor } from "../core/entry.ts";
+import type { Flow } from "../core/flow.ts";
+import type { Input } from "../core/input.ts";
+import { leavesOf } from "../core/snapshot.ts";
+import { allNodes, dottedName } from "../core/state-nodes.ts";
+import { step } from "../core/step.ts";
+import { versionsTaken } from "../core/upgrade.ts";
+import type { StoredRun } from "../store/run-store.ts";
+import { RunGoneError, VersionError } from "./errors.ts";
+import { jobChanges, type RunServices } from "./writer.ts";
+
+const MAX_COLLISIONS = 5;
+
+function refusal({ id, flow, flowVersion }: StoredRun, why: string): VersionError {
+  return new VersionError(`Run ${id} is of ${flow} version ${flowVersion}, and ${why} The run is unchanged.`);
+}
+
+function flowFor(flows: readonly Flow[], stored: StoredRun): Flow {
+  const flow = flows.find(({ name }) => name === stored.flow);
+  const version = stored.flowVersion;
+  if (!flow) throw refusal(stored, "that flow is not served here.");
+  if (version > flow.version) throw refusal(stored, `this node has the older version ${flow.version}.`);
+  if (!versionsTaken(flow).includes(version)) {
+    throw refusal(
+      stored,
+      `version ${flow.version} has no upgrade from it. Declare one in upgrades, or serve version ${version} until its runs have ended.`,
+    );
+  }
+  const states = allNodes(flow.machine.root).map(dottedName);
+  const missing = leavesOf(stored.snapshot.value).find((name) => !states.includes(name));
+  if (missing && version === flow.version) {
+    throw refusal(
+      stored,
+      `its state ${missing} is gone although the version is the same. Raise the version, and declare an upgrade.`,
+    );
+  }
+  return flow;
+}
+
+/** Loads a run with the flow that may step it, upgrading it first if that flow is newer and says how. */
+export async function loadRun(
+  { store, queue, node, clock }: RunServices,
+  flows: readonly Flow[],
+  id: string,
+): Promise<{ flow: Flow; stored: StoredRun }> {
+  for (let tries = 0; tries < MAX_COLLISIONS; tries++) {
+    const stored = await store.load(id);
+    if (!stored) throw new RunGoneError("There is no such run.");
+    const flow = flowFor(flows, stored);
+    const { flowVersion: from, snapshot: before } = stored;
+    if (from === flow.version) return { flow, stored };
+
+    const input: Input = {
+      kind: "upgrade",
+      from,
+      to: flow.version,
+      before,
+      id: `upgrade:${flow.version}`,
+      at: clock.now(),
+      source: "server",
+      reason: `Version ${flow.version} took the run over.`,
+      correlationId: randomUUID(),
+    };
+    const result = step(flow, before, input);
+    if (!result.verdict.accepted)
+      throw refusal(stored, `the upgrade to version ${flow.version} failed. ${result.verdict.hint}`);
+    await store.append(
+      id,
+      { ...entryFor(flow, stored.seq + 1, input, before, result), node },
+      result.snapshot,
+      {
+        also: jobChanges(queue, { id, flow, from }, before, result.snapshot),
+        flowVersion: flow.version,
+        notify: true,
+      },
+    );
+  }
+  throw new Error("Another writer keeps changing this run.");
+}

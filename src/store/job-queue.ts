@@ -1,0 +1,137 @@
+import { type Db, PgBoss } from "pg-boss";
+import { messageOf } from "../core/errors.ts";
+import type { Log } from "../host/log.ts";
+import type { Connection, Database } from "./database.ts";
+
+/** A reminder to look at a run. What there is to do is in the run's snapshot. */
+export interface Job {
+  id: string;
+  dueAt: number;
+  data: JobData;
+}
+
+export interface JobData {
+  runId: string;
+  name: string;
+}
+
+const SCHEMA = "ringfence_jobs";
+const PAGE = 1_000;
+
+// A job only commits one input, so it is quick. It is never given up, and waits for as long as no node
+// serves its flow's version.
+const QUEUE = {
+  expireInSeconds: 20,
+  retryLimit: 1_000_000,
+  retryDelay: 1,
+  retryBackoff: true,
+  retryDelayMax: 60,
+  retentionSeconds: 50 * 365 * 86_400,
+  deleteAfterSeconds: 60,
+};
+
+/** Each version of a flow has its own queue, so that no node is given a run that it cannot step. */
+export function queueOf(flow: string, version: number): string {
+  return `${flow}/${version}`;
+}
+
+/** pg-boss sends its scripts, of several statements, with no parameters. */
+function adapt(connection: Connection): Db {
+  return {
+    executeSql: async (sql, values) => ({
+      rows: await (values?.length ? connection.query(sql, values) : connection.script(sql)),
+    }),
+  };
+}
+
+/** pg-boss, on the same connections as the journal. It also keeps the list of nodes that are alive. */
+export class JobQueue {
+  readonly #boss: PgBoss;
+
+  private constructor(boss: PgBoss) {
+    this.#boss = boss;
+  }
+
+  static async open(db: Database, node: string, queues: readonly string[], log: Log): Promise<JobQueue> {
+    const boss = new PgBoss({
+      db: adapt(db),
+      schema: SCHEMA,
+      backend: db.shared ? "postgres" : "pglite",
+      schedule: false,
+      instanceName: node,
+      instanceHeartbeatSeconds: 5,
+      superviseIntervalSeconds: 10,
+      monitorIntervalSeconds: 10,
+      maintenanceIntervalSeconds: 3_600,
+      openTelemetry: { enabled: false },
+    });
+    boss.on("error", (error) => log.debug({ error: Object(error).message }, "The job queue had an error."));
+    const queue = new JobQueue(boss);
+    try {
+      await boss.start();
+      for (const name of queues) await boss.createQueue(name, QUEUE);
+      // pg-boss looks a queue up on first use, which inside a step would need a second connection.
+      for (const name of queues) await boss.findJobs(name, { limit: 1 });
+    } catch (error) {
+      await queue.close().catch(() => {});
+      throw new Error(`The job queue does not start in the schema ${SCHEMA}: ${messageOf(error)}`);
+    }
+    return queue;
+  }
+
+  async add(tx: Connection, queue: string, jobs: readonly Job[]): Promise<void> {
+    if (jobs.length === 0) return;
+    const rows = jobs.map(({ id, dueAt, data }) => ({ id, data, startAfter: new Date(dueAt).toISOString() }));
+    await this.#boss.insert(queue, rows, { db: adapt(tx) });
+  }
+
+  /** Completing a job would do nothing, as most are never fetched. */
+  async remove(tx: Connection, queue: string, jobs: readonly Job[]): Promise<void> {
+    const ids = jobs.map(({ id }) => id);
+    if (ids.length > 0) await this.#boss.deleteJob(queue, ids, { db: adapt(tx) });
+  }
+
+  /** A job for which `handle` rejects comes again. */
+  async work(queue: string, handle: (data: JobData) => Promise<void>): Promise<void> {
+    const options = {
+      batchSize: 20,
+      burstWhenBatchFull: true,
+      pollingIntervalSeconds: 1,
+      perJobResults: true,
+    } as const;
+    await this.#boss.work<JobData, unknown, typeof options>(queue, options, (jobs) =>
+      Promise.all(
+        jobs.map(({ id, data }) =>
+          handle(data).then(
+            () => ({ id, status: "completed" as const }),
+            () => ({ id, status: "failed" as const }),
+          ),
+        ),
+      ),
+    );
+  }
+
+  stopWork(queue: string): Promise<void> {
+    return this.#boss.offWork(queue, { wait: false });
+  }
+
+  /** The nodes that have been heard from in the last 15 s, with the queues that each works on. */
+  async liveNodes(): Promise<Map<string, string[]>> {
+    const nodes = new Map<string, string[]>();
+    for (let after: string | undefined, full = true; full; ) {
+      const page = await this.#boss.getInstances({ limit: PAGE, after });
+      for (const { name, live, workers } of page)
+        if (name && live)
+          nodes.set(
+            name,
+            workers.map(({ queue }) => queue),
+          );
+      [after, full] = [page.at(-1)?.id, page.length === PAGE];
+    }
+    return nodes;
+  }
+
+  close(): Promise<void> {
+    return this.#boss.stop({ timeout: 5_000 });
+  }
+}
