@@ -1,12 +1,16 @@
-import { choice, defineFlow, digits, money, type Secret, say, secret } from "ringfence";
+import { choice, DeclinedError, defineFlow, digits, money, type Secret, say, secret } from "ringfence";
 import { assign } from "xstate";
-import { checkEligibility, signIn, transfer } from "./effects.ts";
 import { getAccounts, getTransactions } from "./lookups.ts";
+import { signIn } from "./sign-in.ts";
 import { migrations } from "./tables.ts";
+import { checkEligibility, transfer } from "./transfer.ts";
 
 export default defineFlow({
   name: "bank",
-  version: 2,
+  version: 3,
+  // Version 2 has the same states and context.
+  upgrades: { 2: (run) => run },
+  identity: ({ customerId }) => customerId,
   title: "Maple Bank",
   persona: "You answer the phone for Maple Bank and help with transfers. Be brief and patient.",
   demo: { "Customer number": "123456", "PIN (on the keypad)": "4321", Accounts: "checking, savings" },
@@ -88,7 +92,10 @@ export default defineFlow({
         },
       },
       signingIn: {
-        on: { "call.start_over": {} },
+        on: {
+          "call.start_over": {},
+          "call.secret_lost": { target: "awaitingPin", actions: say("Sorry, I need your PIN once more.") },
+        },
         invoke: {
           src: "signIn",
           input: ({ context }) => context.claim,
@@ -194,23 +201,21 @@ export default defineFlow({
                 amountCents,
                 feeCents,
               }),
-              onDone: [
+              onDone: { target: "transferred", actions: assign(({ event }) => event.output.send) },
+              onError: [
                 {
-                  guard: ({ event }) => event.output.objection === "",
-                  target: "transferred",
-                  actions: assign(({ event }) => event.output),
+                  guard: ({ event }) => event.error instanceof DeclinedError,
+                  target: "anythingElse",
+                  actions: [
+                    assign({ objection: ({ event }) => (event.error as DeclinedError).message }),
+                    say("Nothing has been sent. {objection}"),
+                  ],
                 },
                 {
                   target: "anythingElse",
-                  actions: [assign(({ event }) => event.output), say("Nothing has been sent. {objection}")],
+                  actions: say("That transfer did not go through, and it has cost you nothing."),
                 },
               ],
-              onError: {
-                target: "anythingElse",
-                actions: say(
-                  "I could not confirm that transfer. Please check your balance before you try again.",
-                ),
-              },
             },
           },
           transferred: {

@@ -55,4 +55,14 @@ export const migrations: string[] = [
     last_try_at timestamptz not null default now()
   );
   `,
+  `
+  -- Money that a transfer under way has set aside. It is still in the balance, and cannot be spent.
+  create table bank_holds (
+    id bigint generated always as identity primary key,
+    account_id text not null references bank_accounts,
+    cents bigint not null check (cents >= 0)
+  );
+  create index on bank_holds (account_id);
+  alter table bank_transfers add column recalled boolean not null default false;
+  `,
 ];

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { signIn, transfer } from "../../machines/bank/effects.ts";
 import bank from "../../machines/bank/flow.ts";
+import { signIn } from "../../machines/bank/sign-in.ts";
 import { migrate } from "../../src/store/migrate.ts";
 import { ENGINES, newDatabase } from "../support/databases.ts";
 import { liveRun } from "../support/live-run.ts";
@@ -27,7 +27,7 @@ const lastLine = async (it) =>
   (await it.journal()).flatMap(({ commands }) => commands).findLast(({ kind }) => kind === "say").text;
 
 describe.each(Object.keys(ENGINES))("bank on %s", (engine) => {
-  test("two calls cannot spend the same money, and a repeat of one transfer books nothing", async () => {
+  test("two calls cannot spend the same money", async () => {
     const db = await newDatabase(engine);
     const calls = [await atTerms(db, "2000"), await atTerms(db, "2000")];
     const results = await Promise.all(calls.map((it) => it.consent("ACCEPT_TERMS")));
@@ -36,9 +36,7 @@ describe.each(Object.keys(ENGINES))("bank on %s", (engine) => {
       "signedIn.transferred",
     ]);
 
-    const [{ effect_key: key }] = await db.query("select effect_key from bank_transfers");
-    const order = { customerId: "123456", account: "checking", amountCents: 200_000, feeCents: 250 };
-    expect(await transfer.run(order, { db, key })).toEqual({ reference: "1001", objection: "" });
+    expect(await db.query("select from bank_holds")).toEqual([]);
     expect(await db.query("select cents from bank_balances where id = '123456-1'")).toEqual([
       { cents: 49_750 },
     ]);

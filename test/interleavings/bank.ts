@@ -1,10 +1,11 @@
 import bank from "../../machines/bank/flow.ts";
+import { DeclinedError } from "../../src/core/effect.ts";
 
 export const CUSTOMER = "123456";
 // Larger than any count or offset in milliseconds that a run sends or logs.
 export const PIN = "9731";
 
-/** The real machine, over effects and look-ups that only take time. `transfers` gets each order that is run. */
+/** The real machine, over effects and look-ups that only take time. `transfers` gets each order that is run, once for each key. */
 export function stubbedBank(world, { callMs }, transfers) {
   async function work(where, hangMs) {
     const fault = world.faultOf(where);
@@ -22,16 +23,29 @@ export function stubbedBank(world, { callMs }, transfers) {
       return { locked: false, customer: id === CUSTOMER && given === PIN && !objection ? customer : null };
     },
     checkEligibility: async () => ({ feeCents: 250, objection: await work("effect", 35_000) }),
-    async transfer(order) {
-      world.note("bank", `transfers ${order.amountCents} cents`);
-      transfers.push({ ...order, at: world.now });
-      return { reference: "12", objection: await work("effect", 35_000) };
-    },
   };
+  const keys = new Set();
+  const steps = {
+    async hold(order, { key }) {
+      if (!keys.has(key)) {
+        world.note("bank", `transfers ${order.amountCents} cents`);
+        transfers.push({ ...order, at: world.now });
+      }
+      keys.add(key);
+      const objection = await work("effect", 35_000);
+      if (objection) throw new DeclinedError(objection);
+    },
+    send: async () => ({ reference: "12" }),
+    chargeFee: async () => {},
+  };
+  const stubbed = (name, it) =>
+    it.steps
+      ? { steps: it.steps.map(({ name, run }) => ({ name, run: { ...run, run: steps[name] } })) }
+      : { ...it, run: effects[name] };
   const lookUp = async () => [await work("lookup", 8_000)];
   return {
     ...bank,
-    effects: new Map([...bank.effects].map(([name, it]) => [name, { ...it, run: effects[name] }])),
+    effects: new Map([...bank.effects].map(([name, it]) => [name, stubbed(name, it)])),
     tools: new Map([...bank.tools].map(([name, it]) => [name, { ...it, run: lookUp }])),
     targets: new Map([["person", { to: "+15555550199", ringMs: 30_000 }]]),
     limits: { ...bank.limits, callMs },
