@@ -1,12 +1,18 @@
 import { messageOf } from "../core/errors.ts";
 import type { Flow } from "../core/flow.ts";
+import { STOCK_LINES } from "../core/stock-lines.ts";
 import type { Clock } from "../host/clock.ts";
 import type { Log } from "../host/log.ts";
-import type { Placement, Runtime } from "../runtime/runtime.ts";
+import { VersionError } from "../runtime/errors.ts";
+import type { JournalEntry, Run } from "../runtime/run.ts";
+import type { Runtime } from "../runtime/runtime.ts";
+import { attach, restartEffects } from "../runtime/streams.ts";
 import type { CallActivity, CallEvent } from "./call-event.ts";
-import type { AnsweredBy, Line, LineListener, TransferOutcome } from "./carrier.ts";
+import type { Line, LineListener, TransferOutcome } from "./carrier.ts";
 import { Conversation } from "./conversation.ts";
 import { DeadAir } from "./dead-air.ts";
+import { endCall } from "./ending.ts";
+import { type CallPlan, type Joined, join } from "./join.ts";
 import { Speaking } from "./speaking.ts";
 import { Tether } from "./tether.ts";
 import type { Speaker, VoiceModel } from "./voice-model.ts";
@@ -19,19 +25,11 @@ export interface CallServices {
   log: Log;
 }
 
-export interface CallPlan {
-  flow: Flow;
-  placed?: Placement & { verdict: Promise<AnsweredBy> | undefined };
-}
-
 const MAX_MOVES_IN_ROW = 2_000;
 
-/** In these cases the phone call is over, or is no longer ours to end. */
-const LEFT_ALONE = ["caller_hung_up", "duplicate", "transferred"];
-
-/** One phone call, from its first line to its journalled end. It drives a conversation, and takes it down. */
+/** One phone call, from its first line in this process to its journalled end. It drives a conversation, and takes it down. */
 export class Call {
-  /** Resolves when the call is over and its end is journalled. */
+  /** Resolves when the call is over, or has gone to another node, and that is journalled. */
   readonly finished: Promise<void>;
   readonly listener: LineListener;
   readonly #plan: CallPlan;
@@ -41,10 +39,15 @@ export class Call {
   readonly #speaking: Speaking;
   readonly #deadAir: DeadAir;
   readonly #ended = Promise.withResolvers<string>();
+  #joined: Joined | undefined;
   #conversation: Conversation | undefined;
   #endSleep: () => void = () => {};
   #doing: "moving" | "waiting" | "transferring" = "moving";
   #activity: CallActivity | undefined;
+  /** The journal has yet to be told of the present stream. */
+  #unattached = false;
+  /** What to do as soon as nobody is speaking or waiting for a result. */
+  #atPause: (() => void) | undefined;
   #over = false;
 
   constructor(line: Line, plan: CallPlan, services: CallServices, observe: (event: CallEvent) => void) {
@@ -74,11 +77,23 @@ export class Call {
       onChange,
       onWords,
     });
-    this.#deadAir = new DeadAir(clock, plan.flow.lines, (text) => {
-      void this.#speaking.interject(text).then((spoke) => spoke && this.#conversation?.interjected());
-    });
+    this.#deadAir = new DeadAir(
+      clock,
+      () => this.flow?.lines ?? STOCK_LINES,
+      (text) => {
+        void this.#speaking.interject(text).then((spoke) => spoke && this.#conversation?.interjected());
+      },
+    );
     this.listener = this.#tether.listenTo(line);
-    this.finished = this.#live();
+    this.finished = this.#live(line);
+  }
+
+  get flow(): Flow | undefined {
+    return this.#joined?.run.flow ?? this.#plan.flow;
+  }
+
+  get line(): Line {
+    return this.#tether.line;
   }
 
   /** Its stream has dropped, and it holds no model while it waits for another. */
@@ -88,10 +103,27 @@ export class Call {
 
   resume(line: Line): LineListener {
     const listener = this.#tether.listenTo(line);
+    this.#unattached = true;
     this.#deadAir.restart();
-    this.#conversation?.resume();
     this.#wake();
     return listener;
+  }
+
+  /** Closes the stream and leaves the phone call up, so that the carrier brings it to whichever node it finds. */
+  handOver(): void {
+    if (this.#doing === "transferring") this.end("handed_over");
+    else this.#tether.drop();
+  }
+
+  /** Tells the caller that the server is stopping, and hangs up. */
+  leave(): void {
+    this.#conversation?.leave("stopping", "server_stopped");
+    this.#wake();
+  }
+
+  atPause(act: () => void): void {
+    this.#atPause = act;
+    this.#wake();
   }
 
   end(cause: string): void {
@@ -102,12 +134,14 @@ export class Call {
     this.#wake();
   }
 
-  async #live(): Promise<void> {
-    const { log } = this.#services;
-    const joining = this.#join();
+  async #live(first: Line): Promise<void> {
+    const { log, clock } = this.#services;
+    const joining = this.#join(first);
     joining
       .then(() => this.#converse())
       .catch(async (error: unknown) => {
+        if (error instanceof VersionError && this.#joined && this.line.mayReturn)
+          return this.end("handed_over");
         log.error({ error: messageOf(error) }, "The call cannot go on.");
         await this.#apologise();
         this.end("server_error");
@@ -115,40 +149,59 @@ export class Call {
 
     const cause = await this.#ended.promise;
     this.#emit({ type: "ended", cause });
-    const { line } = this.#tether;
-    const lineDown = LEFT_ALONE.includes(cause) ? line.close() : line.hangUp();
-    await joining.catch(() => {});
-    await this.#conversation?.reportEnd(cause);
-    await lineDown;
-    log.info({ runId: this.#conversation?.runId, cause }, "Call ended.");
+    const conversation = joining.catch(() => {}).then(() => this.#conversation);
+    await endCall({ cause, line: this.line, streaming: this.#tether.streaming, conversation, clock });
+    this.#joined?.release();
+    log.info({ runId: this.#joined?.run.id, cause }, "Call ended.");
   }
 
-  async #join(): Promise<void> {
-    const { flow, placed } = this.#plan;
+  async #join(line: Line): Promise<void> {
     const { runtime, log } = this.#services;
     this.#show("connecting");
     this.#wake();
-    const started = await runtime.start(flow, this.#tether.line.details, placed);
-    if (!started) return this.end("duplicate");
-    log.info({ runId: started.run.id }, "Call started.");
-    this.#emit({ type: "started", runId: started.run.id });
+    const joined = await join(runtime, line, this.#plan);
+    if (typeof joined === "string") return this.end(joined);
+    const { run, past } = joined;
+    const resumed = past.some(({ input }) => input.kind === "attach") && !this.#plan.forkId;
+    this.#joined = joined;
+    log.info({ runId: run.id }, resumed ? "Call taken over." : "Call started.");
+    this.#emit({ type: "started", runId: run.id });
     const own = {
       speaking: this.#speaking,
       deadAir: this.#deadAir,
       emit: this.#emit,
       wake: () => this.#wake(),
     };
-    const conversation = new Conversation({ ...this.#services, ...own, ...started });
+    const conversation = new Conversation({ ...this.#services, ...own, run, past, resumed });
+    joined.stopFollowing();
     this.#conversation = conversation;
+    if (resumed) restartEffects(run);
     if (this.#over) return conversation.close();
-    if (placed?.verdict) conversation.awaitVerdict(placed.verdict);
+    void this.#ended.promise.then(run.subscribe((entry) => this.#stepped(run, entry)));
+    void run.gone.then(() => this.end(this.line.mayReturn ? "handed_over" : "server_error"));
+    const verdict = this.#plan.placed?.verdict;
+    if (verdict) conversation.awaitVerdict(verdict);
+    if (this.lost) conversation.reportLost();
     this.#tether.open(conversation.input);
+  }
+
+  /** What other nodes have stored about the call. */
+  #stepped(run: Run, { input, verdict }: JournalEntry): void {
+    if (!run.holdsCall) this.end("taken_over");
+    if (!verdict.accepted) return;
+    if (input.kind === "hangup") this.end(input.cause);
+    // This node was taken for dead, and must claim its call before the grace is over.
+    if (input.kind === "lost" && input.source === "server" && !this.lost) this.#unattached = true;
   }
 
   async #converse(): Promise<void> {
     const conversation = this.#conversation;
     for (let inRow = 0; conversation && !this.#over; ) {
-      const move = this.lost ? "wait" : conversation.next();
+      const move = this.lost
+        ? "wait"
+        : this.#unattached
+          ? () => this.#attach(conversation)
+          : conversation.next();
       // Moves that never wait would starve every other call in the process.
       inRow = move === "wait" ? 0 : inRow + 1;
       if (inRow > MAX_MOVES_IN_ROW)
@@ -156,6 +209,14 @@ export class Call {
       if (move === "hang_up") return this.end(conversation.endCause);
       this.#doing = move === "wait" ? "waiting" : move === "transfer" ? "transferring" : "moving";
       const rest = this.lost || move === "transfer" ? "connecting" : conversation.rest;
+      const paused =
+        move === "wait" && (rest === "listening" || (rest === "thinking" && !conversation.working));
+      const act = paused ? this.#atPause : undefined;
+      if (act) {
+        this.#atPause = undefined;
+        act();
+        continue;
+      }
       conversation.awaitCaller(move === "wait" && rest === "listening");
       this.#show(this.#doing !== "moving" || rest === "speaking" ? rest : "thinking");
       if (move !== "wait") this.#deadAir.moved();
@@ -165,10 +226,21 @@ export class Call {
     }
   }
 
+  async #attach(conversation: Conversation): Promise<void> {
+    const { run } = conversation;
+    this.#unattached = false;
+    await run.refresh();
+    if (!(await attach(run, this.line.serial ?? 0))) return this.end("duplicate");
+    conversation.resume();
+  }
+
   async #transfer(conversation: Conversation): Promise<void> {
-    const { parting } = conversation;
+    const { parting, run } = conversation;
     if (parting?.kind !== "transfer") return;
-    const outcome: TransferOutcome = await this.#tether.line.transfer(parting.to, parting.ringMs);
+    // Nothing is journalled before the phone rings, so nothing else would show that the call has moved.
+    await run.refresh();
+    if (this.#over) return;
+    const outcome: TransferOutcome = await this.line.transfer(parting.to, parting.ringMs);
     this.#services.log.info({ target: parting.target, outcome }, "A transfer ended.");
     if (outcome === "answered") return this.end("transferred");
     if (outcome === "caller_gone") return this.end("caller_hung_up");
@@ -180,6 +252,7 @@ export class Call {
 
   #lost(): boolean {
     if (this.#conversation && !this.#conversation.suspend()) return false;
+    this.#conversation?.reportLost();
     this.#speaking.interrupt();
     this.#services.log.warn({}, "The stream dropped, and the call waits for another.");
     this.#show("connecting");
@@ -191,7 +264,7 @@ export class Call {
     if (this.#over) return;
     this.#conversation?.close();
     this.#deadAir.restart();
-    await this.#speaking.say(this.#plan.flow.lines.broken).catch(() => {});
+    await this.#speaking.say((this.flow?.lines ?? STOCK_LINES).broken).catch(() => {});
     while (this.#speaking.playback.playing) await this.#sleep();
   }
 
@@ -200,7 +273,7 @@ export class Call {
     if (off || this.#speaking.playback.sounding || this.#conversation?.callerBusy)
       this.#deadAir.watch(undefined);
     else if (this.#doing === "moving" || this.#conversation?.unsureOfAnswer) this.#deadAir.watch("owed");
-    else if (this.#conversation?.working) this.#deadAir.watch("holding");
+    else if (this.#conversation?.holding) this.#deadAir.watch("holding");
     else this.#deadAir.watch(undefined);
   }
 

@@ -1,12 +1,26 @@
 import { EventEmitter } from "node:events";
-import { withDeadline } from "../host/deadline.ts";
-import { Call, type CallPlan, type CallServices } from "./call.ts";
+import { messageOf } from "../core/errors.ts";
+import { withDeadline, within } from "../host/deadline.ts";
+import { callEnded, streamEnded } from "../runtime/streams.ts";
+import { Call, type CallServices } from "./call.ts";
 import type { CallEvent } from "./call-event.ts";
-import type { AnsweredBy, CallDetails, Line, LineListener, Switchboard, Unanswered } from "./carrier.ts";
+import type {
+  AfterStream,
+  AnsweredBy,
+  CallDetails,
+  Line,
+  LineListener,
+  Switchboard,
+  Unanswered,
+} from "./carrier.ts";
 import type { Directory } from "./directory.ts";
+import { giveUp } from "./drain.ts";
+import type { CallPlan } from "./join.ts";
 import { Outbound } from "./outbound.ts";
 
 const SHUTDOWN_WAIT_MS = 10_000;
+/** A call can lose its node before its run is stored, but one that keeps losing streams cannot reach us at all. */
+const STREAMS_WITHOUT_RUN = 3;
 
 /** The calls that this process holds. */
 export class Calls extends EventEmitter<{ event: [CallEvent, CallDetails] }> implements Switchboard {
@@ -16,6 +30,7 @@ export class Calls extends EventEmitter<{ event: [CallEvent, CallDetails] }> imp
   readonly #limit: number;
   readonly #held = new Map<string, Call>();
   readonly #unfinished = new Set<Promise<void>>();
+  #forkId: string | undefined;
   #closed = false;
 
   constructor(services: CallServices, directory: Directory, limit: number) {
@@ -52,16 +67,22 @@ export class Calls extends EventEmitter<{ event: [CallEvent, CallDetails] }> imp
     const key = keyOf(details.carrier, details.callId);
     const log = this.#services.log.child({ carrier: details.carrier, callId: details.callId });
     const known = this.#held.get(key);
-    if (known?.lost) return known.resume(line);
-    if (known) {
+    // The carrier may have given up a stream that still looks open from here.
+    if (known && (line.serial ?? 0) > (known.line.serial ?? 0)) known.handOver();
+    if (known?.lost && this.#held.has(key)) return known.resume(line);
+    if (this.#held.has(key)) {
       log.warn({}, "Refused a second stream for a live call.");
       return void line.close();
     }
-    const plan = this.#planFor(line);
-    if (typeof plan === "string") {
-      log.warn({ limit: this.#limit }, `Refused a call: ${plan}.`);
+    // The carrier asks for another stream, which a node that is staying may get.
+    if (this.#closed && line.mayReturn && !this.outbound.isPending(dialId ?? "")) return void line.close();
+    const found = this.#planFor(line);
+    // A later stream may be of a live call, which is never turned away.
+    if (typeof found === "string" && !line.serial) {
+      log.warn({ limit: this.#limit }, `Refused a call: ${found}.`);
       return void line.hangUp();
     }
+    const plan = typeof found === "string" ? {} : found;
     const call = new Call(line, plan, { ...this.#services, log }, (event) => {
       if (event.type === "ended") this.#held.delete(key);
       this.emit("event", event, details);
@@ -71,8 +92,41 @@ export class Calls extends EventEmitter<{ event: [CallEvent, CallDetails] }> imp
     return call.listener;
   }
 
-  callerHungUp(carrier: string, callId: string): void {
-    this.#held.get(keyOf(carrier, callId))?.end("caller_hung_up");
+  async streamEnded(carrier: string, callId: string, serial: number): Promise<AfterStream> {
+    const known = this.#held.get(keyOf(carrier, callId));
+    if (known) return (known.line.serial ?? 0) > serial ? "replaced" : "wanted";
+    // With the database away, the new stream is how the caller gets to be told.
+    const found = await streamEnded(this.#services.runtime, carrier, callId, serial).catch(
+      () => "wanted" as const,
+    );
+    return found ?? (serial < STREAMS_WITHOUT_RUN ? "wanted" : "over");
+  }
+
+  async callerHungUp(carrier: string, callId: string): Promise<void> {
+    const { runtime, log } = this.#services;
+    const known = this.#held.get(keyOf(carrier, callId));
+    if (known) return known.end("caller_hung_up");
+    const ended = callEnded(runtime, carrier, callId, "caller_hung_up").catch((error: unknown) =>
+      log.warn(
+        { callId, error: messageOf(error) },
+        "A hang-up was not journalled. The run ends with its grace.",
+      ),
+    );
+    this.#track(ended);
+    return ended;
+  }
+
+  /** The next call takes up this fork, in place of starting a run. */
+  divertNextTo(forkId: string): void {
+    this.#forkId = forkId;
+  }
+
+  /** Takes no new calls, gives live ones `ms` to finish, and then hands the rest to other nodes. */
+  async drain(ms: number): Promise<void> {
+    const { clock, runtime } = this.#services;
+    this.#closed = true;
+    await within(clock, ms, this.finished());
+    await Promise.all([...this.#held.values()].map((call) => giveUp(call, runtime, clock)));
   }
 
   unanswered(dialId: string, cause: Unanswered): void {
@@ -92,7 +146,7 @@ export class Calls extends EventEmitter<{ event: [CallEvent, CallDetails] }> imp
     const { clock, log } = this.#services;
     this.#closed = true;
     this.outbound.close();
-    for (const call of this.#held.values()) call.end("server_stopped");
+    for (const call of this.#held.values()) call.end(call.lost ? "handed_over" : "server_stopped");
     await withDeadline(clock, SHUTDOWN_WAIT_MS, "Ending calls", this.finished()).catch(() =>
       log.error({ calls: this.#unfinished.size }, "Stopping before the end of every call was journalled."),
     );
@@ -100,6 +154,9 @@ export class Calls extends EventEmitter<{ event: [CallEvent, CallDetails] }> imp
 
   /** Or why the call is turned away. */
   #planFor({ details, dialId }: Line): CallPlan | string {
+    const forkId = this.#forkId;
+    this.#forkId = undefined;
+    if (forkId) return { forkId };
     if (dialId) return this.outbound.answered(dialId) ?? "this server did not place it, or has given it up";
     if (!this.hasRoom) return "MAX_CALLS is reached";
     // The page has no number to dial.

@@ -1,13 +1,18 @@
 import type { AnsweredBy, CallDetails, TransferOutcome } from "../core/input.ts";
+import type { AfterStream } from "../runtime/streams.ts";
 import type { CallEvent } from "./call-event.ts";
 
-export type { AnsweredBy, CallDetails, TransferOutcome };
+export type { AfterStream, AnsweredBy, CallDetails, TransferOutcome };
 
 /** A connected call, as a carrier gives it. All audio is 8 kHz μ-law. */
 export interface Line {
   readonly details: CallDetails;
   /** The `id` of the `Dial` that placed this call. An incoming call has none. */
   readonly dialId?: string;
+  /** Counts the call's streams from 0. */
+  readonly serial?: number;
+  /** If this stream is closed, the carrier will ask for another. */
+  readonly mayReturn?: boolean;
   /** Queues whole 20 ms frames. */
   play(audio: Uint8Array): void;
   /** Asks for `name` to be echoed once all that is queued has played. */
@@ -69,14 +74,18 @@ export type Unanswered = "busy" | "no_answer" | "failed";
 /** Where carriers bring their calls. */
 export interface Switchboard {
   readonly hasRoom: boolean;
+  /** The server is stopping, so a new call should go to another. */
+  readonly draining: boolean;
   /** Whether a flow answers this dialled number. */
   serves(to: string): boolean;
   /** Whether the call is live here, or is waiting for its lost stream to come back. */
   holds(carrier: string, callId: string): boolean;
+  /** The carrier says that a stream has ended, of a call that this node need not have had. Never rejects. */
+  streamEnded(carrier: string, callId: string, serial: number): Promise<AfterStream>;
   /** Gives nothing when the line is turned away, and has then closed it. */
   connect(line: Line): LineListener | undefined;
-  /** For a hang-up that is reported outside the stream. */
-  callerHungUp(carrier: string, callId: string): void;
+  /** For a hang-up that is reported outside the stream, to any node. Never rejects. */
+  callerHungUp(carrier: string, callId: string): Promise<void>;
   /** A placed call has ended. It means nothing once that call's line has connected. */
   unanswered(dialId: string, cause: Unanswered): void;
   /** May come before the line does, or long after. */

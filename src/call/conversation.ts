@@ -1,9 +1,12 @@
 import type { Parting } from "../core/call-control.ts";
 import type { AnsweredBy, Fact, TransferOutcome } from "../core/input.ts";
+import { epochOf } from "../core/snapshot.ts";
+import type { Lines } from "../core/stock-lines.ts";
 import type { View } from "../core/view.ts";
 import type { Cancel } from "../host/clock.ts";
 import type { Log } from "../host/log.ts";
-import type { Draft, JournalEntry } from "../runtime/run.ts";
+import type { Draft, JournalEntry, Run } from "../runtime/run.ts";
+import { endingFacts, lostFact, transferFact } from "../runtime/streams.ts";
 import type { CallActivity, CallEvent } from "./call-event.ts";
 import { CallerInput } from "./caller-input.ts";
 import { Floor } from "./floor.ts";
@@ -12,6 +15,7 @@ import { KeyBuffer } from "./key-buffer.ts";
 import { chooseMove, type ReadyMove } from "./moves.ts";
 import type { Parts } from "./parts.ts";
 import { Patience } from "./patience.ts";
+import { unheardSteps } from "./recap.ts";
 import { Replies } from "./replies.ts";
 import { Voice } from "./voice.ts";
 import type { VoiceModel } from "./voice-model.ts";
@@ -20,7 +24,10 @@ import type { VoiceModel } from "./voice-model.ts";
 export const VERDICT_WAIT_MS = 65_000;
 
 export interface ConversationOptions extends Omit<Parts, "floor" | "voice" | "hearing" | "keys"> {
-  first: JournalEntry;
+  /** The whole journal so far. */
+  past: readonly JournalEntry[];
+  /** The caller has been talking to another node, or to an earlier process. */
+  resumed: boolean;
   models: readonly VoiceModel[];
   log: Log;
 }
@@ -36,9 +43,9 @@ export class Conversation {
   #shown: View | undefined;
   #closed = false;
 
-  constructor({ first, models, log, ...given }: ConversationOptions) {
+  constructor({ past, resumed, models, log, ...given }: ConversationOptions) {
     const { run, clock, emit, wake } = given;
-    const floor = new Floor(run.view, first.input.correlationId);
+    const floor = new Floor(run.view, past.at(-1)?.input.correlationId ?? "");
     const onFailure = (): void => given.deadAir.restart();
     const voice = new Voice({ models, clock, log, emit, wake, onFailure, listener: () => this.input });
     const hearing = new Hearing(
@@ -48,15 +55,20 @@ export class Conversation {
       wake,
     );
     this.#parts = { ...given, floor, voice, hearing, keys: new KeyBuffer(clock, wake) };
-    this.#patience = new Patience(this.#parts);
+    this.#patience = new Patience(this.#parts, (resumed && past[0]?.input.at) || clock.now());
     this.#replies = new Replies(this.#parts);
     this.input = new CallerInput(this.#parts, this.#patience);
-    this.#stepped(first);
+    if (resumed) floor.queueLine(run.flow.lines.reconnected);
+    if (past.some(({ input }) => input.kind === "answered_by" && input.verdict === "voicemail"))
+      floor.answeredBy = "voicemail";
+    for (const { input, commands } of unheardSteps(past)) floor.stepped(run.view, input, commands);
+    this.#shown = run.view;
+    emit(stateEvent(run.view));
     this.#cancels.push(run.subscribe((entry) => this.#stepped(entry)));
   }
 
-  get runId(): string {
-    return this.#parts.run.id;
+  get run(): Run {
+    return this.#parts.run;
   }
 
   get parting(): Parting | undefined {
@@ -65,6 +77,11 @@ export class Conversation {
 
   get working(): boolean {
     return this.#parts.floor.view.working;
+  }
+
+  /** The caller waits for an effect or for an operator. */
+  get holding(): boolean {
+    return this.working || this.#parts.floor.view.awaitsOperator;
   }
 
   get callerBusy(): boolean {
@@ -86,7 +103,7 @@ export class Conversation {
     if (this.callerBusy) return "hearing";
     const onHold = floor.view.actions.length === 0 && Object.keys(run.snapshot.timers).length > 0;
     const undecided = floor.partsUndecided || (floor.answeredBy === "pending" && floor.view.awaitsSpoken);
-    return this.working || onHold || undecided ? "thinking" : "listening";
+    return this.holding || onHold || undecided ? "thinking" : "listening";
   }
 
   get endCause(): string {
@@ -151,19 +168,29 @@ export class Conversation {
     for (const line of since) if (!floor.lines.includes(line)) floor.queueLine(line);
   }
 
-  async reportTransfer(key: string, outcome: TransferOutcome): Promise<void> {
-    await this.#parts.run.send(this.#transferDraft(key, outcome));
+  reportLost(): void {
+    const { run } = this.#parts;
+    if (run.holdsCall && run.snapshot.graceEndsAt === undefined)
+      void run.report(lostFact(epochOf(run.snapshot), "carrier", "The stream ended without a stop."));
   }
 
-  async reportEnd(cause: string): Promise<void> {
-    const { run } = this.#parts;
-    const { parting } = run.snapshot;
-    if (parting?.kind === "transfer") {
-      const gone = cause === "caller_hung_up" || cause === "stream_lost";
-      const outcome = cause === "transferred" ? "answered" : gone ? "caller_gone" : "failed";
-      await run.report(this.#transferDraft(parting.key, outcome));
+  async reportTransfer(key: string, outcome: TransferOutcome): Promise<void> {
+    await this.#parts.run.send(transferFact(key, outcome, this.#parts.floor.correlationId));
+  }
+
+  /** Gives whether the journal shows the call to have ended as this node's, or nothing if it cannot be written. */
+  async reportEnd(cause: string): Promise<boolean | undefined> {
+    const { run, floor } = this.#parts;
+    if (cause === "handed_over") this.reportLost();
+    else if (cause !== "duplicate" && run.holdsCall && run.snapshot.caller === "present") {
+      for (const fact of endingFacts(run, cause, floor.correlationId)) await run.report(fact);
     }
-    await run.report(this.#draft({ kind: "hangup", cause }, "hangup", `The call ended: ${cause}.`));
+    return run.holdsCall && (run.snapshot.caller !== "present" || undefined);
+  }
+
+  leave(line: keyof Lines, cause: string): void {
+    const { floor, run } = this.#parts;
+    if (floor.listens) floor.leave(run.flow.lines[line], cause);
   }
 
   close(): void {
@@ -197,17 +224,10 @@ export class Conversation {
       this.#verdict.resolve({ verdict: "person", reason: "The caller has acted as only a person can." });
     }
     if (floor.question !== question && floor.question.sprung) keys.abandon(view);
-    if (run.view !== this.#shown && input.kind !== "heard") emit(stateEvent(run.view));
+    if (run.view !== this.#shown && !["heard", "lost", "attach", "retry"].includes(input.kind))
+      emit(stateEvent(run.view));
     this.#shown = run.view;
     wake();
-  }
-
-  #transferDraft(key: string, outcome: TransferOutcome): Draft<Fact> {
-    return this.#draft(
-      { kind: "transfer", key, outcome },
-      `transfer:${key}`,
-      `The transfer ended: ${outcome}.`,
-    );
   }
 
   #draft(fact: Fact, id: string, reason: string): Draft<Fact> {

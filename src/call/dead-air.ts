@@ -8,14 +8,14 @@ export const ECHO_MS = 1_000;
 
 /**
  * - `owed`: the agent should be speaking by now.
- * - `holding`: an effect is running, and the caller has been told to wait.
+ * - `holding`: an effect is running or an operator is deciding, and the caller has been told to wait.
  */
 export type Silence = "owed" | "holding" | undefined;
 
 /** Speaks up when the line has been silent too long. It runs beside the moves, as it is they that are stuck. */
 export class DeadAir {
   readonly #clock: Clock;
-  readonly #lines: Lines;
+  readonly #linesOf: () => Lines;
   readonly #speak: (text: string) => void;
   #silence: Silence;
   #warned = false;
@@ -25,10 +25,14 @@ export class DeadAir {
   #hurried: string | undefined;
   #cancel: Cancel = () => {};
 
-  constructor(clock: Clock, lines: Lines, speak: (text: string) => void) {
+  constructor(clock: Clock, lines: () => Lines, speak: (text: string) => void) {
     this.#clock = clock;
-    this.#lines = lines;
+    this.#linesOf = lines;
     this.#speak = speak;
+  }
+
+  get #lines(): Lines {
+    return this.#linesOf();
   }
 
   /** The caller has just been asked to wait. */

@@ -24,6 +24,7 @@ export async function toolCalls(
     let output: ToolResult;
     if (index < MAX_CALLS_IN_REPLY && mayRun()) {
       output = show(parts, "model", await callTool(parts.run, call, origin));
+      if (call.name === "take_action" && output.reason === "unavailable") sayUnavailable(parts);
     } else {
       const hint =
         "This was not run. Take in what the caller has said, and call it again if it still applies.";
@@ -33,6 +34,14 @@ export async function toolCalls(
     outputs.push(output);
   }
   return outputs;
+}
+
+/** In our own words, as a model cannot be trusted to say that nothing was done. */
+function sayUnavailable({ floor, run }: Parts): void {
+  floor.owesResult = false;
+  if (run.inDoubt || floor.lines.includes(run.flow.lines.unavailable)) return;
+  floor.queueLine(run.flow.lines.unavailable);
+  if (!floor.question.reading) floor.askAgain();
 }
 
 export async function takeKeys(parts: Parts, entry: KeyEntry): Promise<void> {
@@ -81,6 +90,7 @@ async function sendKeys(parts: Parts, entry: KeyEntry): Promise<string | undefin
     from: "keypad",
     text: `The caller keyed ${text}, and the machine ${success ? "took" : "refused"} ${action}.`,
   });
+  if (reason === "unavailable") return run.inDoubt ? undefined : run.flow.lines.unavailable;
   if (reason === "needs_consent")
     return question.asksConsent ? run.flow.lines.tooSoon : run.flow.lines.notNow;
   return hintIsForCaller(reason) ? hint : undefined;

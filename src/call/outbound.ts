@@ -3,8 +3,9 @@ import { messageOf } from "../core/errors.ts";
 import type { Flow } from "../core/flow.ts";
 import type { JsonObject } from "../core/json.ts";
 import type { Cancel } from "../host/clock.ts";
-import type { CallPlan, CallServices } from "./call.ts";
+import type { CallServices } from "./call.ts";
 import type { AnsweredBy, Dial, Dialler } from "./carrier.ts";
+import type { CallPlan } from "./join.ts";
 
 /** Past its ring time, for a carrier's word that may have been lost. */
 export const DIAL_GRACE_MS = 15_000;
@@ -140,6 +141,7 @@ export class Outbound {
       ...envelope,
       correlationId: started.first.input.correlationId,
     });
+    started?.release();
     log.info({ runId: id, cause }, "Call ended.");
   }
 }

@@ -13,11 +13,11 @@ export class Patience {
   #callerHeardAt: number;
   #timeIsUp = false;
 
-  constructor(parts: Pick<Parts, "floor" | "run" | "speaking" | "clock" | "wake">) {
+  constructor(parts: Pick<Parts, "floor" | "run" | "speaking" | "clock" | "wake">, startedAt: number) {
     const { clock, run, wake } = parts;
     this.#parts = parts;
     this.#callerHeardAt = clock.now();
-    this.#cancelLimit = clock.after(run.flow.limits.callMs, () => {
+    this.#cancelLimit = clock.after(startedAt + run.flow.limits.callMs - clock.now(), () => {
       this.#timeIsUp = true;
       this.#cancelLimit = clock.after(OVERTIME_MS, () => {
         this.#leave();

@@ -3,10 +3,12 @@ import type { View } from "../core/view.ts";
 import { Answer } from "./answer.ts";
 import { Reading } from "./reading.ts";
 
+const UNASKED: readonly Source[] = ["timer", "effect", "operator"];
+
 /** How far the call has got with one turn of the view. Each turn starts with a new one. */
 export class Question {
   /**
-   * A timer or an effect put it in place of a question that was still open, so whatever the caller says
+   * A timer, an effect or an operator put it in place of a question that was still open, so whatever the caller says
    * or keys before it is asked was meant for the old one.
    */
   readonly sprung: boolean;
@@ -32,7 +34,7 @@ export class Question {
   followsDeed = false;
 
   constructor(view: View, before?: { view: View; source: Source }) {
-    this.sprung = (before?.source === "timer" || before?.source === "effect") && !before.view.working;
+    this.sprung = before !== undefined && UNASKED.includes(before.source) && !before.view.working;
     this.reading = view.readBack && new Reading(view.readBack.text);
     this.asksConsent = view.actions.some(({ consent }) => consent);
   }

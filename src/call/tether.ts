@@ -1,7 +1,9 @@
 import type { Cancel, Clock } from "../host/clock.ts";
+import { RECONNECT_GRACE_MS } from "../runtime/streams.ts";
 import type { Line, LineEnd, LineListener } from "./carrier.ts";
 
-export const RECONNECT_GRACE_MS = 10_000;
+/** A stream that has sent nothing for longer may have been replaced, with its socket still open here. */
+const FRESH_MS = 3_000;
 const MAX_EARLY_INPUTS = 1_000;
 
 export type CallerListener = Pick<LineListener, "audio" | "key" | "text">;
@@ -21,6 +23,7 @@ export class Tether {
   #line: Line;
   #caller: CallerListener | undefined;
   #cancelGrace: Cancel | undefined;
+  #heardAt = -Infinity;
   #closed = false;
 
   constructor(line: Line, clock: Clock, listener: TetherListener) {
@@ -36,6 +39,10 @@ export class Tether {
   /** The stream has dropped, and may yet come back. */
   get lost(): boolean {
     return this.#cancelGrace !== undefined;
+  }
+
+  get streaming(): boolean {
+    return !this.lost && this.#clock.now() - this.#heardAt < FRESH_MS;
   }
 
   play(audio: Uint8Array): void {
@@ -59,7 +66,12 @@ export class Tether {
     this.#cancelGrace?.();
     this.#cancelGrace = undefined;
     this.#line = line;
-    const live = (): boolean => this.#line === line && !this.lost && !this.#closed;
+    this.#heardAt = this.#clock.now();
+    const live = (): boolean => {
+      if (this.#line !== line || this.lost || this.#closed) return false;
+      this.#heardAt = this.#clock.now();
+      return true;
+    };
     const pass = (input: (caller: CallerListener) => void): void => {
       if (!live()) return;
       if (this.#caller) input(this.#caller);
@@ -73,6 +85,13 @@ export class Tether {
       audioLost: () => live() && this.#listener.audioLost(),
       ended: (cause, mayReturn) => live() && this.#ended(cause, mayReturn),
     };
+  }
+
+  /** Closes the stream as if it had dropped. */
+  drop(): void {
+    if (this.lost || this.#closed) return;
+    this.#ended("stream_lost", true);
+    if (!this.#closed) void this.#line.close();
   }
 
   close(): void {

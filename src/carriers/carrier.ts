@@ -21,4 +21,7 @@ export function socketUrl(publicUrl: string, path: string): string {
   return `${publicUrl.replace(/^http/, "ws")}${path}`;
 }
 
+/** With a 503, on which a proxy or the carrier tries again, and may reach another node. */
+export const DRAINING = "This server is stopping, and takes no new calls.\n";
+
 export const UNSERVED = "Rejected a call, because no flow answers the number that was dialled.";

@@ -2,7 +2,7 @@ import type { CallDetails } from "../call/carrier.ts";
 import type { OtherLeg, Transfer } from "./transfer.ts";
 
 /** How many times one call's lost stream is asked for again. */
-export const MAX_RETURNS = 5;
+export const MAX_RETURNS = 20;
 
 export interface Admission {
   details: CallDetails;

@@ -42,6 +42,14 @@ export class CarrierLine implements Line, WaitingLine {
     return this.#call;
   }
 
+  get serial(): number {
+    return this.#call.serial;
+  }
+
+  get mayReturn(): boolean {
+    return this.#call.mayReturn;
+  }
+
   get streaming(): boolean {
     return this.#stream !== undefined;
   }

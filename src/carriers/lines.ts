@@ -1,3 +1,4 @@
+import type { AfterStream } from "../call/carrier.ts";
 import { Recent } from "../host/recent.ts";
 import type { CarrierServices } from "./carrier.ts";
 import type { Admission, Dialect } from "./dialect.ts";
@@ -45,6 +46,12 @@ export class Lines {
     return this.#services.switchboard.holds(this.#carrier, callId);
   }
 
+  /** What is to be done now that stream `serial` has ended, whichever node had it. */
+  async after(callId: string, serial: number): Promise<AfterStream> {
+    if (this.hasDeparted(callId) || this.get(callId)?.closed) return "over";
+    return this.#services.switchboard.streamEnded(this.#carrier, callId, serial);
+  }
+
   /** Gives a stream to the line that is waiting for it, or else to the switchboard as a new line. */
   attach(stream: MediaStream, call: Admission): void {
     const { callId } = call.details;
@@ -76,6 +83,6 @@ export class Lines {
   callEnded(callId: string): void {
     this.get(callId)?.pendingTransfer?.report("caller_gone");
     if (this.hasDeparted(callId) || this.#givenUp.has(callId)) return;
-    this.#services.switchboard.callerHungUp(this.#carrier, callId);
+    void this.#services.switchboard.callerHungUp(this.#carrier, callId);
   }
 }

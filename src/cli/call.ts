@@ -1,6 +1,7 @@
 import { accessSync, constants } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { setTimeout } from "node:timers/promises";
+import { z } from "zod";
 import { BYTES_PER_MS, MULAW_SILENCE } from "../audio/g711.ts";
 import { messageOf } from "../core/errors.ts";
 import { type RunningServer, type ServerOptions, startServer } from "../server/server.ts";
@@ -20,6 +21,7 @@ export interface CallOptions {
   from?: string;
   to?: string;
   record?: string;
+  run?: string;
   json?: boolean;
 }
 
@@ -39,6 +41,19 @@ async function startBeside(options: ServerOptions): Promise<RunningServer> {
     );
     return startServer({ ...options, storage: {} });
   }
+}
+
+async function forkNamed(id: string, { runtime }: RunningServer): Promise<string> {
+  const run = z.guid().safeParse(id).success ? await runtime.store.load(id) : undefined;
+  if (!run)
+    throw new UsageError(
+      `There is no run ${id}. Give the whole id, and stop any server that holds DATA_DIR.`,
+    );
+  if (!run.forkedFrom)
+    throw new UsageError(`Only a fork can be rung. Make one: ringfence replay ${id} --to STEP --fork`);
+  if (run.snapshot.caller !== "present")
+    throw new UsageError(`The call of ${id} is over. Fork at an earlier step.`);
+  return run.id;
 }
 
 /** Starts a server on loopback, and rings it from a simulated carrier. */
@@ -68,8 +83,10 @@ export async function call(flowName: string, turns: Turn[], options: CallOptions
   const Carrier = options.carrier === "telnyx" ? SimulatedTelnyx : SimulatedTwilio;
   const carrier = parts.adopt(await Carrier.start({ speed, deadlineMs: 180_000 }), (it) => it.close());
   const settings = readSettings({ ...environment, ...carrier.settings });
-  const server = parts.adopt(await startBeside({ flow, settings }), (it) => it.close());
+  const server = parts.adopt(await startBeside({ flow, settings, passing: true }), (it) => it.close());
   if (voiceModel === "local" && turns.some((turn) => !("press" in turn))) await server.speech.warm();
+
+  if (options.run) server.calls.divertNextTo(await forkNamed(options.run, server));
 
   const watcher = new CallWatcher();
   server.calls.on("event", (event) => {

@@ -62,7 +62,7 @@ export async function dial(flowName: string, to: string, options: DialOptions): 
   let [url, token] = [localUrl(settings.host, settings.port), settings.adminToken];
   const ownServer = !(await isUp(url));
   if (ownServer) {
-    const server = parts.adopt(await startServer({ flow, settings }), (it) => it.close());
+    const server = parts.adopt(await startServer({ flow, settings, passing: true }), (it) => it.close());
     // A mistake should not have to wait for the engine to load.
     server.checkDial(request);
     await warmLocalEngine(server, settings);

@@ -61,6 +61,7 @@ program
   .option("--press <keys>", "a turn on the keypad, such as 6789#", (keys) => turns.push(pressTurn(keys)))
   .option("--from <number>", "the caller's number", phoneNumber)
   .option("--to <number>", "the dialled number", phoneNumber)
+  .option("--run <id>", "carry on a fork made by replay --fork, in place of a new run")
   .option("--record <file>", "save both sides of the call as a WAV file")
   .addOption(new Option("--carrier <name>", "the carrier to simulate").choices(CARRIERS).default("twilio"))
   .option("--json", "print only { runId, state, path, transcript }")

@@ -22,7 +22,7 @@ export function describeSettings(settings: Settings): [string, string][] {
   ];
 }
 
-export function stopSignal(): Promise<unknown> {
+export function stopSignal(): Promise<NodeJS.Signals> {
   return new Promise((resolve) => {
     for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, resolve);
   });
@@ -53,7 +53,8 @@ export async function serve(args: string[]): Promise<void> {
     console.log(
       `Ringfence is serving ${listOf(names, "and")}.\n\n${rows.map(([name = "", value]) => `  ${name.padEnd(9)}${value}`).join("\n")}\n`,
     );
-    await stop;
+    // Ctrl-C is a developer who wants the terminal back, and so is a second signal.
+    if ((await stop) === "SIGTERM") await Promise.race([server.drain(), stopSignal()]);
   } finally {
     await server.close();
   }

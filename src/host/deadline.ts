@@ -15,3 +15,11 @@ export function withDeadline<T>(clock: Clock, ms: number, what: string, work: Pr
     work.then(resolve, reject).finally(cancel);
   });
 }
+
+/** Resolves when `work` has settled, or `ms` have passed. */
+export function within(clock: Clock, ms: number, work: Promise<unknown>): Promise<void> {
+  return withDeadline(clock, ms, "The wait", work).then(
+    () => {},
+    () => {},
+  );
+}

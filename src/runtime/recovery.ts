@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { messageOf } from "../core/errors.ts";
-import type { CallDetails, Fact } from "../core/input.ts";
+import type { CallDetails } from "../core/input.ts";
 import { epochOf } from "../core/snapshot.ts";
 import { versionsTaken } from "../core/upgrade.ts";
 import { type Cancel, systemClock } from "../host/clock.ts";
@@ -9,23 +9,12 @@ import { dueWork } from "./due-work.ts";
 import { RunGoneError, VersionError } from "./errors.ts";
 import { timerFact } from "./jobs.ts";
 import { factAfter } from "./retry.ts";
-import type { Draft, Run } from "./run.ts";
+import type { Run } from "./run.ts";
 import { queuesOf, type Runtime } from "./runtime.ts";
+import { endingFacts, lostFact } from "./streams.ts";
 
-export const RECONNECT_GRACE_MS = 10_000;
 const SWEEP_MS = 10_000;
 const SWEPT_AT_ONCE = 500;
-
-export function lostFact(epoch: number, reason: string): Draft<Fact> {
-  const envelope = {
-    id: `lost:${epoch}`,
-    source: "server",
-    reason,
-    correlationId: randomUUID(),
-    epoch,
-  } as const;
-  return { kind: "lost", graceMs: RECONNECT_GRACE_MS, ...envelope };
-}
 
 /** Takes up what no node is doing: effects and timers that are overdue, and calls whose node has died. */
 export class Recovery {
@@ -89,7 +78,7 @@ export class Recovery {
       .use(runId, async (run) => {
         const epoch = epochOf(run.snapshot);
         if ((await store.load(runId))?.holder === holder)
-          await run.record(lostFact(epoch, "The node that held the call has gone."));
+          await run.record(lostFact(epoch, "server", "The node that held the call has gone."));
       })
       .catch((error: unknown) =>
         services.log.error({ runId, error: messageOf(error) }, "A call has no node."),
@@ -112,18 +101,10 @@ export class Recovery {
 
   async #endCall(run: Run): Promise<void> {
     const epoch = epochOf(run.snapshot);
-    const reason = "No stream came back for the call.";
-    const envelope = {
-      id: `grace:${epoch}`,
-      source: "server",
-      reason,
-      correlationId: randomUUID(),
-      epoch,
-    } as const;
-    const { verdict, snapshot } = await run.record({ kind: "hangup", cause: "stream_lost", ...envelope });
+    for (const fact of endingFacts(run, "stream_lost", randomUUID()))
+      await run.record({ ...run.forEpoch(fact, epoch), source: "server", epoch });
     const call = (await run.services.store.load(run.id))?.call;
-    if (call && snapshot.caller !== "present" && (verdict.accepted || verdict.reason !== "late"))
-      await this.#hangUp(call);
+    if (call && epochOf(run.snapshot) === epoch) await this.#hangUp(call);
   }
 
   // On the real clock, as the heartbeats and jobs that it goes with are.

@@ -9,7 +9,7 @@ import { type Cancel, pause } from "../host/clock.ts";
 import { Queue } from "../host/queue.ts";
 import { whilePatient } from "../store/patience.ts";
 import { RunGoneError } from "./errors.ts";
-import { Jobs } from "./jobs.ts";
+import { Jobs, timerFact } from "./jobs.ts";
 import { logStep } from "./log-step.ts";
 import { withoutValues } from "./redact.ts";
 import { Secrets } from "./secrets.ts";
@@ -130,9 +130,21 @@ export class Run {
     }
   }
 
+  /** A fact that is refused for its epoch must not use up the id under which the next holder reports it. */
+  forEpoch(fact: Draft, epoch: number): Draft {
+    return epoch > 0 ? { ...fact, id: `${fact.id}@${epoch}` } : fact;
+  }
+
+  /** Up to the step that this process has reached. */
+  async journal(): Promise<JournalEntry[]> {
+    const { clock, store } = this.services;
+    const { seq } = this.#writer.head;
+    return (await whilePatient(clock, () => store.journal(this.id))).filter((entry) => entry.seq <= seq);
+  }
+
   /** Takes in what other nodes have stored. */
   refresh(): Promise<void> {
-    return this.#inTurn(() => this.#writer.catchUp());
+    return this.#inTurn(() => whilePatient(this.services.clock, () => this.#writer.catchUp()));
   }
 
   /** Waits, outside the mailbox and for at most `ms`, until no effect holds the conversation up. */
@@ -153,6 +165,8 @@ export class Run {
   /** Acts on entries that are in the journal. An effect is started by the process that stored its step. */
   apply(entries: readonly JournalEntry[], own: readonly JournalEntry[]): void {
     const { snapshot } = this;
+    const attached = entries.findLast(({ input, verdict }) => input.kind === "attach" && verdict.accepted);
+    if (attached && own.includes(attached)) this.epoch = epochOf(snapshot);
     if (!this.#stopped) this.jobs.follow(snapshot);
     for (const entry of entries) {
       const { input } = entry;
@@ -174,14 +188,20 @@ export class Run {
 
   #stamped(draft: Draft): Draft {
     const { epoch } = this;
-    if (epoch === undefined || !FROM_THE_CALL.includes(draft.source)) return draft;
-    // A fact that is refused for its epoch must not use up the id under which the next holder reports it.
-    const id = epoch > 0 && !("params" in draft) ? `${draft.id}@${epoch}` : draft.id;
-    return { ...draft, id, epoch };
+    if (epoch === undefined || draft.epoch !== undefined || !FROM_THE_CALL.includes(draft.source))
+      return draft;
+    return { ...("params" in draft ? draft : this.forEpoch(draft, epoch)), epoch };
   }
 
   async #commit(draft: Draft): Promise<Sent> {
-    const verdict = await this.#writer.commit({ ...draft, at: this.services.clock.now() });
+    const at = this.services.clock.now();
+    // A decision must not beat a deadline that passed while no node was up to see it.
+    const overdue = Object.entries(draft.kind === "decision" ? this.snapshot.timers : {})
+      .filter(([, { dueAt }]) => dueAt <= at)
+      .sort(([, a], [, b]) => a.dueAt - b.dueAt);
+    for (const [key, timer] of overdue)
+      if (key in this.snapshot.timers) await this.#writer.commit({ ...timerFact(key, timer), at });
+    const verdict = await this.#writer.commit({ ...draft, at });
     return { verdict, snapshot: this.snapshot };
   }
 

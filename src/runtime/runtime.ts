@@ -186,13 +186,15 @@ export class Runtime {
   }
 
   #refresh(ids: readonly string[]): void {
-    const { clock, log } = this.services;
+    const { log } = this.services;
     for (const id of ids) {
       const run = this.#live.get(id)?.run;
       if (!run) continue;
-      whilePatient(clock, () => run.refresh()).catch((error: unknown) =>
-        log.warn({ runId: id, error: messageOf(error) }, "Could not read what another node has stored."),
-      );
+      run
+        .refresh()
+        .catch((error: unknown) =>
+          log.warn({ runId: id, error: messageOf(error) }, "Could not read what another node has stored."),
+        );
     }
   }
 }

@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { serveStatic } from "@hono/node-server/serve-static";
 import { Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
+import { HTTPException } from "hono/http-exception";
 import type { Carrier } from "../carriers/carrier.ts";
 import { messageOf } from "../core/errors.ts";
 import type { Log } from "../host/log.ts";
@@ -51,6 +52,7 @@ export function createApp({ carriers, api, ready, log }: AppOptions): Hono {
   app.route("/", pageRoutes());
   app.notFound((c) => c.json({ error: "There is no such route." }, 404));
   app.onError((error, c) => {
+    if (error instanceof HTTPException) return error.getResponse();
     log.error({ path: c.req.path, error: messageOf(error) }, "A request failed.");
     return c.json({ error: "The request failed. The server's log has the cause." }, 500);
   });

@@ -7,8 +7,11 @@ import type { Carrier } from "../carriers/carrier.ts";
 import { telnyxCarrier } from "../carriers/telnyx/telnyx.ts";
 import { twilioCarrier } from "../carriers/twilio/twilio.ts";
 import type { Flow } from "../core/flow.ts";
+import type { CallDetails } from "../core/input.ts";
 import { type Clock, systemClock } from "../host/clock.ts";
+import { withDeadline } from "../host/deadline.ts";
 import type { Log } from "../host/log.ts";
+import { Recovery } from "../runtime/recovery.ts";
 import { Runtime } from "../runtime/runtime.ts";
 import type { Database } from "../store/database.ts";
 import { migrate } from "../store/migrate.ts";
@@ -22,6 +25,8 @@ import { pageApiRoutes } from "./page-api.ts";
 import type { Settings } from "./settings.ts";
 import { chooseVoices } from "./voices.ts";
 
+const READY_MS = 2_000;
+
 export interface ServerOptions {
   flow: Flow | readonly Listing[];
   settings: Settings;
@@ -31,6 +36,8 @@ export interface ServerOptions {
   db?: Database;
   /** Likewise. */
   speech?: LocalSpeech;
+  /** A server that is started for one call leaves other runs to those that stay. */
+  passing?: boolean;
   clock?: Clock;
   log?: Log;
 }
@@ -44,6 +51,9 @@ export interface RunningServer {
   speech: LocalSpeech;
   /** Throws the `ConfigError` for which `POST /api/calls` would refuse this body. */
   checkDial(request: DialRequest): void;
+  recovery: Recovery;
+  /** Turns unready, lets live calls finish for `DRAIN_SECONDS`, and hands over the rest. Then call `close`. */
+  drain(): Promise<void>;
   /** Hangs up on live calls, and lets running effects finish. */
   close(): Promise<void>;
 }
@@ -82,12 +92,34 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
   api.route("/calls", dialRoutes(dialling));
   const checkDial = (request: DialRequest): void => void orderOf(request, dialling);
   const ready = async (): Promise<void> => {
-    await db.query("select").catch(() => Promise.reject(new Error("The database does not answer.")));
+    if (calls.draining) throw new Error("The server is stopping.");
+    await withDeadline(clock, READY_MS, "The database", db.query("select")).catch(() =>
+      Promise.reject(new Error("The database does not answer.")),
+    );
   };
   const app = createApp({ carriers, api, ready, log });
   const { url } = parts.adopt(await listen(app, settings.host, settings.port), (it) => it.close());
   parts.defer(() => calls.close());
+  const hangUp = async ({ carrier, callId }: CallDetails): Promise<void> =>
+    carriers.find(({ name }) => name === carrier)?.dialler?.cancel(callId);
+  const recovery = parts.adopt(new Recovery(runtime, hangUp), (it) => it.stop());
+  if (!options.passing) await recovery.start();
+  const drain = async (): Promise<void> => {
+    log.info({ calls: calls.count }, "Draining.");
+    await Promise.all([calls.drain(settings.drainMs), recovery.stop()]);
+  };
 
   const running = parts.move();
-  return { url, adminToken, db, runtime, calls, speech, checkDial, close: () => running.disposeAsync() };
+  return {
+    url,
+    adminToken,
+    db,
+    runtime,
+    calls,
+    speech,
+    recovery,
+    checkDial,
+    drain,
+    close: () => running.disposeAsync(),
+  };
 }

@@ -16,6 +16,7 @@ export interface Settings {
   storage: Storage;
   adminToken: string | undefined;
   maxCalls: number;
+  drainMs: number;
   logLevel: string;
   voiceModel: "openai" | "local";
   speaker: "openai" | "local";
@@ -79,6 +80,7 @@ const fields = z.object({
   DATA_DIR: z.string().default(".data"),
   ADMIN_TOKEN: credential.optional(),
   MAX_CALLS: whole(1, 100_000).default(100),
+  DRAIN_SECONDS: whole(0, 86_400).default(15),
   LOG_LEVEL: oneOf("debug", "info", "warn", "error", "silent").default("info"),
   VOICE_MODEL: oneOf("openai", "local").optional(),
   SPEAKER: oneOf("openai", "local").optional(),
@@ -162,6 +164,7 @@ export function readSettings(environment: Environment): Settings {
     storage: env.DATABASE_URL ? { url: env.DATABASE_URL } : { dataDir: resolve(env.DATA_DIR) },
     adminToken: env.ADMIN_TOKEN,
     maxCalls: env.MAX_CALLS,
+    drainMs: env.DRAIN_SECONDS * 1000,
     logLevel: env.LOG_LEVEL,
     voiceModel: env.VOICE_MODEL ?? usual,
     speaker: env.SPEAKER ?? usual,

@@ -59,7 +59,7 @@ export class JobQueue {
       backend: db.shared ? "postgres" : "pglite",
       schedule: false,
       instanceName: node,
-      instanceHeartbeatSeconds: 5,
+      instanceHeartbeatSeconds: 2,
       superviseIntervalSeconds: 10,
       monitorIntervalSeconds: 10,
       maintenanceIntervalSeconds: 3_600,
@@ -115,7 +115,7 @@ export class JobQueue {
     return this.#boss.offWork(queue, { wait: false });
   }
 
-  /** The nodes that have been heard from in the last 15 s, with the queues that each works on. */
+  /** The nodes that have been heard from in the last 6 s, with the queues that each works on. */
   async liveNodes(): Promise<Map<string, string[]>> {
     const nodes = new Map<string, string[]>();
     for (let after: string | undefined, full = true; full; ) {

@@ -34,6 +34,10 @@ class RecordingSwitchboard {
     return this.held.has(callId);
   }
 
+  async streamEnded(_, callId) {
+    return this.held.has(callId) ? "wanted" : "over";
+  }
+
   connect(line) {
     const { callId } = line.details;
     const heard = { line, frames: 0, keys: "", marks: [], losses: 0, ends: [] };

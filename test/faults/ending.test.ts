@@ -1,8 +1,8 @@
 import { defineFlow, hangUp } from "ringfence";
 import { describe, expect, test } from "vitest";
-import { RECONNECT_GRACE_MS } from "../../src/call/tether.ts";
 import { MAX_FRAME_BYTES } from "../../src/carriers/media-stream.ts";
 import { STOCK_LINES } from "../../src/core/stock-lines.ts";
+import { RECONNECT_GRACE_MS } from "../../src/runtime/streams.ts";
 import { act, CARRIERS, eventually, rig, silence, tone } from "../support/rig.ts";
 import { chosen, itemsOf, lastInput, shop } from "./shop.ts";
 

@@ -54,6 +54,7 @@ export class Phone {
     this.lines.push(stream);
     stream.listener = this.#calls.connect({
       details: DETAILS,
+      serial: this.lines.length - 1,
       play: (audio) => {
         if (!live()) return;
         if (!this.#world.faultOf("audio")) return this.earpiece.play(audio);

@@ -1,3 +1,5 @@
+import { DatabaseAwayError } from "../../src/store/database.ts";
+
 const OUTAGE_MS = 3_000;
 const RETRY_WAIT_MS = 6_000;
 
@@ -5,6 +7,7 @@ const RETRY_WAIT_MS = 6_000;
 export function memoryStore(world) {
   const stored = { journal: [], snapshot: undefined };
   let downUntil = 0;
+  let flowVersion = 0;
 
   async function query(work) {
     const fault = world.faultOf("store");
@@ -12,10 +15,11 @@ export function memoryStore(world) {
     // A run is not judged while a write that failed may still be tried again.
     if (fault || world.now < downUntil) world.after(RETRY_WAIT_MS, () => {});
     await world.pause(fault === "slow" ? world.between(500, 4_000) : world.between(1, 20));
-    if (fault === "fail" || world.now < downUntil) throw new Error("The database is down.");
+    if (fault === "fail" || world.now < downUntil)
+      throw new DatabaseAwayError("The database is down.", false);
     const result = await work();
     await world.pause(world.between(1, 20));
-    if (fault === "lose_ack") throw new Error("The connection to the database was lost.");
+    if (fault === "lose_ack") throw new DatabaseAwayError("The connection to the database was lost.", true);
     return result;
   }
   const write = (_run, entry, snapshot) =>
@@ -30,12 +34,22 @@ export function memoryStore(world) {
       return true;
     });
   const methods = {
-    create: write,
+    create(run, ...rest) {
+      flowVersion = run.flowVersion;
+      return write(run, ...rest);
+    },
+    ofCall: async () => undefined,
+    lastCallOf: () => query(() => undefined),
     append: (...args) =>
       stored.snapshot ? write(...args) : query(() => Promise.reject(new Error("No such run."))),
     load: () =>
       query(
-        () => stored.snapshot && { seq: stored.journal.length, snapshot: structuredClone(stored.snapshot) },
+        () =>
+          stored.snapshot && {
+            seq: stored.journal.length,
+            flowVersion,
+            snapshot: structuredClone(stored.snapshot),
+          },
       ),
     journal: (_run, after = 0) => query(() => stored.journal.slice(after)),
     entryOf: (_run, id) => query(() => stored.journal.find(({ input }) => input.id === id)),

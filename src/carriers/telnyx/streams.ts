@@ -82,7 +82,10 @@ export class TelnyxStreams {
     // A transfer that fails asks for its own stream, and one that is answered needs none.
     const line = lines.get(callId);
     if (line?.pendingTransfer && line.call.serial === serial) return;
-    const awaited = lines.awaits(callId);
+    const next = await lines.after(callId, serial);
+    if (next === "replaced" || serial < latest()) return;
+    this.#latest.set(callId, serial);
+    const awaited = next === "wanted";
     const spent = latest() >= MAX_RETURNS;
     let restarted = false;
     // Otherwise it is our own hang-up that Telnyx will report.

@@ -1,6 +1,6 @@
 import { Hono } from "hono";
 import { Recent } from "../../host/recent.ts";
-import { type Carrier, type CarrierServices, socketUrl, UNSERVED } from "../carrier.ts";
+import { type Carrier, type CarrierServices, DRAINING, socketUrl, UNSERVED } from "../carrier.ts";
 import type { Admit, Dialect } from "../dialect.ts";
 import { Lines, REMEMBERED } from "../lines.ts";
 import { acceptStream } from "../media-stream.ts";
@@ -90,6 +90,8 @@ export function telnyxCarrier(account: TelnyxAccount, publicUrl: string, service
       }
       const event = parseWebhook(await new Response(body).json().catch(() => null));
       if (!event) return c.text("This is not a Call Control v2 event.\n", 400);
+      if (switchboard.draining && event.type === "call.initiated" && event.payload.direction === "incoming")
+        return c.text(DRAINING, 503);
       // Not awaited: Telnyx sends a webhook again unless it is acknowledged within two seconds.
       handle(event).catch((error: Error) =>
         log.error(

@@ -15,6 +15,9 @@ export interface Callback {
   query: Record<string, string | undefined>;
 }
 
+/** Gives TwiML verbs, or nothing for a callback that only reports. */
+export type Reply = (callback: Callback) => Promise<string | undefined> | string | undefined;
+
 const OVER = ["completed", "busy", "failed", "no-answer", "canceled"];
 
 export function unansweredCause(status: string | null | undefined): Unanswered {
@@ -49,11 +52,7 @@ export class Callbacks {
     return false;
   }
 
-  /** `reply` gives TwiML verbs, or nothing for a callback that only reports. */
-  handler(
-    path: string,
-    reply: (callback: Callback) => string | undefined,
-  ): (c: Context) => Promise<Response> {
+  handler(path: string, reply: Reply): (c: Context) => Promise<Response> {
     return async (c) => {
       const form = new URLSearchParams(await c.req.text());
       const url = `${this.#publicUrl}/twilio${path}${new URL(c.req.url).search}`;
@@ -61,7 +60,7 @@ export class Callbacks {
       const callSid = form.get("CallSid");
       if (!callSid) return c.text("CallSid is missing.\n", 400);
       const over = OVER.includes(form.get("CallStatus") ?? "");
-      const verbs = reply({ callSid, over, form, query: c.req.query() });
+      const verbs = await reply({ callSid, over, form, query: c.req.query() });
       return c.body(twiml(verbs), 200, { "content-type": "text/xml" });
     };
   }

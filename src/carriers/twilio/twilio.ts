@@ -1,10 +1,11 @@
 import { Hono } from "hono";
-import { type Carrier, type CarrierServices, socketUrl, UNSERVED } from "../carrier.ts";
+import { HTTPException } from "hono/http-exception";
+import { type Carrier, type CarrierServices, DRAINING, socketUrl, UNSERVED } from "../carrier.ts";
 import type { Dialect } from "../dialect.ts";
 import { Lines } from "../lines.ts";
 import { acceptStream } from "../media-stream.ts";
 import { StreamTokens } from "../stream-token.ts";
-import { type Callback, Callbacks, UNSIGNED, unansweredCause } from "./callbacks.ts";
+import { type Callback, Callbacks, type Reply, UNSIGNED, unansweredCause } from "./callbacks.ts";
 import { twilioDialler, verdictOf } from "./dialler.ts";
 import { type TwilioAccount, TwilioRest } from "./rest.ts";
 import { callOf, TwilioStreams } from "./streams.ts";
@@ -31,6 +32,7 @@ export function twilioCarrier(account: TwilioAccount, publicUrl: string, service
 
   function incoming(callback: Callback): string | undefined {
     if (callback.over) return void lines.callEnded(callback.callSid);
+    if (switchboard.draining) throw new HTTPException(503, { message: DRAINING });
     const { details } = callOf(callback);
     if (!switchboard.serves(details.to)) {
       log.warn({ callId: details.callId }, UNSERVED);
@@ -39,16 +41,17 @@ export function twilioCarrier(account: TwilioAccount, publicUrl: string, service
     return switchboard.hasRoom ? streams.connect({ details }) : REJECT_BUSY;
   }
 
-  function resume(callback: Callback): string | undefined {
+  async function resume(callback: Callback): Promise<string | undefined> {
     if (callback.over) return ended(callback);
     const serial = Number(callback.query.serial);
     const line = lines.get(callback.callSid);
     // Twilio has left the stream behind, although our end of the socket may not know it yet.
     if (line && line.call.serial < serial) line.streamEnded("stream_lost", true);
-    return lines.awaits(callback.callSid) ? streams.connect(callOf(callback), serial) : HANG_UP;
+    const over = (await lines.after(callback.callSid, serial - 1)) === "over";
+    return over ? HANG_UP : streams.connect(callOf(callback), serial);
   }
 
-  const replies: Record<string, (callback: Callback) => string | undefined> = {
+  const replies: Record<string, Reply> = {
     "/voice": incoming,
     "/resume": resume,
     "/transfer/answered": (callback) => transfers.answered(callback, lines),

@@ -1,0 +1,73 @@
+import type { Flow } from "../core/flow.ts";
+import { VersionError } from "../runtime/errors.ts";
+import type { JournalEntry } from "../runtime/run.ts";
+import type { Held, Placement, Runtime } from "../runtime/runtime.ts";
+import { attach, hasPeer, runOfCall } from "../runtime/streams.ts";
+import type { AnsweredBy, Line } from "./carrier.ts";
+
+/** How a line gets its run, if its call has none already. With neither field, it must have one. */
+export interface CallPlan {
+  flow?: Flow;
+  placed?: Placement & { verdict: Promise<AnsweredBy> | undefined };
+  /** A fork that waits for a call. */
+  forkId?: string;
+}
+
+export interface Joined extends Held {
+  /** The run's whole journal. It goes on growing until `stopFollowing`. */
+  past: JournalEntry[];
+  stopFollowing(): void;
+}
+
+/**
+ * - `duplicate`: another stream has the call, or the run has seen its end.
+ * - `handed_over`: another node has the version that the run needs.
+ * - `refused`: there is no run, and none may be started.
+ */
+export type Unjoined = "duplicate" | "handed_over" | "refused";
+
+/** Starts the call's run, or takes up the one that an earlier stream left. */
+export async function join(runtime: Runtime, line: Line, plan: CallPlan): Promise<Joined | Unjoined> {
+  const { details, serial = 0 } = line;
+  if (plan.forkId) return takeUp(await runtime.take(plan.forkId));
+  const find = (): ReturnType<typeof runOfCall> => runOfCall(runtime, details.carrier, details.callId);
+  let stored = serial > 0 || !plan.flow ? await find() : undefined;
+  if (!stored) {
+    if (!plan.flow) return "refused";
+    const started = await runtime.start(plan.flow, details, plan.placed, serial);
+    if (started) return following(started, async () => [started.first]);
+    stored = await find();
+  }
+  if (stored?.snapshot.caller !== "present") return "duplicate";
+  try {
+    return await takeUp(await runtime.take(stored.id), serial);
+  } catch (error) {
+    const elsewhere = error instanceof VersionError && line.mayReturn;
+    if (elsewhere && (await hasPeer(runtime, stored.flow, stored.flowVersion))) return "handed_over";
+    throw error;
+  }
+}
+
+async function takeUp(
+  held: Held,
+  serial: number = held.run.snapshot.serial ?? 0,
+): Promise<Joined | Unjoined> {
+  const { run, release } = held;
+  try {
+    if (await attach(run, serial)) return await following(held, () => run.journal());
+  } catch (error) {
+    release();
+    throw error;
+  }
+  release();
+  return "duplicate";
+}
+
+/** An effect can end at any moment, and what its step says must reach the caller. */
+async function following(held: Held, read: () => Promise<JournalEntry[]>): Promise<Joined> {
+  const past: JournalEntry[] = [];
+  const stopFollowing = held.run.subscribe((entry) => past.push(entry));
+  const earlier = await read();
+  past.unshift(...earlier.filter(({ seq }) => seq < (past[0]?.seq ?? Infinity)));
+  return { ...held, past, stopFollowing };
+}

@@ -1,0 +1,128 @@
+import { randomUUID } from "node:crypto";
+import { policyOf } from "../core/effect.ts";
+import { messageOf } from "../core/errors.ts";
+import type { Fact, TransferOutcome } from "../core/input.ts";
+import { workOf } from "../core/saga.ts";
+import { attemptOf, epochOf } from "../core/snapshot.ts";
+import { step } from "../core/step.ts";
+import { queueOf } from "../store/job-queue.ts";
+import { whilePatient } from "../store/patience.ts";
+import type { StoredRun } from "../store/run-store.ts";
+import { factAfter } from "./retry.ts";
+import type { Draft, Run } from "./run.ts";
+import type { Runtime } from "./runtime.ts";
+
+export const RECONNECT_GRACE_MS = 10_000;
+
+/** What is to be done about a stream that has ended. `replaced`: a later one has the call already. */
+export type AfterStream = "wanted" | "over" | "replaced";
+
+function envelope(id: string, reason: string): Omit<Draft<Fact>, "kind"> & { source: "carrier" } {
+  return { id, source: "carrier", reason, correlationId: randomUUID() };
+}
+
+export function lostFact(epoch: number, source: "carrier" | "server", reason: string): Draft<Fact> {
+  return { kind: "lost", graceMs: RECONNECT_GRACE_MS, ...envelope(`lost:${epoch}`, reason), source, epoch };
+}
+
+export function runOfCall(runtime: Runtime, carrier: string, callId: string): Promise<StoredRun | undefined> {
+  return whilePatient(runtime.services.clock, () => runtime.store.ofCall(carrier, callId));
+}
+
+/** Makes this process the one that may act for the run's call. False if the stream cannot have it. */
+export async function attach(run: Run, serial: number): Promise<boolean> {
+  const draft = {
+    kind: "attach",
+    serial,
+    ...envelope(`attach:${randomUUID()}`, "A new stream took the call."),
+  } as const;
+  // Tried first, so that replaying a stream's address cannot fill the journal.
+  if (!step(run.flow, run.snapshot, { ...draft, at: 0 }).verdict.accepted) return false;
+  return (await run.record(draft)).verdict.accepted && run.holdsCall;
+}
+
+/**
+ * The caller is waiting, so effects that another node began are tried again now, and not when their jobs
+ * fall due. One that is on its last attempt is given all of its time.
+ */
+export function restartEffects(run: Run): void {
+  const { flow, snapshot, services } = run;
+  const now = services.clock.now();
+  for (const [key, open] of Object.entries(snapshot.effects)) {
+    const effect = workOf(flow, open)?.effect;
+    if (!effect || run.jobs.isRunning(key, open) || attemptOf(open) >= policyOf(effect).attempts) continue;
+    const unknown = { status: "unknown", why: "Another node has taken the call over." } as const;
+    void run.report(factAfter(unknown, { flow, snapshot, key, open, now, atOnce: true }));
+  }
+}
+
+/** The facts that end a call, in order. A transfer that was under way gets its outcome first. */
+export function endingFacts(run: Run, cause: string, correlationId: string): Draft<Fact>[] {
+  const { parting } = run.snapshot;
+  const hangup = {
+    kind: "hangup",
+    cause,
+    ...envelope("hangup", `The call ended: ${cause}.`),
+    correlationId,
+  } as const;
+  if (parting?.kind !== "transfer") return [hangup];
+  const gone = cause === "caller_hung_up" || cause === "stream_lost";
+  const outcome = cause === "transferred" ? "answered" : gone ? "caller_gone" : "failed";
+  return [transferFact(parting.key, outcome, correlationId), hangup];
+}
+
+export function transferFact(key: string, outcome: TransferOutcome, correlationId: string): Draft<Fact> {
+  const reason = `The transfer ended: ${outcome}.`;
+  return { kind: "transfer", key, outcome, ...envelope(`transfer:${key}`, reason), correlationId };
+}
+
+/** A carrier's word that a call is over, at a node that does not have the call. */
+export async function callEnded(
+  runtime: Runtime,
+  carrier: string,
+  callId: string,
+  cause: string,
+): Promise<void> {
+  const stored = await runOfCall(runtime, carrier, callId);
+  if (stored?.snapshot.caller !== "present") return;
+  await runtime.use(stored.id, async (run) => {
+    const epoch = epochOf(run.snapshot);
+    for (const fact of endingFacts(run, cause, randomUUID())) await run.record(run.forEpoch(fact, epoch));
+  });
+}
+
+/** A carrier's word that stream `serial` has ended, at a node that does not have the call. Undefined: it has no run. */
+export async function streamEnded(
+  runtime: Runtime,
+  carrier: string,
+  callId: string,
+  serial: number,
+): Promise<AfterStream | undefined> {
+  const stored = await runtime.store.ofCall(carrier, callId);
+  if (!stored) return undefined;
+  const { caller, serial: latest = 0, graceEndsAt } = stored.snapshot;
+  if (caller !== "present") return "over";
+  if (latest > serial) return "replaced";
+  if (graceEndsAt !== undefined) return "wanted";
+  // Not waited for: it matters only if no stream comes, and then a sweep would find the run too.
+  const fact = lostFact(epochOf(stored.snapshot), "carrier", "The carrier says that the stream has ended.");
+  runtime.services.track(
+    runtime
+      .use(stored.id, async (run) => void (epochOf(run.snapshot) === fact.epoch && (await run.record(fact))))
+      .catch((error: unknown) =>
+        runtime.services.log.warn(
+          { runId: stored.id, error: messageOf(error) },
+          "A lost stream was not journalled.",
+        ),
+      ),
+  );
+  return "wanted";
+}
+
+/** Whether another node is alive that could take a run of this flow and version. */
+export async function hasPeer({ services }: Runtime, flow: string, version: number): Promise<boolean> {
+  const nodes = await services.queue.liveNodes();
+  return [...nodes].some(
+    ([node, queues]) => node !== services.node && queues.includes(queueOf(flow, version)),
+  );
+}
