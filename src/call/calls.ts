@@ -31,7 +31,8 @@ export class Calls extends EventEmitter<{ event: [CallEvent, CallDetails] }> imp
   readonly #held = new Map<string, Call>();
   readonly #unfinished = new Set<Promise<void>>();
   #forkId: string | undefined;
-  #closed = false;
+  /** `draining`: no new call is answered. `leaving`: no stream is taken either. */
+  #phase: "open" | "draining" | "leaving" = "open";
 
   constructor(services: CallServices, directory: Directory, limit: number) {
     super();
@@ -47,11 +48,11 @@ export class Calls extends EventEmitter<{ event: [CallEvent, CallDetails] }> imp
   }
 
   get draining(): boolean {
-    return this.#closed;
+    return this.#phase !== "open";
   }
 
   get hasRoom(): boolean {
-    return !this.#closed && this.count < this.#limit;
+    return !this.draining && this.count < this.#limit;
   }
 
   serves(to: string): boolean {
@@ -66,6 +67,8 @@ export class Calls extends EventEmitter<{ event: [CallEvent, CallDetails] }> imp
     const { details, dialId } = line;
     const key = keyOf(details.carrier, details.callId);
     const log = this.#services.log.child({ carrier: details.carrier, callId: details.callId });
+    // The carrier asks for another stream, which a node that is staying may get.
+    if (this.#phase === "leaving") return void line.close();
     const known = this.#held.get(key);
     // The carrier may have given up a stream that still looks open from here.
     if (known && (line.serial ?? 0) > (known.line.serial ?? 0)) known.handOver();
@@ -74,8 +77,6 @@ export class Calls extends EventEmitter<{ event: [CallEvent, CallDetails] }> imp
       log.warn({}, "Refused a second stream for a live call.");
       return void line.close();
     }
-    // The carrier asks for another stream, which a node that is staying may get.
-    if (this.#closed && line.mayReturn && !this.outbound.isPending(dialId ?? "")) return void line.close();
     const found = this.#planFor(line);
     // A later stream may be of a live call, which is never turned away.
     if (typeof found === "string" && !line.serial) {
@@ -124,8 +125,9 @@ export class Calls extends EventEmitter<{ event: [CallEvent, CallDetails] }> imp
   /** Takes no new calls, gives live ones `ms` to finish, and then hands the rest to other nodes. */
   async drain(ms: number): Promise<void> {
     const { clock, runtime } = this.#services;
-    this.#closed = true;
+    if (this.#phase === "open") this.#phase = "draining";
     await within(clock, ms, this.finished());
+    this.#phase = "leaving";
     await Promise.all([...this.#held.values()].map((call) => giveUp(call, runtime, clock)));
   }
 
@@ -137,14 +139,14 @@ export class Calls extends EventEmitter<{ event: [CallEvent, CallDetails] }> imp
     this.outbound.answeredBy(dialId, verdict);
   }
 
-  /** Resolves when every call so far is over and journalled. */
+  /** Resolves when every call is over and journalled. */
   async finished(): Promise<void> {
-    await Promise.all(this.#unfinished);
+    while (this.#unfinished.size > 0) await Promise.all(this.#unfinished);
   }
 
   async close(): Promise<void> {
     const { clock, log } = this.#services;
-    this.#closed = true;
+    this.#phase = "leaving";
     this.outbound.close();
     for (const call of this.#held.values()) call.end(call.lost ? "handed_over" : "server_stopped");
     await withDeadline(clock, SHUTDOWN_WAIT_MS, "Ending calls", this.finished()).catch(() =>
@@ -158,7 +160,7 @@ export class Calls extends EventEmitter<{ event: [CallEvent, CallDetails] }> imp
     this.#forkId = undefined;
     if (forkId) return { forkId };
     if (dialId) return this.outbound.answered(dialId) ?? "this server did not place it, or has given it up";
-    if (!this.hasRoom) return "MAX_CALLS is reached";
+    if (this.count >= this.#limit) return "MAX_CALLS is reached";
     // The page has no number to dial.
     const flow =
       details.carrier === "browser" ? this.#directory.flows[0] : this.#directory.answering(details.to);

@@ -9,7 +9,7 @@ import { dueWork } from "./due-work.ts";
 import { RunGoneError, VersionError } from "./errors.ts";
 import { timerFact } from "./jobs.ts";
 import { factAfter } from "./retry.ts";
-import type { Run } from "./run.ts";
+import { REPORT_MS, type Run } from "./run.ts";
 import { queuesOf, type Runtime } from "./runtime.ts";
 import { endingFacts, lostFact } from "./streams.ts";
 
@@ -93,6 +93,8 @@ export class Recovery {
     if (timer) await run.record(timerFact(work.key, timer));
     const open = work && snapshot.effects[work.key];
     if (!open) return;
+    if (run.jobs.isRunning(work.key, open) && services.clock.now() < work.dueAt + REPORT_MS)
+      throw new Error("This node is about to report the attempt itself.");
     const unknown = { status: "unknown", why: "No result came from the node that ran it." } as const;
     await run.record(
       factAfter(unknown, { flow, snapshot, key: work.key, open, now: services.clock.now(), atOnce: true }),

@@ -29,7 +29,9 @@ export interface Sent {
 
 const MAILBOX_LIMIT = 256;
 const REMEMBERED_PARAMS = 32;
-const RETRY_DELAYS_MS = [100, 500, 1_000, 2_000, 5_000, 10_000, 20_000, 30_000];
+const RETRY_DELAYS_MS = [100, 500];
+/** How long a fact is tried again. After that, its job or a sweep makes up for it. */
+export const REPORT_MS = 5 * 60_000;
 const FROM_THE_CALL: readonly Envelope["source"][] = ["model", "keypad", "call", "carrier"];
 
 /** One instance of a flow. It takes one input at a time, and acts on a step only once that is stored. */
@@ -115,17 +117,16 @@ export class Run {
   async report(fact: Draft<Fact>): Promise<void> {
     const { clock, log } = this.services;
     const draft = this.#stamped(fact);
-    for (const delay of [...RETRY_DELAYS_MS, undefined]) {
-      if (this.#stopped) return;
+    for (let tries = 0, until = clock.now() + REPORT_MS; !this.#stopped; tries++) {
       try {
         await this.#inTurn(() => this.#commit(draft));
         return;
       } catch (error) {
         const fields = { input: fact.id, correlationId: fact.correlationId, error: messageOf(error) };
-        if (delay === undefined || error instanceof RunGoneError)
+        if (clock.now() >= until || error instanceof RunGoneError)
           return log.error(fields, "A fact could not be journalled.");
-        log.warn(fields, "A fact could not be journalled yet.");
-        await pause(clock, delay);
+        if (tries === 0) log.warn(fields, "A fact could not be journalled yet.");
+        await pause(clock, RETRY_DELAYS_MS[tries] ?? 1_000);
       }
     }
   }

@@ -1,5 +1,7 @@
 import { type Db, PgBoss } from "pg-boss";
+import { digestOf } from "../core/digest.ts";
 import { messageOf } from "../core/errors.ts";
+import { ConfigError } from "../host/config-error.ts";
 import type { Log } from "../host/log.ts";
 import type { Connection, Database } from "./database.ts";
 
@@ -15,7 +17,6 @@ export interface JobData {
   name: string;
 }
 
-const SCHEMA = "ringfence_jobs";
 const PAGE = 1_000;
 
 // A job only commits one input, so it is quick. It is never given up, and waits for as long as no node
@@ -33,6 +34,19 @@ const QUEUE = {
 /** Each version of a flow has its own queue, so that no node is given a run that it cannot step. */
 export function queueOf(flow: string, version: number): string {
   return `${flow}/${version}`;
+}
+
+/** Installations that share a database, each with its own search path, must not share jobs. */
+async function schemaIn(db: Database): Promise<{ schema: string; exists: boolean }> {
+  const [home] = await db.query<{ name: string }>(
+    "select relnamespace::regnamespace::text as name from pg_class where oid = 'ringfence_runs'::regclass",
+  );
+  const schema =
+    home?.name === "public" ? "ringfence_jobs" : `ringfence_jobs_${digestOf(home?.name).slice(0, 8)}`;
+  return {
+    schema,
+    exists: (await db.query("select from pg_namespace where nspname = $1", [schema])).length > 0,
+  };
 }
 
 /** pg-boss sends its scripts, of several statements, with no parameters. */
@@ -53,9 +67,12 @@ export class JobQueue {
   }
 
   static async open(db: Database, node: string, queues: readonly string[], log: Log): Promise<JobQueue> {
+    const { schema, exists } = await schemaIn(db);
     const boss = new PgBoss({
       db: adapt(db),
-      schema: SCHEMA,
+      schema,
+      // Postgres asks for the right to create a schema even when it is there.
+      createSchema: !exists,
       backend: db.shared ? "postgres" : "pglite",
       schedule: false,
       instanceName: node,
@@ -74,7 +91,9 @@ export class JobQueue {
       for (const name of queues) await boss.findJobs(name, { limit: 1 });
     } catch (error) {
       await queue.close().catch(() => {});
-      throw new Error(`The job queue does not start in the schema ${SCHEMA}: ${messageOf(error)}`);
+      throw new ConfigError(
+        `The job queue does not start: ${messageOf(error)}. It needs the schema ${schema}, or the right to create it.`,
+      );
     }
     return queue;
   }

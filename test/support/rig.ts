@@ -20,11 +20,21 @@ export const act = (action, params) => ({ call: "take_action", args: { action, p
 /** For what crosses a real socket, and so cannot be reached by moving the fake clock. */
 export const eventually = (condition) => vi.waitUntil(condition, { interval: 2, timeout: 20_000 });
 
+async function oneServer({ environment, ...options }) {
+  const server = await startServer({ ...options, settings: readSettings(environment) });
+  onTestFinished(async () => {
+    // A failed test can leave an effect open, and the wait for it runs on the fake clock.
+    const giveUp = setInterval(() => options.clock.advance(30_000), 5_000);
+    await server.close().finally(() => clearInterval(giveUp));
+  });
+  return server;
+}
+
 /**
  * The real server between a simulated carrier and the Realtime emulator, all on one fake clock. The clock
  * moves only while audio is on the line, so no deadline can pass by accident.
  */
-export async function rig(flow, carrierName = "twilio", env = {}) {
+export async function rig(flow, carrierName = "twilio", env = {}, { db: given, start = oneServer } = {}) {
   const clock = new FakeClock();
   /** What the model does in its next responses. After those, it says a short sentence. */
   const script = [];
@@ -32,18 +42,13 @@ export async function rig(flow, carrierName = "twilio", env = {}) {
     const next = script.shift() ?? [{ say: "All right.", ms: 300 }];
     return typeof next === "function" ? next(turn) : next;
   };
-  const db = await newDatabase();
+  const db = given ?? (await newDatabase());
   const openai = await RealtimeEmulator.start({ clock, respond });
   const carrier = await (carrierName === "twilio" ? SimulatedTwilio : SimulatedTelnyx).start({ clock });
   const { log, lines } = capturedLog();
-  const settings = readSettings({ PORT: "0", PUBLIC_URL, ...carrier.settings, ...openai.settings, ...env });
-  const server = await startServer({ flow, settings, db, clock, log });
-  onTestFinished(async () => {
-    // A failed test can leave an effect open, and the wait for it runs on the fake clock.
-    const giveUp = setTimeout(() => clock.advance(30_000), 5_000);
-    await server.close().finally(() => clearTimeout(giveUp));
-    await Promise.all([carrier.close(), openai.close()]);
-  });
+  onTestFinished(() => Promise.all([carrier.close(), openai.close()]));
+  const environment = { PORT: "0", PUBLIC_URL, ...carrier.settings, ...openai.settings, ...env };
+  const server = await start({ flow, environment, db, clock, log });
   const seen = [];
   server.calls.on("event", (event, { callId }) => seen.push({ callId, event }));
   const address = { serverUrl: server.url, publicUrl: PUBLIC_URL };

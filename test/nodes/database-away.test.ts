@@ -1,0 +1,81 @@
+import { describe, expect, test } from "vitest";
+import { STOCK_LINES } from "../../src/core/stock-lines.ts";
+import { PATIENCE_MS } from "../../src/store/patience.ts";
+import { chosen, shop } from "../faults/shop.ts";
+import { cluster } from "../support/cluster.ts";
+import { act, CARRIERS, eventually } from "../support/rig.ts";
+
+/** A call at the question "Shall I order it?", whose node has just lost Postgres. */
+async function outage(carrier, order) {
+  const orders = [];
+  const it = await cluster([shop({ order: order ?? ((item) => orders.push(item)) })], carrier);
+  const call = await chosen(it);
+  const [node] = it.nodes;
+  const readiness = async () => (await fetch(`${node.server.url}/readyz`)).status;
+  /** Each try needs real sockets to fail, so the clock moves in small steps. */
+  const until = (condition) =>
+    eventually(async () => {
+      await it.clock.advance(50);
+      return condition();
+    });
+  const lose = async () => {
+    node.loseDatabase();
+    await eventually(async () => (await readiness()) === 503);
+  };
+  return { ...it, call, node, orders, readiness, until, lose };
+}
+
+describe.each(CARRIERS)("on %s, while Postgres is away", (carrier) => {
+  test("for a moment, the caller holds and the action then goes through once", async () => {
+    const { call, node, orders, until, lose, readiness } = await outage(carrier);
+    await lose();
+    await call.speak("yes", [act("ORDER")]);
+    await until(() => call.said().includes(STOCK_LINES.holding));
+    expect([orders, call.events("tool").length]).toEqual([[], 1]);
+
+    node.reachDatabase();
+    await until(() => call.state === "ordered");
+    expect([orders, await readiness()]).toEqual([["4711"], 200]);
+  });
+
+  test.each(["speech", "keypad"])(
+    "for longer, an action by %s is not done, and can be taken later",
+    async (via) => {
+      const { call, node, orders, until, lose, clock } = await outage(carrier);
+      await lose();
+      const since = clock.now();
+      await (via === "speech" ? call.speak("yes", [act("ORDER")]) : call.press("1"));
+      await until(() => call.said().includes(STOCK_LINES.unavailable));
+      expect(clock.now() - since).toBeGreaterThanOrEqual(PATIENCE_MS);
+      expect(call.events("tool").at(-1)).toMatchObject({ accepted: false, reason: "unavailable" });
+      await call.quiet();
+      expect([call.state, orders]).toEqual(["chosen", []]);
+
+      node.reachDatabase();
+      await call.keyIn("1");
+      expect([call.state, orders]).toEqual(["ordered", ["4711"]]);
+    },
+  );
+
+  test("an effect's result is not told until it has been stored", async () => {
+    const write = Promise.withResolvers();
+    const { call, node, until, lose } = await outage(carrier, () => write.promise);
+    await call.press("1");
+    await eventually(() => call.state === "ordering");
+    await lose();
+    write.resolve("R7");
+    await until(() => call.said().includes(STOCK_LINES.stillHolding));
+    expect(call.state).toBe("ordering");
+
+    node.reachDatabase();
+    await until(() => call.state === "ordered");
+  });
+
+  test("a new caller is told, and hung up on", async () => {
+    const { dial, until, lose } = await outage(carrier);
+    await lose();
+    const second = await dial();
+    await until(() => second.phone.status === "completed");
+    expect(second.said().at(-1)).toBe(STOCK_LINES.broken);
+  });
+});
