@@ -1,5 +1,4 @@
 import { EventEmitter } from "node:events";
-import { messageOf } from "../core/errors.ts";
 import { withDeadline, within } from "../host/deadline.ts";
 import { callEnded, streamEnded } from "../runtime/streams.ts";
 import { Call, type CallServices } from "./call.ts";
@@ -100,20 +99,14 @@ export class Calls extends EventEmitter<{ event: [CallEvent, CallDetails] }> imp
     const found = await streamEnded(this.#services.runtime, carrier, callId, serial).catch(
       () => "wanted" as const,
     );
-    return found ?? (serial < STREAMS_WITHOUT_RUN ? "wanted" : "over");
+    return found ?? (serial < STREAMS_WITHOUT_RUN ? "unstarted" : "over");
   }
 
   async callerHungUp(carrier: string, callId: string): Promise<void> {
-    const { runtime, log } = this.#services;
     const known = this.#held.get(keyOf(carrier, callId));
     if (known) return known.end("caller_hung_up");
-    const ended = callEnded(runtime, carrier, callId, "caller_hung_up").catch((error: unknown) =>
-      log.warn(
-        { callId, error: messageOf(error) },
-        "A hang-up was not journalled. The run ends with its grace.",
-      ),
-    );
-    this.#track(ended);
+    const ended = callEnded(this.#services.runtime, carrier, callId, "caller_hung_up");
+    this.#track(ended.catch(() => {}));
     return ended;
   }
 

@@ -84,7 +84,7 @@ export interface Switchboard {
   streamEnded(carrier: string, callId: string, serial: number): Promise<AfterStream>;
   /** Gives nothing when the line is turned away, and has then closed it. */
   connect(line: Line): LineListener | undefined;
-  /** For a hang-up that is reported outside the stream, to any node. Never rejects. */
+  /** For a hang-up that is reported outside the stream, to any node. Rejects if it is not journalled. */
   callerHungUp(carrier: string, callId: string): Promise<void>;
   /** A placed call has ended. It means nothing once that call's line has connected. */
   unanswered(dialId: string, cause: Unanswered): void;

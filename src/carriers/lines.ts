@@ -80,9 +80,9 @@ export class Lines {
   }
 
   /** The carrier says that the call is over. During a transfer, the switchboard learns it from the outcome. */
-  callEnded(callId: string): void {
+  async callEnded(callId: string): Promise<void> {
     this.get(callId)?.pendingTransfer?.report("caller_gone");
     if (this.hasDeparted(callId) || this.#givenUp.has(callId)) return;
-    void this.#services.switchboard.callerHungUp(this.#carrier, callId);
+    await this.#services.switchboard.callerHungUp(this.#carrier, callId);
   }
 }

@@ -15,13 +15,18 @@ export function mayHaveActed(error: unknown): boolean {
   return error instanceof HttpError && (error.status === undefined || error.status >= 500);
 }
 
+/** The same request may succeed later. */
+export function mayPass(error: unknown): boolean {
+  return mayHaveActed(error) || (error instanceof HttpError && error.status === 429);
+}
+
 /** Only for a request that does no harm when it is acted on twice. */
 export async function withRetries<T>(clock: Clock, send: () => Promise<T>): Promise<T> {
   for (const delay of RETRY_DELAYS_MS) {
     try {
       return await send();
     } catch (error) {
-      if (!mayHaveActed(error) && !(error instanceof HttpError && error.status === 429)) throw error;
+      if (!mayPass(error)) throw error;
       await pause(clock, delay);
     }
   }

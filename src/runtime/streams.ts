@@ -14,8 +14,12 @@ import type { Runtime } from "./runtime.ts";
 
 export const RECONNECT_GRACE_MS = 10_000;
 
-/** What is to be done about a stream that has ended. `replaced`: a later one has the call already. */
-export type AfterStream = "wanted" | "over" | "replaced";
+/**
+ * What is to be done about a stream that has ended.
+ * - `replaced`: a later one has the call already.
+ * - `unstarted`: another is wanted, but the call has no run, so no grace will end it if none comes.
+ */
+export type AfterStream = "wanted" | "unstarted" | "over" | "replaced";
 
 function envelope(id: string, reason: string): Omit<Draft<Fact>, "kind"> & { source: "carrier" } {
   return { id, source: "carrier", reason, correlationId: randomUUID() };

@@ -138,3 +138,49 @@ test("the browser's line cannot transfer, and its stream never returns", async (
   await eventually(() => heard.ends.length > 0);
   expect(heard.ends).toEqual([["stream_lost", false]]);
 });
+
+describe("a telnyx webhook", () => {
+  const isAnswer = ({ path }) => path.endsWith("/answer");
+
+  test("is not acknowledged until its command has been taken", async () => {
+    const it = await bench("telnyx");
+    const order = [];
+    it.faults.webhook = async ({ body, deliver }) => {
+      it.faults.webhook = () => undefined;
+      const reply = await deliver();
+      order.push(JSON.parse(body).data.event_type);
+      return reply;
+    };
+    it.faults.rest = async (request) => {
+      const reply = await request.forward();
+      if (isAnswer(request)) order.push("answer");
+      return reply;
+    };
+    await it.incoming();
+    expect(order).toEqual(["answer", "call.initiated"]);
+  });
+
+  test("whose command failed gets a 503, and is acted on when it comes again", async () => {
+    const it = await bench("telnyx");
+    const statuses = [];
+    it.faults.rest = () => (statuses.length === 0 ? Response.json({}, { status: 401 }) : undefined);
+    it.faults.webhook = async ({ deliver }) => {
+      it.faults.webhook = () => undefined;
+      for (let tries = 0; tries < 3; tries++) statuses.push((await deliver()).status);
+      return new Response();
+    };
+    await it.incoming();
+    expect([statuses, it.carrier.requests.filter(isAnswer).length]).toEqual([[503, 200, 200], 1]);
+  });
+
+  test("that finds a new stream refused leaves the call to its grace", async () => {
+    const it = await bench("telnyx");
+    const { phone } = await it.incoming();
+    it.faults.rest = ({ path }) =>
+      path.endsWith("streaming_start") ? Response.json({}, { status: 422 }) : undefined;
+    phone.dropStream();
+    await eventually(() => it.logged.join().includes("refused a new stream"));
+    await it.expectClean();
+    expect(phone.status).toBe("in-progress");
+  });
+});

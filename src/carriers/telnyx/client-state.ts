@@ -1,8 +1,8 @@
 import { z } from "zod";
 
 const clientState = z.discriminatedUnion("role", [
-  /** A call that Ringfence streams. One that it placed has `dial`. */
-  z.object({ role: z.literal("call"), dial: z.string().optional() }),
+  /** A call that Ringfence streams. One that it placed has `dial`. `serial` is its latest stream's. */
+  z.object({ role: z.literal("call"), dial: z.string().optional(), serial: z.number().optional() }),
   /** The same call once it has been joined to someone else. */
   z.object({ role: z.literal("bridged"), dial: z.string().optional() }),
   z.object({ role: z.literal("other_leg"), transfer: z.string() }),
@@ -14,7 +14,7 @@ export type ClientState = z.infer<typeof clientState>;
 const PREFIX = "ringfence";
 
 export function encodeState(state: ClientState): string {
-  const plain = state.role === "call" && state.dial === undefined;
+  const plain = state.role === "call" && state.dial === undefined && !state.serial;
   return Buffer.from(plain ? PREFIX : PREFIX + JSON.stringify(state)).toString("base64");
 }
 

@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { z } from "zod";
 import type { Clock } from "../../host/clock.ts";
 import { HttpError, request } from "../../host/http.ts";
+import { Once } from "../once.ts";
 import { readJson, withRetries } from "../requests.ts";
 import { dialError } from "../ringing.ts";
 import { encodeState } from "./client-state.ts";
@@ -60,6 +61,7 @@ function callPath(callId: string): string {
 export class TelnyxRest {
   readonly #account: TelnyxAccount;
   readonly #clock: Clock;
+  readonly #hangUps = new Once();
 
   constructor(account: TelnyxAccount, clock: Clock) {
     this.#account = account;
@@ -80,12 +82,14 @@ export class TelnyxRest {
     await this.#command(callId, "reject", { cause: "CALL_REJECTED" });
   }
 
-  async hangUp(callId: string): Promise<void> {
-    await this.#command(callId, "hangup", {});
+  hangUp(callId: string): Promise<void> {
+    return this.#hangUps.do(callId, () => this.#command(callId, "hangup", {}));
   }
 
-  startStream(callId: string, streamUrl: string, serial: number): Promise<boolean> {
-    return this.#command(callId, "streaming_start", { stream_url: streamUrl, ...STREAM }, String(serial));
+  startStream(callId: string, streamUrl: string, dial: string | undefined, serial: number): Promise<boolean> {
+    const client_state = encodeState({ role: "call", dial, serial });
+    const params = { client_state, stream_url: streamUrl, ...STREAM };
+    return this.#command(callId, "streaming_start", params, String(serial));
   }
 
   /** The new client state stops any node, or this one after a restart, from hanging up on the stream's end. */

@@ -1,8 +1,9 @@
 import { z } from "zod";
-import { Recent } from "../../host/recent.ts";
 import type { CarrierServices } from "../carrier.ts";
 import { type Admit, MAX_RETURNS } from "../dialect.ts";
-import { type Lines, REMEMBERED } from "../lines.ts";
+import type { CarrierLine } from "../line.ts";
+import type { Lines } from "../lines.ts";
+import { mayPass } from "../requests.ts";
 import type { StreamTokens } from "../stream-token.ts";
 import type { TelnyxRest } from "./rest.ts";
 import type { TelnyxEvent } from "./webhook.ts";
@@ -25,8 +26,6 @@ export class TelnyxStreams {
   readonly #tokens: StreamTokens;
   readonly #rest: TelnyxRest;
   readonly #services: CarrierServices;
-  /** The serial of the latest stream asked for, on calls that have had more than one. */
-  readonly #latest = new Recent<string, number>(REMEMBERED);
 
   constructor(url: string, tokens: StreamTokens, rest: TelnyxRest, services: CarrierServices) {
     this.#url = url;
@@ -63,47 +62,39 @@ export class TelnyxStreams {
     };
   }
 
-  /** Gives false if the call is over, or has had all the streams that it may. */
-  async restart(callId: string, dial: string | undefined): Promise<boolean> {
-    const serial = (this.#latest.get(callId) ?? 0) + 1;
+  /** Gives false if the call is over, or has had all the streams that it may. Each serial is asked for once. */
+  async start(callId: string, dial: string | undefined, serial: number): Promise<boolean> {
     if (serial > MAX_RETURNS) return false;
-    this.#latest.set(callId, serial);
-    return this.#rest.startStream(callId, this.url(callId, dial, serial), serial);
+    return this.#rest.startStream(callId, this.url(callId, dial, serial), dial, serial);
   }
 
-  /** `streaming.stopped` or `streaming.failed`. Telnyx keeps such a call up, in silence. */
-  async lost({ callId, payload }: TelnyxEvent, dial: string | undefined, lines: Lines): Promise<void> {
+  /** `streaming.stopped` or `streaming.failed`, at any node. Telnyx keeps such a call up, in silence. */
+  async lost({ callId, payload, state }: TelnyxEvent, lines: Lines): Promise<void> {
+    if (state?.role !== "call") return;
     const url = URL.parse(payload.stream_url ?? payload.stream_params?.stream_url ?? "");
-    const latest = (): number => this.#latest.get(callId) ?? 0;
-    const serial = url ? Number(url.searchParams.get("serial")) : latest();
-    if (serial < latest()) return;
-    await this.#socketEnded(callId, lines);
-    if (serial < latest() || lines.hasDeparted(callId)) return;
-    // A transfer that fails asks for its own stream, and one that is answered needs none.
+    const serial = url ? Number(url.searchParams.get("serial")) : (state.serial ?? 0);
+    await this.#socketEnded(lines.get(callId), serial);
     const line = lines.get(callId);
-    if (line?.pendingTransfer && line.call.serial === serial) return;
+    // A transfer that fails asks for its own stream, and one that is answered needs none.
+    if (lines.hasDeparted(callId) || (line?.pendingTransfer && line.serial === serial)) return;
+    // Telnyx has reconnected by itself, or this is late news.
+    if (line?.streaming && line.serial >= serial) return;
     const next = await lines.after(callId, serial);
-    if (next === "replaced" || serial < latest()) return;
-    this.#latest.set(callId, serial);
-    const awaited = next === "wanted";
-    const spent = latest() >= MAX_RETURNS;
-    let restarted = false;
-    // Otherwise it is our own hang-up that Telnyx will report.
-    let mayBeOver = false;
+    if (next === "replaced") return;
+    if (next === "over") return this.#rest.hangUp(callId);
+    if (serial >= MAX_RETURNS) return lines.giveUp(callId);
     try {
-      restarted = awaited && (await this.restart(callId, dial));
-      mayBeOver = !awaited || !spent;
-    } finally {
-      // Telnyx may have reconnected by itself meanwhile, and refused the command for that reason.
-      if (!restarted && !lines.get(callId)?.streaming) {
-        await (mayBeOver ? this.#rest.hangUp(callId) : lines.giveUp(callId));
-      }
+      await this.start(callId, state.dial, serial + 1);
+    } catch (error) {
+      if (mayPass(error)) throw error;
+      // Telnyx also refuses when it has reconnected by itself, maybe to another node. So the grace decides.
+      this.#services.log.warn({ callId, error: (error as Error).message }, "Telnyx refused a new stream.");
+      if (next === "unstarted") await lines.giveUp(callId);
     }
   }
 
-  async #socketEnded(callId: string, lines: Lines): Promise<void> {
-    const line = lines.get(callId);
-    if (!line?.streaming) return;
+  async #socketEnded(line: CarrierLine | undefined, serial: number): Promise<void> {
+    if (!line?.streaming || line.serial > serial) return;
     // A socket whose far end has vanished never closes by itself.
     const cancel = this.#services.clock.after(SOCKET_LAG_MS, () => line.streamEnded("stream_lost", true));
     await line.streamClosed;

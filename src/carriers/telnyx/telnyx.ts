@@ -4,6 +4,8 @@ import { type Carrier, type CarrierServices, DRAINING, socketUrl, UNSERVED } fro
 import type { Admit, Dialect } from "../dialect.ts";
 import { Lines, REMEMBERED } from "../lines.ts";
 import { acceptStream } from "../media-stream.ts";
+import { Once } from "../once.ts";
+import { mayPass } from "../requests.ts";
 import { StreamTokens } from "../stream-token.ts";
 import { TelnyxDialler } from "./dialler.ts";
 import { type TelnyxAccount, TelnyxRest } from "./rest.ts";
@@ -19,8 +21,8 @@ export function telnyxCarrier(account: TelnyxAccount, publicUrl: string, service
   const rest = new TelnyxRest(account, clock);
   const streams = new TelnyxStreams(socketUrl(publicUrl, "/telnyx/stream"), tokens, rest, services);
   const dialler = new TelnyxDialler(account.connectionId, rest, services);
-  // Webhooks may repeat, and come in any order.
-  const seenEvents = new Recent<string, true>(REMEMBERED);
+  const deliveries = new Once();
+  // Webhooks come in any order.
   const endedCalls = new Recent<string, true>(REMEMBERED);
   // Kept after their transfers have settled, because a leg may only then be heard of.
   const otherLegs = new Recent<string, TelnyxOtherLeg>(REMEMBERED);
@@ -50,17 +52,16 @@ export function telnyxCarrier(account: TelnyxAccount, publicUrl: string, service
   /** The stream is asked for only now, so its token is fresh however long the phone rang. */
   async function placedCallAnswered(callId: string, dial: string): Promise<void> {
     try {
-      await rest.startStream(callId, streams.url(callId, dial), 0);
+      await streams.start(callId, dial, 0);
     } catch (error) {
-      if (!lines.get(callId)) await rest.hangUp(callId);
+      if (!mayPass(error) && !lines.get(callId)) await rest.hangUp(callId);
       throw error;
     }
   }
 
   async function handle(event: TelnyxEvent): Promise<void> {
-    const { id, type, callId, state, payload } = event;
-    if (!callId || seenEvents.get(id) || endedCalls.get(callId)) return;
-    seenEvents.set(id, true);
+    const { type, callId, state, payload } = event;
+    if (!callId || (endedCalls.get(callId) && type !== "call.hangup")) return;
     if (type === "call.hangup") endedCalls.set(callId, true);
     if (state?.role === "other_leg") return otherLegs.get(state.transfer)?.take(event);
     const dial = state?.dial;
@@ -75,7 +76,7 @@ export function telnyxCarrier(account: TelnyxAccount, publicUrl: string, service
     if (dial && type.startsWith("call.machine.")) return dialler.detected(event, dial);
     if (type === "streaming.failed")
       log.error({ callId }, "Telnyx could not open the stream. Check that PUBLIC_URL passes WebSockets on.");
-    if (type === "streaming.failed" || type === "streaming.stopped") return streams.lost(event, dial, lines);
+    if (type === "streaming.failed" || type === "streaming.stopped") return streams.lost(event, lines);
   }
 
   const routes = new Hono()
@@ -92,13 +93,16 @@ export function telnyxCarrier(account: TelnyxAccount, publicUrl: string, service
       if (!event) return c.text("This is not a Call Control v2 event.\n", 400);
       if (switchboard.draining && event.type === "call.initiated" && event.payload.direction === "incoming")
         return c.text(DRAINING, 503);
-      // Not awaited: Telnyx sends a webhook again unless it is acknowledged within two seconds.
-      handle(event).catch((error: Error) =>
+      // Acknowledged only once it is done, so that Telnyx takes it to another node if this one dies first.
+      try {
+        await deliveries.do(event.id, () => handle(event));
+      } catch (error) {
         log.error(
-          { callId: event.callId, event: event.type, error: error.message },
-          "A Telnyx command failed.",
-        ),
-      );
+          { callId: event.callId, event: event.type, error: (error as Error).message },
+          "A Telnyx event could not be acted on.",
+        );
+        return c.text("The event could not be acted on. Send it again.\n", 503);
+      }
       return c.body(null, 200);
     })
     .get("/stream", (c) => {

@@ -59,7 +59,8 @@ export class TelnyxOtherLeg implements OtherLeg {
   }
 
   recall(): Promise<boolean> {
-    return this.#parts.streams.restart(this.#callId, this.#transfer.line.call.dialId);
+    const { dialId, serial } = this.#transfer.line.call;
+    return this.#parts.streams.start(this.#callId, dialId, serial + 1);
   }
 
   async enquire(): Promise<Finding> {

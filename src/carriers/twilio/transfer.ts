@@ -67,14 +67,14 @@ export class TwilioTransfers {
   }
 
   /** The `<Dial>`'s action. */
-  ended(callback: Callback, lines: Lines): string {
+  async ended(callback: Callback, lines: Lines): Promise<string> {
     const { callSid, over, form, query } = callback;
     const line = lines.get(callSid);
     const transfer = line?.pendingTransfer?.id === query.transfer ? line?.pendingTransfer : undefined;
     const status = form.get("DialCallStatus") ?? "";
     const answered = ANSWERED.includes(status) && form.get("DialBridged") !== "false";
     if (answered) transfer?.report("answered");
-    if (over) lines.callEnded(callSid);
+    if (over) await lines.callEnded(callSid);
     if (answered || over) return HANG_UP;
     if (transfer?.ringing) {
       // On a busy line this callback can beat the old stream's `stop`.

@@ -25,13 +25,13 @@ export function twilioCarrier(account: TwilioAccount, publicUrl: string, service
   };
   const lines = new Lines("twilio", dialect, services);
 
-  function ended({ callSid, form, query }: Callback): undefined {
+  async function ended({ callSid, form, query }: Callback): Promise<undefined> {
     if (query.dial) switchboard.unanswered(query.dial, unansweredCause(form.get("CallStatus")));
-    lines.callEnded(callSid);
+    await lines.callEnded(callSid);
   }
 
-  function incoming(callback: Callback): string | undefined {
-    if (callback.over) return void lines.callEnded(callback.callSid);
+  async function incoming(callback: Callback): Promise<string | undefined> {
+    if (callback.over) return ended(callback);
     if (switchboard.draining) throw new HTTPException(503, { message: DRAINING });
     const { details } = callOf(callback);
     if (!switchboard.serves(details.to)) {
