@@ -47,6 +47,9 @@ export async function loadRun(
   for (let tries = 0; tries < MAX_COLLISIONS; tries++) {
     const stored = await store.load(id);
     if (!stored) throw new RunGoneError("There is no such run.");
+    // It has no jobs, and taking it up would run effects that may be days old.
+    if (stored.status === "active" && !(await store.journal(id, stored.seq - 1))[0]?.hash)
+      throw refusal(stored, "it was left open in format 1, so it is not taken up again.");
     const flow = flowFor(flows, stored);
     const { flowVersion: from, snapshot: before } = stored;
     if (from === flow.version) return { flow, stored };

@@ -85,7 +85,8 @@ export class JobQueue {
     boss.on("error", (error) => log.debug({ error: Object(error).message }, "The job queue had an error."));
     const queue = new JobQueue(boss);
     try {
-      await boss.start();
+      // Of two nodes that install it at once, one can fail.
+      await boss.start({ attempts: 3 });
       for (const name of queues) await boss.createQueue(name, QUEUE);
       // pg-boss looks a queue up on first use, which inside a step would need a second connection.
       for (const name of queues) await boss.findJobs(name, { limit: 1 });

@@ -42,6 +42,14 @@ describe.each(Object.keys(ENGINES))("on %s", (engine) => {
   });
 });
 
+test("nodes that start together on a new database all start", async () => {
+  const url = await newPostgresUrl();
+  const dbs = await Promise.all([1, 2, 3].map(() => connected(url)));
+  await migrate(dbs[0]);
+  const [queue] = await Promise.all(dbs.map(queueOn));
+  expect((await queue.liveNodes()).size).toBe(3);
+});
+
 test("two installations in one database keep their jobs apart", async () => {
   const url = await newPostgresUrl();
   const db = await connected(url);
