@@ -35,7 +35,6 @@ interface WriterListener {
   stored(entries: readonly JournalEntry[], own: readonly JournalEntry[]): void;
 }
 
-const MAX_FAILURES = 3;
 const MAX_COLLISIONS = 20;
 
 /** The jobs to write in a step's transaction. `from` is the version that `before` belongs to. */
@@ -79,32 +78,34 @@ export class Writer {
 
   async commit(given: Input): Promise<Verdict> {
     const { store, node } = this.#services;
-    const failures: unknown[] = [];
-    for (let tries = 0; tries < MAX_COLLISIONS && failures.length < MAX_FAILURES; tries++) {
+    for (let tries = 0; tries < MAX_COLLISIONS; tries++) {
       const { seq, snapshot: before } = this.head;
       const [input, result] = await this.#step(given);
       const { snapshot } = result;
       const entry = { ...entryFor(this.#flow, seq + 1, input, before, result), node };
       const written = await store
         .append(this.#id, entry, snapshot, this.#alongside(input, before, result))
-        .catch((error: unknown) => {
-          failures.push(error);
-          if (error instanceof DatabaseAwayError && !error.sent) return;
-          this.#unsure.add(input.id);
-          this.#inDoubt ||= snapshot !== before;
-        });
-      if (written) {
+        .catch((error: unknown) => ({ error }));
+      if (written === true) {
         this.#settle();
         this.head = { seq: entry.seq, snapshot };
         this.#listener.stored([entry], [entry]);
         return result.verdict;
       }
+      if (written) {
+        const { error } = written;
+        if (error instanceof DatabaseAwayError && !error.sent) throw error;
+        this.#unsure.add(input.id);
+        // A statement that got no answer can commit even after the journal has been read.
+        this.#inDoubt ||= error instanceof DatabaseAwayError && snapshot !== before;
+      }
       await this.catchUp();
-      this.#inDoubt = false;
       const earlier = await store.entryOf(this.#id, input.id);
+      if (earlier && earlier.seq > this.head.seq) await this.catchUp();
       if (earlier) return earlier.verdict;
+      if (written) throw written.error;
     }
-    throw failures.at(-1) ?? new Error("Another writer keeps changing this run.");
+    throw new Error("Another writer keeps changing this run.");
   }
 
   /** The journal can be ahead of memory: another node writes to it, or a commit's acknowledgement is lost. */

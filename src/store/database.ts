@@ -28,8 +28,8 @@ export class DatabaseAwayError extends Error {
 
 /** What PGlite and a Postgres server each supply. */
 export interface Driver {
-  /** Lends a connection that nothing else uses until `work` ends. */
-  borrow<T>(work: (connection: Connection) => Promise<T>): Promise<T>;
+  /** Lends a connection that nothing else uses until `work` ends. A server has `answerMs` for each statement. */
+  borrow<T>(work: (connection: Connection) => Promise<T>, answerMs?: number): Promise<T>;
   /** For a database that other processes can use too. */
   listen?(channel: string, subscriber: Subscriber): Promise<Cancel>;
   close(): Promise<void>;
@@ -70,6 +70,12 @@ export class Database implements FlowDatabase, Connection {
   transaction<T>(work: (tx: Connection) => Promise<T>, idleMs: number = TRANSACTION_LIMIT_MS): Promise<T> {
     const limit = `; set local idle_in_transaction_session_timeout = ${Math.round(idleMs)}`;
     return this.#within(`begin${this.shared ? limit : ""}`, work);
+  }
+
+  /** The same connections, with a server taken to be away once it has been silent for `answerMs`. */
+  hurried(answerMs: number): Database {
+    const driver = this.#driver;
+    return new Database({ ...driver, borrow: (work) => driver.borrow(work, answerMs) }, this.#clock);
   }
 
   /** Other processes can use it too. */

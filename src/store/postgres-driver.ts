@@ -28,18 +28,23 @@ export function postgresDriver(url: string): Driver {
   pool.on("connect", (client) => client.on("error", () => {}));
 
   return {
-    async borrow(work) {
+    async borrow(work, answerMs = TRANSACTION_LIMIT_MS) {
       const client = await pool
         .connect()
         .catch((error: unknown) => Promise.reject(new DatabaseAwayError(error, false)));
-      let broken = false;
-      const run = (query: pg.QueryConfig): Promise<pg.QueryResult> =>
-        client.query(query).catch((error: unknown) => {
-          const answered = error instanceof pg.DatabaseError && !SESSION_OVER.test(error.code ?? "");
-          broken ||= !answered;
-          // pg throws a TypeError for a parameter that it cannot send.
-          throw answered || error instanceof TypeError ? error : new DatabaseAwayError(error, true);
-        });
+      let broken: DatabaseAwayError | undefined;
+      const run = async (query: pg.QueryConfig): Promise<pg.QueryResult> => {
+        if (broken) throw broken;
+        return client
+          .query({ ...query, query_timeout: answerMs } as pg.QueryConfig)
+          .catch((error: unknown) => {
+            const answered = error instanceof pg.DatabaseError && !SESSION_OVER.test(error.code ?? "");
+            // pg throws a TypeError for a parameter that it cannot send.
+            if (answered || error instanceof TypeError) throw error;
+            broken = new DatabaseAwayError(error, true);
+            throw broken;
+          });
+      };
       try {
         return await work({
           async query<Row>(text: string, params: readonly unknown[] = []) {
@@ -50,7 +55,7 @@ export function postgresDriver(url: string): Driver {
           script: async (text) => [await run({ text })].flat().flatMap(({ rows }) => rows),
         });
       } finally {
-        client.release(broken);
+        client.release(broken !== undefined);
       }
     },
     listen: (channel, subscriber) => listenOn(config, channel, subscriber),

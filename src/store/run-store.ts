@@ -7,7 +7,8 @@ export type { JournalEntry };
 
 /** Its messages are the ids of runs that a node other than their holder has changed. */
 export const RUNS_CHANNEL = "ringfence_runs";
-const STEP_IDLE_MS = 5_000;
+/** A caller is waiting on most of these statements, and another node may be waiting on their locks. */
+const STEP_MS = 5_000;
 
 /** What else a write does. */
 export interface Alongside {
@@ -83,7 +84,7 @@ export class RunStore {
   readonly #db: Database;
 
   constructor(db: Database) {
-    this.#db = db;
+    this.#db = db.hurried(STEP_MS);
   }
 
   /** False when the call has a run already. */
@@ -178,7 +179,7 @@ export class RunStore {
       if (written) await also?.(tx);
       return written;
     };
-    return also ? this.#db.transaction(write, STEP_IDLE_MS) : write(this.#db);
+    return also ? this.#db.transaction(write, STEP_MS) : write(this.#db);
   }
 
   async #entries(condition: string, params: unknown[]): Promise<JournalEntry[]> {

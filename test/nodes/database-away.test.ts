@@ -1,8 +1,11 @@
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { STOCK_LINES } from "../../src/core/stock-lines.ts";
+import { DatabaseAwayError } from "../../src/store/database.ts";
 import { PATIENCE_MS } from "../../src/store/patience.ts";
 import { chosen, shop } from "../faults/shop.ts";
 import { cluster } from "../support/cluster.ts";
+import { newDatabase } from "../support/databases.ts";
+import { liveRun } from "../support/live-run.ts";
 import { act, CARRIERS, eventually } from "../support/rig.ts";
 
 /** A call at the question "Shall I order it?", whose node has just lost Postgres. */
@@ -24,6 +27,35 @@ async function outage(carrier, order) {
   };
   return { ...it, call, node, orders, readiness, until, lose };
 }
+
+test("a write that gets no answer stays in doubt, and if it lands after all its effect runs once", async () => {
+  const orders = [];
+  const it = await liveRun(shop({ order: (item) => orders.push(item) }));
+  await it.act("CHOOSE", { item: "4711" });
+  const { store } = it.runtime;
+  const append = store.append.bind(store);
+  let land = async () => {};
+  vi.spyOn(store, "append").mockImplementation(async (...args) => {
+    land = () => append(...args);
+    await it.clock.advance(PATIENCE_MS);
+    throw new DatabaseAwayError("Query read timeout", true);
+  });
+  expect(await it.act("ORDER")).toMatchObject({ success: false, reason: "unavailable" });
+  expect([it.run.inDoubt, orders]).toEqual([true, []]);
+
+  vi.mocked(store.append).mockRestore();
+  await land();
+  await it.run.refresh();
+  await it.runtime.idle();
+  expect([it.run.inDoubt, orders, it.run.view.state]).toEqual([false, ["4711"], "ordered"]);
+});
+
+test("a server that is silent for too long is taken to be away", async () => {
+  const db = await newDatabase();
+  const stalled = db.hurried(20).transaction((tx) => tx.query("select pg_sleep(30)"));
+  await expect(stalled).rejects.toMatchObject({ name: "DatabaseAwayError", sent: true });
+  expect(await db.query("select 1 as one")).toEqual([{ one: 1 }]);
+});
 
 describe.each(CARRIERS)("on %s, while Postgres is away", (carrier) => {
   test("for a moment, the caller holds and the action then goes through once", async () => {
