@@ -84,7 +84,7 @@ export class Run {
     return this.epoch === epochOf(this.snapshot);
   }
 
-  /** A step may have been stored or not, and the database cannot yet say which. */
+  /** An action may have been stored or not, and the database cannot yet say which. */
   get inDoubt(): boolean {
     return this.#writer.inDoubt;
   }
@@ -144,8 +144,8 @@ export class Run {
   }
 
   /** Takes in what other nodes have stored. */
-  refresh(): Promise<void> {
-    return this.#inTurn(() => whilePatient(this.services.clock, () => this.#writer.catchUp()));
+  async refresh(): Promise<void> {
+    await this.#inTurn(() => whilePatient(this.services.clock, () => this.#writer.catchUp()));
   }
 
   /** Waits, outside the mailbox and for at most `ms`, until no effect holds the conversation up. */

@@ -8,7 +8,7 @@ import { versionsTaken } from "../core/upgrade.ts";
 import type { Cancel, Clock } from "../host/clock.ts";
 import { withDeadline } from "../host/deadline.ts";
 import type { Log } from "../host/log.ts";
-import type { Database } from "../store/database.ts";
+import { type Database, TRANSACTION_LIMIT_MS } from "../store/database.ts";
 import { JobQueue, queueOf } from "../store/job-queue.ts";
 import { whilePatient } from "../store/patience.ts";
 import { RUNS_CHANNEL, RunStore } from "../store/run-store.ts";
@@ -56,7 +56,7 @@ export class Runtime {
   /** The database must have been migrated. */
   static async open(db: Database, flows: readonly Flow[], clock: Clock, log: Log): Promise<Runtime> {
     const node = randomUUID();
-    const queue = await JobQueue.open(db, node, queuesOf(flows), log);
+    const queue = await JobQueue.open(db.reserved(TRANSACTION_LIMIT_MS), node, queuesOf(flows), log);
     const runtime = new Runtime(flows, { db, store: new RunStore(db), queue, node, clock, log });
     runtime.#stopListening = await db.listen(RUNS_CHANNEL, {
       message: (id) => runtime.#refresh([id]),

@@ -97,10 +97,13 @@ export class Writer {
         if (error instanceof DatabaseAwayError && !error.sent) throw error;
         this.#unsure.add(input.id);
         // A statement that got no answer can commit even after the journal has been read.
-        this.#inDoubt ||= error instanceof DatabaseAwayError && snapshot !== before;
+        this.#inDoubt ||=
+          error instanceof DatabaseAwayError && input.kind === "action" && snapshot !== before;
       }
-      await this.catchUp();
-      const earlier = await store.entryOf(this.#id, input.id);
+      // No further query may stand between finding the entry and saying so: it could fail.
+      const missed = await this.catchUp();
+      const earlier =
+        missed.find((it) => it.input.id === input.id) ?? (await store.entryOf(this.#id, input.id));
       if (earlier && earlier.seq > this.head.seq) await this.catchUp();
       if (earlier) return earlier.verdict;
       if (written) throw written.error;
@@ -109,18 +112,19 @@ export class Writer {
   }
 
   /** The journal can be ahead of memory: another node writes to it, or a commit's acknowledgement is lost. */
-  async catchUp(): Promise<void> {
+  async catchUp(): Promise<JournalEntry[]> {
     const { store, node } = this.#services;
     const stored = await store.load(this.#id);
     if (!stored) throw new RunGoneError("This run is not in the database.");
     if (stored.flowVersion !== this.#flow.version)
       throw new VersionError(`Version ${stored.flowVersion} of ${this.#flow.name} has taken this run over.`);
-    if (stored.seq === this.head.seq) return;
+    if (stored.seq === this.head.seq) return [];
     const missed = (await store.journal(this.#id, this.head.seq)).filter(({ seq }) => seq <= stored.seq);
     const own = missed.filter((entry) => entry.node === node && this.#unsure.has(entry.input.id));
     this.#settle();
     this.head = { seq: stored.seq, snapshot: stored.snapshot };
     this.#listener.stored(missed, own);
+    return missed;
   }
 
   /** Once the next sequence number is taken, no write that was in doubt can still land. */

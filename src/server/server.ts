@@ -93,7 +93,7 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
   const checkDial = (request: DialRequest): void => void orderOf(request, dialling);
   const ready = async (): Promise<void> => {
     if (calls.draining) throw new Error("The server is stopping.");
-    await withDeadline(clock, READY_MS, "The database", db.query("select")).catch(() =>
+    await withDeadline(clock, READY_MS, "The database", db.reserved(READY_MS).query("select")).catch(() =>
       Promise.reject(new Error("The database does not answer.")),
     );
   };

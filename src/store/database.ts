@@ -1,7 +1,7 @@
 import type { FlowDatabase, Queryable } from "../core/definition.ts";
 import { messageOf } from "../core/errors.ts";
 import type { Cancel, Clock } from "../host/clock.ts";
-import { withDeadline } from "../host/deadline.ts";
+import { withDeadline, within } from "../host/deadline.ts";
 
 export interface Connection extends Queryable {
   /** Runs several statements, with no parameters, and gives the rows of all. */
@@ -28,7 +28,7 @@ export class DatabaseAwayError extends Error {
 
 /** What PGlite and a Postgres server each supply. */
 export interface Driver {
-  /** Lends a connection that nothing else uses until `work` ends. A server has `answerMs` for each statement. */
+  /** Lends a connection that nothing else uses until `work` ends. With `answerMs`, it is a reserved one. */
   borrow<T>(work: (connection: Connection) => Promise<T>, answerMs?: number): Promise<T>;
   /** For a database that other processes can use too. */
   listen?(channel: string, subscriber: Subscriber): Promise<Cancel>;
@@ -72,8 +72,11 @@ export class Database implements FlowDatabase, Connection {
     return this.#within(`begin${this.shared ? limit : ""}`, work);
   }
 
-  /** The same connections, with a server taken to be away once it has been silent for `answerMs`. */
-  hurried(answerMs: number): Database {
+  /**
+   * For Ringfence's own statements: connections that no flow's slow transactions can use up, on which a server
+   * is taken to be away once it has been silent for `answerMs`.
+   */
+  reserved(answerMs: number): Database {
     const driver = this.#driver;
     return new Database({ ...driver, borrow: (work) => driver.borrow(work, answerMs) }, this.#clock);
   }
@@ -95,7 +98,7 @@ export class Database implements FlowDatabase, Connection {
   };
 
   close(): Promise<void> {
-    return this.#driver.close();
+    return within(this.#clock, CONNECTION_WAIT_MS, this.#driver.close());
   }
 
   #within<T>(begin: string, work: (tx: Connection) => Promise<T>): Promise<T> {
@@ -115,17 +118,21 @@ export class Database implements FlowDatabase, Connection {
           use(() => connection.query<Row>(sql, params)),
         script: (sql) => use(() => connection.script(sql)),
       };
-      await connection.script(begin);
+      let committing = false;
       try {
+        await connection.script(begin);
         const result = await withDeadline(this.#clock, TRANSACTION_LIMIT_MS, "A transaction", work(tx));
         open = false;
+        committing = true;
         // After a failed statement, a bare commit rolls back and reports success. The select makes that an error.
         await connection.script(failure ? "select; commit" : "commit");
         return result;
       } catch (error) {
         open = false;
         await connection.script("rollback").catch(() => {});
-        throw error;
+        throw error instanceof DatabaseAwayError && !committing
+          ? new DatabaseAwayError(error.cause, false)
+          : error;
       }
     });
   }

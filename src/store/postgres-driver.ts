@@ -11,6 +11,11 @@ import { listenOn } from "./postgres-listener.ts";
 /** The server is shutting down or starting, or has ended the session. */
 const SESSION_OVER = /^(08|57P0|25P03)/;
 
+function newPool(config: pg.PoolConfig): pg.Pool {
+  // A lost connection is also an event, which ends the process if nothing listens. Queries report it anyway.
+  return new pg.Pool(config).on("error", () => {}).on("connect", (client) => client.on("error", () => {}));
+}
+
 export function postgresDriver(url: string): Driver {
   const types = new pg.TypeOverrides();
   types.setTypeParser(pg.types.builtins.INT8, parseBigint);
@@ -22,13 +27,11 @@ export function postgresDriver(url: string): Driver {
     keepAlive: true,
     types,
   };
-  const pool = new pg.Pool(config);
-  // A lost connection is also an event, which ends the process if nothing listens. Queries report it anyway.
-  pool.on("error", () => {});
-  pool.on("connect", (client) => client.on("error", () => {}));
+  const [flows, reserved] = [newPool(config), newPool(config)];
 
   return {
-    async borrow(work, answerMs = TRANSACTION_LIMIT_MS) {
+    async borrow(work, answerMs) {
+      const pool = answerMs === undefined ? flows : reserved;
       const client = await pool
         .connect()
         .catch((error: unknown) => Promise.reject(new DatabaseAwayError(error, false)));
@@ -59,6 +62,6 @@ export function postgresDriver(url: string): Driver {
       }
     },
     listen: (channel, subscriber) => listenOn(config, channel, subscriber),
-    close: () => pool.end(),
+    close: async () => void (await Promise.all([flows.end(), reserved.end()])),
   };
 }

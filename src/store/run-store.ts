@@ -84,7 +84,7 @@ export class RunStore {
   readonly #db: Database;
 
   constructor(db: Database) {
-    this.#db = db.hurried(STEP_MS);
+    this.#db = db.reserved(STEP_MS);
   }
 
   /** False when the call has a run already. */

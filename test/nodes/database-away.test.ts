@@ -52,9 +52,36 @@ test("a write that gets no answer stays in doubt, and if it lands after all its 
 
 test("a server that is silent for too long is taken to be away", async () => {
   const db = await newDatabase();
-  const stalled = db.hurried(20).transaction((tx) => tx.query("select pg_sleep(30)"));
-  await expect(stalled).rejects.toMatchObject({ name: "DatabaseAwayError", sent: true });
-  expect(await db.query("select 1 as one")).toEqual([{ one: 1 }]);
+  const stall = (handle) => handle.query("select pg_sleep(30)");
+  await expect(stall(db.reserved(20))).rejects.toMatchObject({ name: "DatabaseAwayError", sent: true });
+  // Its commit was never sent.
+  await expect(db.reserved(20).transaction(stall)).rejects.toMatchObject({
+    name: "DatabaseAwayError",
+    sent: false,
+  });
+  expect(await db.reserved(30_000).query("select 1 as one")).toEqual([{ one: 1 }]);
+});
+
+test("an action that proves to be stored is reported so, whatever fails next", async () => {
+  const it = await liveRun(shop());
+  const { store } = it.runtime;
+  const append = store.append.bind(store);
+  vi.spyOn(store, "append").mockImplementationOnce(async (...args) => {
+    await append(...args);
+    await it.clock.advance(PATIENCE_MS);
+    throw new DatabaseAwayError("Connection lost", true);
+  });
+  vi.spyOn(store, "entryOf").mockRejectedValue(new DatabaseAwayError("Away", false));
+  expect(await it.act("CHOOSE", { item: "4711" })).toMatchObject({ success: true, state: "chosen" });
+});
+
+test("a flow's slow transactions cannot keep a step from being stored", async () => {
+  const it = await liveRun(shop());
+  const slow = Promise.withResolvers();
+  const held = Array.from({ length: 12 }, () => it.db.transaction(() => slow.promise));
+  expect(await it.act("CHOOSE", { item: "4711" })).toMatchObject({ success: true });
+  slow.resolve();
+  await Promise.all(held);
 });
 
 describe.each(CARRIERS)("on %s, while Postgres is away", (carrier) => {
