@@ -34,6 +34,13 @@ function pageRoutes(): Hono {
 
 export function createApp({ carriers, api, ready, log }: AppOptions): Hono {
   const app = new Hono();
+  // bodyLimit copies a request that has no length, which the Node adapter's stand-in for a Request does not allow.
+  app.use((c, next) => {
+    const { method, headers } = c.req.raw;
+    if (!headers.has("content-length") && c.req.raw.body)
+      c.req.raw = new Request(c.req.url, { method, headers, body: c.req.raw.body, duplex: "half" });
+    return next();
+  });
   app.use(
     bodyLimit({
       maxSize: MAX_BODY_BYTES,
