@@ -1,5 +1,7 @@
 import type { MiddlewareHandler } from "hono";
+import type { Queryable } from "../core/definition.ts";
 import { sameSecret } from "../host/same-secret.ts";
+import { OperatorStore } from "../store/operator-store.ts";
 
 /** Who has made a request. */
 export interface Principal {
@@ -12,24 +14,32 @@ export interface Authenticated {
   Variables: { principal: Principal };
 }
 
-const ADMIN: Principal = { name: "admin", permissions: ["view", "administer"] };
+export const ADMIN: Principal = { name: "admin", permissions: ["view", "administer"] };
 
 /** Being on loopback grants nothing: through a tunnel to a carrier, every request looks local. */
-export function authenticate(adminToken: string): MiddlewareHandler<Authenticated> {
+export function authenticate(adminToken: string, db: Queryable): MiddlewareHandler<Authenticated> {
+  const operators = new OperatorStore(db);
   return async (c, next) => {
     const [, token = ""] = /^Bearer +(.*)$/i.exec(c.req.header("authorization") ?? "") ?? [];
-    if (!sameSecret(token, adminToken))
-      return c.json({ error: "Send ADMIN_TOKEN as a bearer token." }, 401, { "www-authenticate": "Bearer" });
-    c.set("principal", ADMIN);
+    // ADMIN_TOKEN needs no database. An operator is looked up each time, so a removal holds at once on every node.
+    const principal = sameSecret(token, adminToken) ? ADMIN : await operators.withToken(token);
+    if (!principal) {
+      const error = "Send ADMIN_TOKEN, or an operator's token, as a bearer token.";
+      return c.json({ error }, 401, { "www-authenticate": "Bearer" });
+    }
+    c.set("principal", principal);
     c.header("cache-control", "no-store");
     return next();
   };
 }
 
+export function lacks({ name }: Principal, permission: string): { error: string } {
+  return { error: `${name} lacks the permission "${permission}".` };
+}
+
 export function needs(permission: "view" | "administer"): MiddlewareHandler<Authenticated> {
   return async (c, next) => {
-    const { name, permissions } = c.get("principal");
-    if (permissions.includes(permission)) return next();
-    return c.json({ error: `${name} lacks the permission "${permission}".` }, 403);
+    const principal = c.get("principal");
+    return principal.permissions.includes(permission) ? next() : c.json(lacks(principal, permission), 403);
   };
 }

@@ -2,6 +2,8 @@ import { Hono } from "hono";
 import { RunGoneError, VersionError } from "../runtime/errors.ts";
 import { DatabaseAwayError } from "../store/database.ts";
 import { type Authenticated, authenticate } from "./access.ts";
+import { approvalRoutes } from "./approvals-api.ts";
+import { operatorRoutes } from "./operators-api.ts";
 import { type RunsOptions, runRoutes } from "./runs-api.ts";
 
 export interface ApiOptions extends RunsOptions {
@@ -11,7 +13,9 @@ export interface ApiOptions extends RunsOptions {
 /** The routes that need no call, and so can be served to a command in its own process too. */
 export function apiRoutes(options: ApiOptions): Hono<Authenticated> {
   return new Hono<Authenticated>()
-    .use(authenticate(options.adminToken))
+    .use(authenticate(options.adminToken, options.runtime.services.db))
+    .route("/approvals", approvalRoutes(options.runtime))
+    .route("/operators", operatorRoutes(options.runtime.services))
     .route("/runs", runRoutes(options))
     .onError((error, c) => {
       if (error instanceof RunGoneError)

@@ -5,8 +5,9 @@ import { ConfigError } from "../host/config-error.ts";
 import type { Connection, Database } from "./database.ts";
 import runsAndJournal from "./migrations/001-runs-and-journal.ts";
 import durableRuns from "./migrations/002-durable-runs.ts";
+import operators from "./migrations/003-operators.ts";
 
-const OWN_MIGRATIONS = [runsAndJournal, durableRuns];
+const OWN_MIGRATIONS = [runsAndJournal, durableRuns, operators];
 
 /** Brings Ringfence's tables and the flow's up to date, all or nothing. */
 export function migrate(db: Database, flow?: Pick<Flow, "name" | "migrations">): Promise<void> {

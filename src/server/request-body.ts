@@ -1,0 +1,20 @@
+import { z } from "zod";
+import { listOf } from "../core/words.ts";
+
+/** A JSON body with these fields and no others. Each field's messages follow its name: "must be …". */
+export function bodyOf<TShape extends z.ZodRawShape>(
+  example: string,
+  shape: TShape,
+): z.ZodObject<TShape, z.core.$strict> {
+  return z.strictObject(shape, {
+    error: (issue) =>
+      issue.code === "unrecognized_keys"
+        ? `takes no ${listOf(issue.keys, "or")}`
+        : `must be a JSON object, such as ${example}`,
+  });
+}
+
+export function problemsIn({ issues }: z.ZodError): { error: string } {
+  const problems = issues.map(({ path, message }) => `${String(path[0] ?? "The body")} ${message}.`);
+  return { error: [...new Set(problems)].join(" ") };
+}
