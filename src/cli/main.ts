@@ -4,13 +4,14 @@ import { Command, CommanderError, Option } from "commander";
 import { FlowError, messageOf } from "../core/errors.ts";
 import { ConfigError } from "../host/config-error.ts";
 import { PACKAGE_ROOT } from "../host/package-files.ts";
+import { addApprovalCommands } from "./approval-commands.ts";
 import { addInput, phoneNumber, ringSeconds } from "./arguments.ts";
 import type { CallOptions } from "./call.ts";
 import type { DialOptions } from "./dial.ts";
 import { pressTurn, sayTurn, type Turn, wavTurn } from "./turns.ts";
 import { UsageError } from "./usage-error.ts";
 
-const FLOW = "a shipped flow's name (bank, reminder, verify) or a path";
+const FLOW = "a shipped flow's name (bank, refund, reminder, verify) or a path";
 const CARRIERS = ["twilio", "telnyx"];
 const FAILED = 1;
 const UNUSABLE_INPUT = 2;
@@ -77,6 +78,8 @@ program
   .action(async (flow: string | undefined, { live = false }: { live?: boolean }) => {
     if (!(await (await import("./doctor.ts")).doctor(flow, live))) process.exitCode = FAILED;
   });
+
+addApprovalCommands(program);
 
 try {
   await program.parseAsync();

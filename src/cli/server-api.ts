@@ -1,12 +1,27 @@
 import { ConfigError } from "../host/config-error.ts";
+import { isOperatorToken } from "../store/operator-store.ts";
 import { UsageError } from "./usage-error.ts";
 
 const REQUEST_LIMIT_MS = 20_000;
+const MAX_PAGES = 200;
 
 /** With a body it is a POST, unless `method` says otherwise. */
 export type Api = (path: string, body?: object, method?: string) => Promise<unknown>;
 
 type Send = (path: string, init: RequestInit) => Promise<Response>;
+
+/** A request that was answered, and refused. */
+export class ApiError extends Error {
+  override name = "ApiError";
+  readonly status: number;
+  readonly body: unknown;
+
+  constructor(message: string, status: number, body: unknown) {
+    super(message);
+    this.status = status;
+    this.body = body;
+  }
+}
 
 export function apiAt(url: string, token: string): Api {
   const send: Send = (path, init) =>
@@ -25,9 +40,15 @@ export function apiThrough(send: Send, who: string, token: string): Api {
     });
     const json: unknown = await response.json().catch(() => ({}));
     if (response.ok) return json;
-    if (response.status === 401) throw new ConfigError(`${who} has another ADMIN_TOKEN.`);
+    if (response.status === 401) {
+      throw new ConfigError(
+        isOperatorToken(token)
+          ? `${who} does not know this OPERATOR_TOKEN. It may have been rotated, or its operator removed.`
+          : `${who} has another ADMIN_TOKEN.`,
+      );
+    }
     const message = String(Object(json).error ?? `${who} answered ${response.status}.`);
-    throw response.status === 400 ? new UsageError(message) : new Error(message);
+    throw response.status === 400 ? new UsageError(message) : new ApiError(message, response.status, json);
   };
 }
 
@@ -36,4 +57,17 @@ export function isUp(url: string): Promise<boolean> {
   return fetch(`${url}/healthz`, { signal: AbortSignal.timeout(REQUEST_LIMIT_MS) })
     .then(async (response) => Object(await response.json()).ok === true)
     .catch(() => false);
+}
+
+/** Every item of `GET /api/<name>`, whose pages are `{ <name>, next }`. */
+export async function allPages(api: Api, name: string): Promise<unknown[]> {
+  const items: unknown[] = [];
+  for (let pages = 0, query = ""; pages < MAX_PAGES; pages++) {
+    const page = Object(await api(`/${name}${query}`)) as Record<string, unknown>;
+    items.push(...[page[name]].flat());
+    if (typeof page.next !== "string") return items;
+    query = `?after=${encodeURIComponent(page.next)}`;
+  }
+  console.error(`Only the first ${items.length} ${name} are listed. The API has the rest.`);
+  return items;
 }
