@@ -1,5 +1,6 @@
 import { createHash, randomUUID } from "node:crypto";
 import { expect, test } from "vitest";
+import { decide } from "../../src/server/decide.ts";
 import { FakeClock } from "../../src/testing/fake-clock.ts";
 import expenses, { DAY_MS } from "./expenses.ts";
 import { claim, node } from "./node.ts";
@@ -183,6 +184,15 @@ test("a repeated decision applies once and says so, at any node and even at the 
     status: 409,
     body: { error: "first has approved this request already." },
   });
+});
+
+test("a repeat that comes while the first is being stored is known for a repeat", async () => {
+  const it = await office();
+  const { runId, digest } = await claim(it);
+  const deny = (run) =>
+    decide(run, { name: "first", permissions: ["approve"] }, { decision: "denied", digest, note: "" });
+  const outcomes = await it.runtime.use(runId, (run) => Promise.all([deny(run), deny(run)]));
+  expect(outcomes).toMatchObject([{ repeated: false }, { repeated: true }]);
 });
 
 test("of two operators who race on two nodes, one decides, and the other is told who did", async () => {
