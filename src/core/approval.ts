@@ -32,12 +32,6 @@ export interface Approval extends Shown {
   deadline?: number;
 }
 
-/** What the API adds to a decision, for an auditor: what lies behind its digest, and what its operator could do. */
-export interface Witnessed {
-  shown?: Shown;
-  permissions?: readonly string[];
-}
-
 export function shownOf({ digest: _, deadline: __, ...shown }: Approval): Shown {
   return shown;
 }
@@ -106,7 +100,7 @@ export function approvalOf(
 export function judgeDecision(
   flow: Flow,
   snapshot: Snapshot,
-  { decision, digest, operator, note, permissions }: InputOf<"decision"> & Witnessed,
+  { decision, digest, operator, note, permissions }: InputOf<"decision">,
 ): { accepted: true; event: AnyEventObject } | Refusal {
   const { approval } = snapshot;
   if (!approval) return refusal("stale", "This run is not waiting for an operator.");

@@ -1,3 +1,4 @@
+import type { Shown } from "./approval.ts";
 import type { Json, JsonObject } from "./json.ts";
 import type { Snapshot } from "./snapshot.ts";
 
@@ -63,6 +64,12 @@ export const DECISIONS = ["approved", "denied"] as const;
 
 export type Decision = (typeof DECISIONS)[number];
 
+/** For an auditor: what lies behind a decision's digest, and what its operator could do. */
+export interface Witnessed {
+  shown?: Shown;
+  permissions?: readonly string[];
+}
+
 /** The run of the same caller's last call, which did not reach its end. */
 export interface EarlierRun {
   identity: string;
@@ -75,7 +82,7 @@ export interface EarlierRun {
 export type Request =
   | { kind: "action"; action: string; params: Json; turn: number; evidence?: Evidence }
   | { kind: "lookup"; tool: string; params: Json }
-  | { kind: "decision"; decision: Decision; digest: string; operator: string; note: string }
+  | ({ kind: "decision"; decision: Decision; digest: string; operator: string; note: string } & Witnessed)
   | { kind: "unpark"; operator: string; settled?: { key: string; outcome: EffectOutcome } }
   /** `before` lets a journal be replayed from here without the older version's code. */
   | { kind: "upgrade"; from: number; to: number; before: Snapshot };

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
-import { permissionsIn, shownOf, USUAL_PERMISSION, type Witnessed } from "../core/approval.ts";
-import type { Decision } from "../core/input.ts";
+import { permissionsIn, shownOf, USUAL_PERMISSION } from "../core/approval.ts";
+import type { Decision, Witnessed } from "../core/input.ts";
 import type { Refusal } from "../core/judge.ts";
 import type { Run } from "../runtime/run.ts";
 import { decisionOn, type StoredDecision } from "../store/approval-store.ts";

@@ -1,4 +1,4 @@
-import type { Approval, Witnessed } from "../core/approval.ts";
+import type { Approval } from "../core/approval.ts";
 import type { Queryable } from "../core/definition.ts";
 import type { Input, InputOf } from "../core/input.ts";
 import type { Snapshot } from "../core/snapshot.ts";
@@ -16,7 +16,7 @@ export interface Place {
   id: string;
 }
 
-export type StoredDecision = InputOf<"decision"> & Witnessed;
+export type StoredDecision = InputOf<"decision">;
 
 const BATCH = 200;
 const MAX_BATCHES = 10;

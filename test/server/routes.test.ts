@@ -82,7 +82,7 @@ test("it is alive, but not ready, while the database is away", async () => {
   const statuses = () =>
     Promise.all(["/healthz", "/readyz"].map(async (path) => (await fetch(it.server.url + path)).status));
   expect(await statuses()).toEqual([200, 200]);
-  vi.spyOn(it.db, "query").mockRejectedValueOnce(new Error("Away"));
+  vi.spyOn(it.db, "reserved").mockReturnValueOnce({ query: () => Promise.reject(new Error("Away")) });
   expect(await statuses()).toEqual([200, 503]);
 });
 
