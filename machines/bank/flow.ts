@@ -1,5 +1,8 @@
-import { choice, DeclinedError, defineFlow, digits, money, type Secret, say, secret } from "ringfence";
+import { DeclinedError, defineFlow, say } from "ringfence";
 import { assign } from "xstate";
+import { actions } from "./actions.ts";
+import { context } from "./context.ts";
+import { isUnfinished, recalled } from "./last-call.ts";
 import { getAccounts, getTransactions } from "./lookups.ts";
 import { signIn } from "./sign-in.ts";
 import { migrations } from "./tables.ts";
@@ -8,8 +11,11 @@ import { checkEligibility, transfer } from "./transfer.ts";
 export default defineFlow({
   name: "bank",
   version: 3,
-  // Version 2 has the same states and context.
-  upgrades: { 2: (run) => run },
+  upgrades: {
+    2: ({ state, context }) => ({
+      context: { ...context, news: "", outcome: state === "signedIn.transferred" ? "sent" : "" },
+    }),
+  },
   identity: ({ customerId }) => customerId,
   title: "Maple Bank",
   persona: "You answer the phone for Maple Bank and help with transfers. Be brief and patient.",
@@ -17,54 +23,8 @@ export default defineFlow({
   migrations,
   // With no number set, a caller who asks for a person is told that there is none.
   targets: process.env.BANK_DESK ? { person: process.env.BANK_DESK } : {},
-  context: {
-    claim: { id: "", pin: { secret: "" } as Secret },
-    wrongTries: 0,
-    customerId: "",
-    linkedEnding: "",
-    accounts: [] as string[],
-    account: "",
-    amountCents: 0,
-    feeCents: 0,
-    objection: "",
-    reference: "",
-  },
-  actions: {
-    SUBMIT_ID: {
-      description: "The caller gave their customer number",
-      params: { id: digits(6, { label: "customer number" }) },
-    },
-    SUBMIT_PIN: {
-      description: "The caller keyed in their PIN",
-      params: { pin: secret(digits(4, { label: "PIN" })) },
-    },
-    SELECT_ACCOUNT: {
-      description: "The caller chose the account to send from",
-      params: { account: choice(["checking", "savings"]) },
-    },
-    SUBMIT_AMOUNT: { description: "The caller said how much to send", params: { amount: money() } },
-    CONFIRM: {
-      description: "The caller said that the read-back is right",
-      consent: { effects: ["transfer"] },
-      key: "1",
-    },
-    ACCEPT_TERMS: {
-      description: "The caller agreed to the fee",
-      consent: { effects: ["transfer"] },
-      key: "1",
-    },
-    NEW_TRANSFER: {
-      description: "The caller wants another transfer",
-      phrases: ["transfer", "another"],
-      key: "1",
-    },
-    CANCEL: {
-      description: "The caller said no, or wants to change something",
-      phrases: ["no", "cancel"],
-      key: "2",
-    },
-    COMPLETE: { description: "The caller needs nothing more", phrases: ["goodbye"], key: "9" },
-  },
+  context,
+  actions,
   effects: { signIn, checkEligibility, transfer },
   tools: { getAccounts, getTransactions },
   machine: {
@@ -126,6 +86,17 @@ export default defineFlow({
           COMPLETE: "done",
           "call.start_over": ".selectingAccount",
           "call.cancel": { target: ".anythingElse", actions: say("All right.") },
+          "call.rang_back": [
+            {
+              guard: ({ event }) => isUnfinished(event),
+              target: ".offeringResume",
+              actions: [assign(({ event }) => recalled(event)), say("{news}")],
+            },
+            {
+              guard: ({ event }) => event.context.outcome !== "",
+              actions: [assign(({ event }) => recalled(event)), say("{news}")],
+            },
+          ],
         },
         initial: "selectingAccount",
         states: {
@@ -140,7 +111,27 @@ export default defineFlow({
               },
             },
           },
+          offeringResume: {
+            meta: {
+              prompt:
+                "To go on with it, say continue or press 3. For a new transfer, choose checking or savings.",
+            },
+            on: {
+              RESUME: [
+                { guard: ({ context }) => context.amountCents > 0, target: "checkingEligibility" },
+                { target: "enteringAmount" },
+              ],
+              SELECT_ACCOUNT: {
+                guard: ({ context, event }) => context.accounts.includes(event.account),
+                meta: { refusal: "You do not have that kind of account." },
+                target: "enteringAmount",
+                actions: assign({ account: ({ event }) => event.account }),
+              },
+              CANCEL: "selectingAccount",
+            },
+          },
           enteringAmount: {
+            entry: assign({ outcome: "" }),
             meta: { prompt: "How much would you like to send from {account}?" },
             on: {
               SUBMIT_AMOUNT: {
@@ -191,6 +182,7 @@ export default defineFlow({
             },
           },
           transferring: {
+            entry: assign({ outcome: "moving" }),
             // The result must be heard, so the caller cannot leave from here.
             on: { COMPLETE: {}, "call.start_over": {}, "call.cancel": {} },
             invoke: {
@@ -201,19 +193,28 @@ export default defineFlow({
                 amountCents,
                 feeCents,
               }),
-              onDone: { target: "transferred", actions: assign(({ event }) => event.output.send) },
+              onDone: {
+                target: "transferred",
+                actions: assign(({ event }) => ({ ...event.output.send, outcome: "sent" })),
+              },
               onError: [
                 {
                   guard: ({ event }) => event.error instanceof DeclinedError,
                   target: "anythingElse",
                   actions: [
-                    assign({ objection: ({ event }) => (event.error as DeclinedError).message }),
+                    assign({
+                      outcome: "failed",
+                      objection: ({ event }) => (event.error as DeclinedError).message,
+                    }),
                     say("Nothing has been sent. {objection}"),
                   ],
                 },
                 {
                   target: "anythingElse",
-                  actions: say("That transfer did not go through, and it has cost you nothing."),
+                  actions: [
+                    assign({ outcome: "failed" }),
+                    say("That transfer did not go through, and it has cost you nothing."),
+                  ],
                 },
               ],
             },
