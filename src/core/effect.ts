@@ -24,7 +24,7 @@ export interface RetryPolicy {
   delayMs: number;
   /** Defaults to 60 s. */
   maxDelayMs: number;
-  /** Which failures are worth another attempt. An unknown outcome always is. */
+  /** Which failures are worth another attempt. An unknown outcome always is, and a `DeclinedError` never. */
   when?: (error: unknown) => boolean;
 }
 

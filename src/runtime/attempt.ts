@@ -25,18 +25,25 @@ export interface Attempt {
   signal: AbortSignal;
 }
 
-const CUT_OFF = ["ECONNRESET", "EPIPE", "ETIMEDOUT", "UND_ERR_SOCKET", "ECONNABORTED"];
+const CUT_OFF = [
+  "ECONNRESET",
+  "EPIPE",
+  "ETIMEDOUT",
+  "UND_ERR_SOCKET",
+  "ECONNABORTED",
+  "ERR_STREAM_PREMATURE_CLOSE",
+];
 /** Postgres has rolled the transaction back, and asks for it to be tried again. */
 const COLLISIONS = ["40001", "40P01"];
 const MAX_CAUSES = 5;
 
-/** A request that timed out or lost its connection may have been carried out. */
+/** A request that timed out, was aborted or lost its connection may have been carried out. */
 function leavesDoubt(error: unknown): boolean {
   for (let depth = 0, at = error; at instanceof Error && depth < MAX_CAUSES; depth++, at = at.cause) {
     if (at instanceof DeclinedError) return false;
     if (at instanceof UnknownOutcomeError || at instanceof DatabaseAwayError) return true;
     if (CUT_OFF.includes(Object(at).code)) return true;
-    if (/(Timeout|Connection)Error\b/.test(`${at.name} ${at.constructor.name}`)) return true;
+    if (/(Timeout|Connection|Abort)Error\b/.test(`${at.name} ${at.constructor.name}`)) return true;
   }
   return false;
 }
@@ -54,6 +61,7 @@ export async function attempt({
 }: Attempt): Promise<AttemptResult> {
   const opened: string[] = [];
   let usedOnce = false;
+  let written = false;
   /** The failure that `once` has stored. */
   let certain: unknown = Symbol();
   const failureOf = (error: unknown): Failure => ({
@@ -87,6 +95,7 @@ export async function attempt({
           return failureOf(error);
         }
       });
+      written = ending.status === "done";
       if (ending.status === "done") return ending.output as T;
       const kinds = { declined: DeclinedError, secret_lost: SecretLostError };
       certain = new (ending.cause ? kinds[ending.cause] : Error)(ending.error);
@@ -97,8 +106,10 @@ export async function attempt({
   try {
     output = await effect.run(structuredClone(input) as never, scope);
   } catch (error) {
-    if (leavesDoubt(error)) return { status: "unknown", why: secrets.scrub(messageOf(error)) };
     const sure = error === certain || error instanceof DeclinedError;
+    // What `once` has committed stays, whatever is thrown after it.
+    if (leavesDoubt(error) || (written && !sure))
+      return { status: "unknown", why: secrets.scrub(messageOf(error)) };
     return { ...failureOf(error), certain: sure, passing: error !== certain && passing(error) };
   }
   try {
@@ -111,7 +122,7 @@ export async function attempt({
 
 function wanted({ retry }: Effect, error: unknown): boolean {
   try {
-    return retry?.when?.(error) === true;
+    return !(error instanceof DeclinedError) && retry?.when?.(error) === true;
   } catch {
     return false;
   }

@@ -36,89 +36,106 @@ export function timerFact(key: string, { correlationId }: OpenTimer): Draft<Fact
   };
 }
 
+interface OwnAttempt {
+  key: string;
+  open: OpenEffect;
+  /** `over`: it has ended or passed its time limit, and the journal is being told. */
+  stage: "waiting" | "running" | "over";
+  /** Of its pause, and then of its time limit. */
+  cancel: Cancel;
+  abort: AbortController;
+}
+
 /** Runs one run's effects and timers in this process, and reports what comes of them as inputs. */
 export class Jobs {
   readonly #options: JobsOptions;
-  /** By key. An attempt that has been overtaken goes on, as it may yet succeed. */
-  readonly #stops = new Map<string, Cancel[]>();
-  readonly #running = new Set<string>();
+  readonly #timers = new Map<string, Cancel>();
+  readonly #attempts = new Set<OwnAttempt>();
 
   constructor(options: JobsOptions) {
     this.#options = options;
   }
 
   get idle(): boolean {
-    return this.#stops.size === 0;
+    return this.#timers.size + this.#attempts.size === 0;
   }
 
   /** Whether the effect's present attempt is this process's, and has not yet been journalled. */
   isRunning(key: string, open: OpenEffect): boolean {
-    return this.#running.has(`${key}#${attemptOf(open)}`);
+    return [...this.#attempts].some((own) => own.key === key && attemptOf(own.open) === attemptOf(open));
   }
 
   /** Stops whatever the snapshot no longer lists, and sets its timers. Any node may, as each fires once. */
-  follow({ effects, timers }: Snapshot): void {
+  follow({ effects, timers }: Pick<Snapshot, "effects" | "timers">): void {
     const { clock, report } = this.#options;
-    for (const key of this.#stops.keys()) if (!(key in effects || key in timers)) this.#stop(key);
+    for (const own of this.#attempts) {
+      const listed = effects[own.key];
+      // An attempt that has been overtaken while it runs goes on, as it may yet succeed.
+      if (listed && (own.stage === "running" || attemptOf(listed) === attemptOf(own.open))) continue;
+      this.#attempts.delete(own);
+      own.cancel();
+      // A result closes the effect too, and that is no reason to abort what it has left running.
+      if (own.stage === "running") own.abort.abort();
+    }
+    for (const [key, cancel] of this.#timers) {
+      if (key in timers) continue;
+      this.#timers.delete(key);
+      cancel();
+    }
     for (const [key, timer] of Object.entries(timers)) {
       const ms = timer.dueAt - clock.now();
-      if (this.#stops.has(key) || ms > HORIZON_MS) continue;
-      this.#stops.set(key, [clock.after(ms, () => void report(timerFact(key, timer)))]);
+      if (this.#timers.has(key) || ms > HORIZON_MS) continue;
+      this.#timers.set(
+        key,
+        clock.after(ms, () => void report(timerFact(key, timer))),
+      );
     }
   }
 
   /** Only for the node that stored the step which opened this attempt. */
   start(key: string, open: OpenEffect): void {
     const { clock, track } = this.#options;
-    const name = `${key}#${attemptOf(open)}`;
-    const abort = new AbortController();
-    const run = (): void => track(this.#run(key, open, abort).finally(() => this.#running.delete(name)));
+    const own: OwnAttempt = { key, open, stage: "waiting", cancel() {}, abort: new AbortController() };
+    const run = (): void => track(this.#run(own).finally(() => this.#attempts.delete(own)));
     const ms = (open.dueAt ?? 0) - clock.now();
-    const stops = [
-      ...(this.#stops.get(key) ?? []),
-      () => abort.abort(),
-      () => void this.#running.delete(name),
-    ];
-    this.#running.add(name);
-    this.#stops.set(key, ms > 0 ? [...stops, clock.after(ms, run)] : stops);
-    if (ms <= 0) run();
+    this.#attempts.add(own);
+    if (ms > 0) own.cancel = clock.after(ms, run);
+    else run();
   }
 
   stopAll(): void {
-    for (const key of this.#stops.keys()) this.#stop(key);
+    this.follow({ effects: {}, timers: {} });
   }
 
-  #stop(key: string): void {
-    for (const stop of this.#stops.get(key) ?? []) stop();
-    this.#stops.delete(key);
-  }
-
-  async #run(key: string, open: OpenEffect, abort: AbortController): Promise<void> {
-    const { flow, clock, snapshot, report } = this.#options;
-    const tell = (result: AttemptResult): Promise<void> =>
-      report(factAfter(result, { flow, snapshot: snapshot(), key, open, now: clock.now() }));
-    const isLatest = (): boolean =>
-      snapshot().effects[key]?.attempt === open.attempt && key in snapshot().effects;
-    if (!isLatest()) return;
+  async #run(own: OwnAttempt): Promise<void> {
+    const { flow, clock, snapshot } = this.#options;
+    const { key, open, abort } = own;
     const { recorded } = snapshot();
-    if (recorded) return tell(fromRecord(recorded, open));
+    if (recorded) return this.#tell(own, fromRecord(recorded, open));
     const work = workOf(flow, open);
-    if (!work) return tell({ status: "unknown", why: `The flow lacks ${titleOf(open)}.`, final: true });
+    if (!work)
+      return this.#tell(own, { status: "unknown", why: `The flow lacks ${titleOf(open)}.`, final: true });
 
-    // A result closes the effect too, and that is no reason to abort what it has left running.
-    const limit = new AbortController();
-    const cancelLimit = clock.after(work.effect.timeoutMs, () => {
-      if (isLatest()) void tell({ status: "unknown", why: `It took more than ${work.effect.timeoutMs} ms.` });
-      limit.abort();
+    let timedOut: Promise<void> | undefined;
+    own.stage = "running";
+    own.cancel = clock.after(work.effect.timeoutMs, () => {
+      timedOut = this.#tell(own, {
+        status: "unknown",
+        why: `It took more than ${work.effect.timeoutMs} ms.`,
+      });
+      abort.abort();
     });
-    const pass = (): void => limit.abort();
-    abort.signal.addEventListener("abort", pass);
-    const result = await attempt({ ...this.#options, ...work, key, open, signal: limit.signal });
-    abort.signal.removeEventListener("abort", pass);
-    cancelLimit();
-    if (result.status === "done" || (isLatest() && !limit.signal.aborted)) await tell(result);
-    else if (result.status === "failed" && abort.signal.aborted)
-      await tell({ ...result, certain: true, passing: false });
+    const result = await attempt({ ...this.#options, ...work, key, open, signal: abort.signal });
+    own.cancel();
+    if (result.status === "done" || !timedOut) await this.#tell(own, result);
+    await timedOut;
+  }
+
+  /** Even a result that is late is journalled. That write also shows this process what others have done since. */
+  #tell(own: OwnAttempt, result: AttemptResult): Promise<void> {
+    const { flow, clock, snapshot, report } = this.#options;
+    own.stage = "over";
+    return report(factAfter(result, { flow, snapshot: snapshot(), ...own, now: clock.now() }));
   }
 }
 

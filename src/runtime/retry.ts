@@ -1,4 +1,4 @@
-import { policyOf } from "../core/effect.ts";
+import { policyOf, type RetryPolicy } from "../core/effect.ts";
 import { asksAgain } from "../core/effect-facts.ts";
 import type { Flow } from "../core/flow.ts";
 import type { EffectOutcome, Fact } from "../core/input.ts";
@@ -17,6 +17,13 @@ export interface Attempted {
   atOnce?: boolean;
 }
 
+/** Enough to reach any `maxDelayMs`, and few enough that the product stays a number. */
+const MAX_DOUBLINGS = 50;
+
+function pauseAfter(attempt: number, { delayMs, maxDelayMs }: RetryPolicy): number {
+  return Math.min(delayMs * 2 ** Math.min(attempt - 1, MAX_DOUBLINGS), maxDelayMs);
+}
+
 /** What the journal is told after an attempt: how the effect has ended, or when it is tried again. */
 export function factAfter(
   result: AttemptResult,
@@ -31,18 +38,27 @@ export function factAfter(
   };
   if (result.status === "done") return ended(result, `${title} returned.`);
 
+  const listed = snapshot.effects[key];
+  if (!listed || attemptOf(listed) !== attempt) {
+    const { status } = result;
+    const late = status === "failed" ? { status, error: result.error } : { status, why: result.why };
+    return { ...ended(late, `${title} was no longer awaited.`), id: `late:${key}#${attempt}` };
+  }
+
   const effect = workOf(flow, open)?.effect;
   const policy = effect && policyOf(effect);
   const lostSecret = result.status === "failed" && result.cause === "secret_lost";
   const doubtful =
     result.status === "unknown" ||
-    (open.doubtful === true && !result.certain && !(lostSecret && asksAgain(flow, snapshot)));
+    (open.doubtful === true &&
+      !result.certain &&
+      !(lostSecret && !open.detached && asksAgain(flow, snapshot)));
   const why = result.status === "failed" ? result.error : result.why;
   const worthAnother =
     result.status === "failed" ? !lostSecret && (doubtful || result.passing) : !result.final;
 
   if (policy && worthAnother && attempt < policy.attempts) {
-    const delayMs = atOnce ? 0 : Math.min(policy.delayMs * 2 ** (attempt - 1), policy.maxDelayMs);
+    const delayMs = atOnce ? 0 : pauseAfter(attempt, policy);
     const next = { key, attempt: attempt + 1, dueAt: now + delayMs, doubtful };
     const reason = `${title} ${doubtful ? "may or may not have happened" : "failed"}. ${why}`;
     return { kind: "retry", ...next, id: `retry:${key}#${next.attempt}`, reason, ...envelope };

@@ -3,7 +3,7 @@ import { entryFor } from "../core/entry.ts";
 import type { Flow } from "../core/flow.ts";
 import type { Input } from "../core/input.ts";
 import { leavesOf } from "../core/snapshot.ts";
-import { allNodes, dottedName } from "../core/state-nodes.ts";
+import { allNodes, dottedName, isLeaf } from "../core/state-nodes.ts";
 import { step } from "../core/step.ts";
 import { versionsTaken } from "../core/upgrade.ts";
 import type { StoredRun } from "../store/run-store.ts";
@@ -27,12 +27,12 @@ function flowFor(flows: readonly Flow[], stored: StoredRun): Flow {
       `version ${flow.version} has no upgrade from it. Declare one in upgrades, or serve version ${version} until its runs have ended.`,
     );
   }
-  const states = allNodes(flow.machine.root).map(dottedName);
+  const states = allNodes(flow.machine.root).filter(isLeaf).map(dottedName);
   const missing = leavesOf(stored.snapshot.value).find((name) => !states.includes(name));
   if (missing && version === flow.version) {
     throw refusal(
       stored,
-      `its state ${missing} is gone although the version is the same. Raise the version, and declare an upgrade.`,
+      `its state ${missing} is gone or has gained children, although the version is the same. Raise the version, and declare an upgrade.`,
     );
   }
   return flow;
