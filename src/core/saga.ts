@@ -75,6 +75,15 @@ export function workOf(
   return work && { effect: work, input: { ...(input as JsonObject), ...saga?.outputs } };
 }
 
+/** Whether this flow's saga has, before the open step, just those steps that the run has been through. */
+export function samePast(flow: Flow, { name, saga }: OpenEffect): boolean {
+  if (!saga) return true;
+  const names = (stepsOf(flow, name) ?? []).map((step) => step.name);
+  const past = [...Object.keys(saga.outputs), saga.step];
+  const upToOpen = (all: string[]): string => all.slice(0, all.indexOf(saga.step) + 1).join();
+  return upToOpen(names) === upToOpen(past);
+}
+
 export function titleOf({ name, saga }: OpenEffect): string {
   if (!saga) return name;
   return saga.failure ? `The undoing of ${name}'s ${saga.step}` : `${name}'s ${saga.step}`;
@@ -92,10 +101,17 @@ export function openEffect(
   open: OpenEffect,
   at: number,
 ): Record<string, OpenEffect> {
-  const [first] = stepsOf(flow, open.name) ?? [];
+  const steps = stepsOf(flow, open.name) ?? [];
+  const [first] = steps;
   if (!first) return { [key]: { ...open, dueAt: at } };
   if (open.input !== null && !isRecord(open.input))
     throw new FlowError(`${open.name} is a saga, so its input must be an object.`);
+  const hidden = steps.find(({ name }) => Object.hasOwn(Object(open.input), name));
+  if (hidden) {
+    throw new FlowError(
+      `${open.name} has a step and an input named ${hidden.name}, and the step's output would hide the input. Rename one.`,
+    );
+  }
   return opened(open, { key, step: first.name, outputs: {} }, at);
 }
 
@@ -110,7 +126,7 @@ export function afterStep(
   if (!saga) return { ending };
   const steps = stepsOf(flow, open.name) ?? [];
   const index = steps.findIndex(({ name }) => name === saga.step);
-  if (index < 0) throw new FlowError(`${open.name} has no step named ${saga.step}.`);
+  if (!samePast(flow, open)) throw new FlowError(`The steps of ${open.name} have changed since it began.`);
   if (saga.failure && ending.status === "failed")
     throw new FlowError(`${titleOf(open)} failed: ${ending.error}`);
 

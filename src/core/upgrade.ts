@@ -1,12 +1,12 @@
-import type { AnyStateNode, StateValue } from "xstate";
+import type { StateValue } from "xstate";
+import { carriedEffects, carriedTimers } from "./carried-work.ts";
 import { conclude, type StepResult, unchanged } from "./conclude.ts";
 import { FlowError } from "./errors.ts";
 import type { Flow } from "./flow.ts";
 import type { InputOf } from "./input.ts";
-import { type JsonObject, toExactJson } from "./json.ts";
+import { isRecord, type JsonObject, toExactJson } from "./json.ts";
 import { refusal } from "./judge.ts";
-import { titleOf, workOf } from "./saga.ts";
-import { activeNodes, leavesOf, type OpenEffect, type OpenTimer, type Snapshot } from "./snapshot.ts";
+import { activeNodes, leavesOf, type Snapshot } from "./snapshot.ts";
 import { allNodes, dottedName } from "./state-nodes.ts";
 
 /** Where a run stands. `state` is a dotted name, or one for each parallel region, joined by commas. */
@@ -32,19 +32,26 @@ export function carried(
 ): Position {
   let position: Position = { state: leavesOf(value).join(","), context };
   for (let version = from; version < flow.version; version++) {
-    const next = flow.upgrades.get(version)?.(structuredClone(position)) ?? {};
-    position = {
-      state: next.state ?? position.state,
-      context: toExactJson(next.context ?? position.context, "context") as JsonObject,
-    };
+    const old = structuredClone(position);
+    const given: unknown = flow.upgrades.get(version)?.(old) ?? {};
+    const { state = old.state, context = old.context, ...rest } = Object(given);
+    const fits = typeof state === "string" && isRecord(context) && Object.keys(rest).length === 0;
+    if (!fits || !isRecord(given) || given instanceof Promise)
+      throw new FlowError(
+        `upgrades.${version} must give { state, context }, or one of them, and cannot be async.`,
+      );
+    position = { state, context: toExactJson(context, "context") as JsonObject };
   }
   return position;
 }
 
 function stateValue({ machine }: Flow, state: string): StateValue {
-  const names = allNodes(machine.root).map(dottedName);
+  const names = allNodes(machine.root)
+    .filter(({ type }) => type !== "history")
+    .map(dottedName);
+  const wanted = state.split(",").map((it) => it.trim());
   const tree: Record<string, object> = {};
-  for (const name of state.split(",").map((it) => it.trim())) {
+  for (const name of wanted) {
     if (!name || !names.includes(name)) throw new FlowError(`There is no state "${name}".`);
     let branch = tree;
     for (const key of name.split(".")) {
@@ -52,55 +59,10 @@ function stateValue({ machine }: Flow, state: string): StateValue {
       branch = branch[key] as typeof tree;
     }
   }
-  return machine.resolveState({ value: tree as StateValue, context: {} }).value;
-}
-
-function carriedEffects(
-  flow: Flow,
-  { effects }: Snapshot,
-  nodes: AnyStateNode[],
-): Record<string, OpenEffect> {
-  const free = nodes.flatMap(({ invoke }) => invoke);
-  const entries = Object.entries(effects).map(([key, open]): [string, OpenEffect] => {
-    if (!workOf(flow, open)) throw new FlowError(`${titleOf(open)} is under way, and this version lacks it.`);
-    if (open.detached) return [key, open];
-    const same = free.findIndex(({ id, src }) => id === open.invokeId && src === open.name);
-    const index = same >= 0 ? same : free.findIndex(({ src }) => src === open.name);
-    const [invoke] = index < 0 ? [] : free.splice(index, 1);
-    if (!invoke) throw new FlowError(`${open.name} is under way, and the new state does not invoke it.`);
-    return [key, { ...open, invokeId: invoke.id }];
-  });
-  const leaves = (id: string): boolean =>
-    nodes.some(({ transitions }) => transitions.get(`xstate.done.actor.${id}`)?.some(({ target }) => target));
-  const awaited = free.find(({ id }) => leaves(id));
-  if (awaited) throw new FlowError(`The new state would wait for ${awaited.src}, which was never started.`);
-  return Object.fromEntries(entries);
-}
-
-const AFTER = /^xstate\.after\.([^.]+)\./;
-
-/** An `after` keeps its deadline while its delay is the same. Any other starts now. */
-function carriedTimers(
-  flow: Flow,
-  snapshot: Snapshot,
-  nodes: AnyStateNode[],
-  { at, correlationId }: InputOf<"upgrade">,
-): Pick<Snapshot, "timers" | "opened"> {
-  const delayOf = ({ event }: OpenTimer): string | undefined => AFTER.exec(String(event.type))?.[1];
-  const old = Object.entries(snapshot.timers);
-  const timers = Object.fromEntries(old.filter(([, timer]) => delayOf(timer) === undefined));
-  let { opened } = snapshot;
-  for (const [type, delay] of new Map(
-    nodes.flatMap(({ after }) => after.map((it) => [it.eventType, it.delay])),
-  )) {
-    const spare = old.filter(([key, timer]) => !(key in timers) && delayOf(timer) === String(delay));
-    const [key, kept] = spare.find(([, { id }]) => id === type) ?? spare[0] ?? [];
-    const ms: unknown = typeof delay === "string" ? flow.machine.implementations.delays[delay] : delay;
-    if (!kept && typeof ms !== "number") throw new FlowError(`The delay ${delay} is new, and not a number.`);
-    const timer = kept ?? { dueAt: at + Number(ms), correlationId };
-    timers[key ?? `${++opened}:timer`] = { ...timer, id: type, event: { type } };
-  }
-  return { timers, opened };
+  const { value } = machine.resolveState({ value: tree as StateValue, context: {} });
+  if (!wanted.every((name) => leavesOf(value).some((leaf) => `${leaf}.`.startsWith(`${name}.`))))
+    throw new FlowError(`A run cannot be in ${wanted.join(" and ")} at once.`);
+  return value;
 }
 
 /** Moves a run to this version of its flow. No entry or exit action runs, and no effect starts. */
