@@ -67,8 +67,14 @@ const someOf = (known: object, item: z.ZodType): z.ZodType =>
 
 const aFunction = z.custom((it) => typeof it === "function", "must be a function");
 
+// Ignoring it would let an effect run twice that its author meant to run once.
+const misplaced = z.never("write retry: { attempts }").optional();
+
 const effect = z.looseObject(
   {
+    run: aFunction,
+    attempts: misplaced,
+    retries: misplaced,
     timeoutMs: z.number("wrap the function in effect()").positive(),
     retry: z
       .strictObject({

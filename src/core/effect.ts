@@ -55,9 +55,9 @@ export interface EffectOptions {
  */
 export function effect<TInput, TOutput>(
   run: EffectFunction<TInput, TOutput>,
-  { timeoutMs = 30_000, retry }: EffectOptions = {},
+  { timeoutMs = 30_000, ...rest }: EffectOptions = {},
 ): Effect<TInput, TOutput> {
-  return { run, timeoutMs, ...(retry && { retry }) };
+  return { ...rest, run, timeoutMs };
 }
 
 export function policyOf({ retry = {} }: Effect): RetryPolicy {

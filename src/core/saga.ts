@@ -135,7 +135,7 @@ export function afterStep(
     const undone = steps.slice(0, index).findLast(({ undo }) => undo);
     return undone ? { next: opened(open, { ...saga, step: undone.name, failure }, at) } : { ending: failure };
   }
-  const outputs = { ...saga.outputs, [saga.step]: ending.status === "done" ? ending.output : null };
+  const outputs = { ...saga.outputs, [saga.step]: (ending.status === "done" ? ending.output : null) ?? null };
   const following = steps[index + 1];
   return following
     ? { next: opened(open, { ...saga, step: following.name, outputs }, at) }
