@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import bank from "../../machines/bank/flow.ts";
 import { ENGINES } from "../support/databases.ts";
+import { pureRun } from "../support/pure-run.ts";
 import { act, hangUp, runtimes } from "../support/runtimes.ts";
 
 /** One call on a node. Each turn waits for the effects that it starts. */
@@ -115,6 +116,15 @@ test("a PIN that went with its node is asked for again, and is no wrong try", as
     state: "awaitingPin",
     snapshot: { context: { wrongTries: 0 } },
   });
+});
+
+test("version 3 takes over a run of version 2, and knows that its transfer was sent", () => {
+  const run = pureRun(bank);
+  const { outcome: _, news: __, ...context } = { ...run.snapshot.context, customerId: "123456" };
+  Object.assign(run.snapshot, { value: { signedIn: "transferred" }, context });
+  run.send({ kind: "upgrade", from: 2, to: 3 });
+  expect(run.snapshot.context).toEqual({ ...context, outcome: "sent", news: "" });
+  expect([run.state, run.snapshot.identities]).toEqual(["signedIn.transferred", ["123456"]]);
 });
 
 describe("a caller who rings back", () => {
