@@ -24,6 +24,7 @@ export const unpark = (run, settled) =>
 function wire(db, node) {
   const alive = (work) => (node.dead ? Promise.reject(new Error("This node is dead.")) : work());
   return {
+    reserved: (ms) => wire(db.reserved(ms), node),
     query: (sql, params) => alive(() => db.query(sql, params)),
     async transaction(work, idleMs) {
       const result = await db.transaction(async (tx) => {
