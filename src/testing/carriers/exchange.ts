@@ -29,10 +29,7 @@ export class Exchange {
   }
 
   post(route: Route, webhook: Webhook): Promise<WebhookReply> {
-    return this.watch.within(
-      route.post(webhook, this.shutdown.signal),
-      `a reply to the webhook at ${webhook.url}`,
-    );
+    return this.watch.within(this.#deliver(route, webhook), `a reply to the webhook at ${webhook.url}`);
   }
 
   addRing(ring: Ring): void {
@@ -50,5 +47,18 @@ export class Exchange {
     const ring = taken[0] as Ring;
     await ring.began;
     return ring;
+  }
+
+  async #deliver(route: Route, webhook: Webhook): Promise<WebhookReply> {
+    const { count = 0, on = [] } = webhook.retries ?? {};
+    for (let left = count; ; left--) {
+      const again = (fault: string): boolean => left > 0 && (on.includes(fault) || on.includes("all"));
+      try {
+        const reply = await route.post(webhook, this.shutdown.signal);
+        if (reply.status < 400 || !again(reply.status < 500 ? "4xx" : "5xx")) return reply;
+      } catch (error) {
+        if (!again(Object(error).code === "ECONNREFUSED" ? "ct" : "rt")) throw error;
+      }
+    }
   }
 }

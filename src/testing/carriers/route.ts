@@ -8,6 +8,8 @@ export interface Webhook {
   url: string;
   headers: Record<string, string>;
   body: string;
+  /** `on`: "4xx", "5xx", "ct" for no connection, "rt" for no reply, or "all". */
+  retries?: { count: number; on: string[] };
 }
 
 export interface WebhookReply {

@@ -3,6 +3,7 @@ import { randomId } from "../../strict/encoding.ts";
 import { Legs } from "../legs.ts";
 import type { Webhook } from "../route.ts";
 import type { TwilioLeg } from "./leg.ts";
+import { readOverrides } from "./overrides.ts";
 
 export const SIGNATURE_HEADER = "x-twilio-signature";
 export const API_VERSION = "2010-04-01";
@@ -21,8 +22,9 @@ export class TwilioAccount {
     return hmac.digest("base64");
   }
 
-  webhook(url: string, form: Form): Webhook {
-    const headers = { "content-type": FORM, [SIGNATURE_HEADER]: this.sign(url, form) };
-    return { url, headers, body: new URLSearchParams(form).toString() };
+  webhook(given: string, form: Form): Webhook {
+    const target = readOverrides(given);
+    const headers = { "content-type": FORM, [SIGNATURE_HEADER]: this.sign(target.url, form) };
+    return { ...target, headers, body: new URLSearchParams(form).toString() };
   }
 }

@@ -1,6 +1,7 @@
 import type { Exchange } from "../exchange.ts";
 import type { Route, WebhookReply } from "../route.ts";
 import type { Form } from "./account.ts";
+import { readOverrides } from "./overrides.ts";
 import { type Dial, parseTwiml, type Verb } from "./twiml.ts";
 
 const REQUEST_LIMIT = 100;
@@ -153,7 +154,7 @@ export class Interpreter {
   #absolute(url: string): string {
     const href = URL.parse(url, this.#documentUrl)?.href;
     if (!href) throw new Error(`The URL ${url} is malformed, or relative in TwiML that was given inline.`);
-    this.#route.local(href, "http");
+    this.#route.local(readOverrides(href).url, "http");
     return href;
   }
 

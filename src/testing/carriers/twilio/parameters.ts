@@ -1,5 +1,6 @@
 import { E164, isDestination } from "../addresses.ts";
 import type { Route } from "../route.ts";
+import { readOverrides } from "./overrides.ts";
 import type { Subscription } from "./progress.ts";
 import { parseTwiml, type Verb } from "./twiml.ts";
 
@@ -56,7 +57,13 @@ const whole = (code: number, least: number, most: number): Rule => ({
 const address = (code: number): Rule => ({
   code,
   expected: "an absolute URL on the server",
-  accepts: (value, route) => route.fault(value, "http") === undefined,
+  accepts: (value, route) => {
+    try {
+      return route.fault(readOverrides(value).url, "http") === undefined;
+    } catch {
+      return false;
+    }
+  },
 });
 const POST = oneOf(20001, "POST");
 
