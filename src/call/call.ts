@@ -8,7 +8,7 @@ import type { JournalEntry, Run } from "../runtime/run.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import { attach, restartEffects } from "../runtime/streams.ts";
 import type { CallActivity, CallEvent } from "./call-event.ts";
-import type { Line, LineListener, TransferOutcome } from "./carrier.ts";
+import type { Line, LineListener } from "./carrier.ts";
 import { Conversation } from "./conversation.ts";
 import { DeadAir } from "./dead-air.ts";
 import { endCall } from "./ending.ts";
@@ -26,6 +26,8 @@ export interface CallServices {
 }
 
 const MAX_MOVES_IN_ROW = 2_000;
+/** A stream that is still sending this long after it was said to have ended has not. */
+const DOUBT_MS = 4_000;
 
 /** One phone call, from its first line in this process to its journalled end. It drives a conversation, and takes it down. */
 export class Call {
@@ -44,8 +46,8 @@ export class Call {
   #endSleep: () => void = () => {};
   #doing: "moving" | "waiting" | "transferring" = "moving";
   #activity: CallActivity | undefined;
-  /** The journal has yet to be told of the present stream. */
-  #unattached = false;
+  /** The journal has yet to be told of the present stream. `unnoticed`: the caller has missed nothing. */
+  #unattached: "broken" | "unnoticed" | undefined;
   /** What to do as soon as nobody is speaking or waiting for a result. */
   #atPause: (() => void) | undefined;
   #over = false;
@@ -101,9 +103,13 @@ export class Call {
     return this.#tether.lost;
   }
 
+  get transferring(): boolean {
+    return this.#doing === "transferring";
+  }
+
   resume(line: Line): LineListener {
     const listener = this.#tether.listenTo(line);
-    this.#unattached = true;
+    this.#unattached = "broken";
     this.#deadAir.restart();
     this.#wake();
     return listener;
@@ -111,7 +117,7 @@ export class Call {
 
   /** Closes the stream and leaves the phone call up, so that the carrier brings it to whichever node it finds. */
   handOver(): void {
-    if (this.#doing === "transferring") this.end("handed_over");
+    if (this.transferring) this.end("handed_over");
     else this.#tether.drop();
   }
 
@@ -160,6 +166,7 @@ export class Call {
     this.#show("connecting");
     this.#wake();
     const joined = await join(runtime, line, this.#plan);
+    if (joined === "refused") log.warn({}, "Refused a call: it has no run, and no order or room for one.");
     if (typeof joined === "string") return this.end(joined);
     const { run, past } = joined;
     const resumed = past.some(({ input }) => input.kind === "attach") && !this.#plan.forkId;
@@ -171,16 +178,16 @@ export class Call {
       deadAir: this.#deadAir,
       emit: this.#emit,
       wake: () => this.#wake(),
+      awaitsVerdict: this.#plan.placed?.awaitsVerdict ?? false,
     };
     const conversation = new Conversation({ ...this.#services, ...own, run, past, resumed });
     joined.stopFollowing();
     this.#conversation = conversation;
+    this.#plan.placed?.joined();
     if (resumed) restartEffects(run);
     if (this.#over) return conversation.close();
     void this.#ended.promise.then(run.subscribe((entry) => this.#stepped(run, entry)));
     void run.gone.then(() => this.end(this.line.mayReturn ? "handed_over" : "server_error"));
-    const verdict = this.#plan.placed?.verdict;
-    if (verdict) conversation.awaitVerdict(verdict);
     if (this.lost) conversation.reportLost();
     this.#tether.open(conversation.input);
   }
@@ -190,8 +197,16 @@ export class Call {
     if (!run.holdsCall) this.end("taken_over");
     if (!verdict.accepted) return;
     if (input.kind === "hangup") this.end(input.cause);
+    if (input.kind !== "lost" || this.lost || this.transferring) return;
     // This node was taken for dead, and must claim its call before the grace is over.
-    if (input.kind === "lost" && input.source === "server" && !this.lost) this.#unattached = true;
+    if (input.source === "server") this.#unattached = "broken";
+    // Telnyx reconnects by itself under the same serial, so the news may be of this stream's forerunner.
+    else void this.#ended.promise.then(this.#services.clock.after(DOUBT_MS, () => this.#reclaim(run)));
+  }
+
+  #reclaim(run: Run): void {
+    if (this.#tether.streaming && run.snapshot.graceEndsAt !== undefined) this.#unattached ??= "unnoticed";
+    this.#wake();
   }
 
   async #converse(): Promise<void> {
@@ -228,26 +243,17 @@ export class Call {
 
   async #attach(conversation: Conversation): Promise<void> {
     const { run } = conversation;
-    this.#unattached = false;
+    const broken = this.#unattached === "broken";
+    this.#unattached = undefined;
     await run.refresh();
     if (!(await attach(run, this.line.serial ?? 0))) return this.end("duplicate");
-    conversation.resume();
+    if (broken) conversation.resume();
   }
 
   async #transfer(conversation: Conversation): Promise<void> {
-    const { parting, run } = conversation;
-    if (parting?.kind !== "transfer") return;
-    // Nothing is journalled before the phone rings, so nothing else would show that the call has moved.
-    await run.refresh();
-    if (this.#over) return;
-    const outcome: TransferOutcome = await this.line.transfer(parting.to, parting.ringMs);
-    this.#services.log.info({ target: parting.target, outcome }, "A transfer ended.");
-    if (outcome === "answered") return this.end("transferred");
-    if (outcome === "caller_gone") return this.end("caller_hung_up");
-    if (this.#over) return;
-    this.#doing = "moving";
-    this.#watchSilence();
-    await conversation.reportTransfer(parting.key, outcome);
+    const cause = await conversation.transfers.transfer(this.line, () => this.#over);
+    if (cause) this.end(cause);
+    this.#unattached ??= "unnoticed";
   }
 
   #lost(): boolean {
@@ -269,7 +275,7 @@ export class Call {
   }
 
   #watchSilence(): void {
-    const off = this.#over || this.lost || this.#doing === "transferring";
+    const off = this.#over || this.lost || this.transferring;
     if (off || this.#speaking.playback.sounding || this.#conversation?.callerBusy)
       this.#deadAir.watch(undefined);
     else if (this.#doing === "moving" || this.#conversation?.unsureOfAnswer) this.#deadAir.watch("owed");

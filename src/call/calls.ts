@@ -1,6 +1,7 @@
 import { EventEmitter } from "node:events";
 import { withDeadline, within } from "../host/deadline.ts";
-import { callEnded, streamEnded } from "../runtime/streams.ts";
+import { callEnded, runOfCall, streamEnded } from "../runtime/streams.ts";
+import { transferEnded } from "../runtime/transfers.ts";
 import { Call, type CallServices } from "./call.ts";
 import type { CallEvent } from "./call-event.ts";
 import type {
@@ -9,7 +10,9 @@ import type {
   CallDetails,
   Line,
   LineListener,
+  Standing,
   Switchboard,
+  TransferOutcome,
   Unanswered,
 } from "./carrier.ts";
 import type { Directory } from "./directory.ts";
@@ -28,7 +31,7 @@ export class Calls extends EventEmitter<{ event: [CallEvent, CallDetails] }> imp
   readonly #directory: Directory;
   readonly #limit: number;
   readonly #held = new Map<string, Call>();
-  readonly #unfinished = new Set<Promise<void>>();
+  readonly #unfinished = new Set<Promise<unknown>>();
   #forkId: string | undefined;
   /** `draining`: no new call is answered. `leaving`: no stream is taken either. */
   #phase: "open" | "draining" | "leaving" = "open";
@@ -58,12 +61,13 @@ export class Calls extends EventEmitter<{ event: [CallEvent, CallDetails] }> imp
     return this.#directory.answering(to) !== undefined;
   }
 
+  /** Whether the call is live here, or is waiting for its lost stream to come back. */
   holds(carrier: string, callId: string): boolean {
     return this.#held.has(keyOf(carrier, callId));
   }
 
   connect(line: Line): LineListener | undefined {
-    const { details, dialId } = line;
+    const { details } = line;
     const key = keyOf(details.carrier, details.callId);
     const log = this.#services.log.child({ carrier: details.carrier, callId: details.callId });
     // The carrier asks for another stream, which a node that is staying may get.
@@ -80,7 +84,7 @@ export class Calls extends EventEmitter<{ event: [CallEvent, CallDetails] }> imp
     // A later stream may be of a live call, which is never turned away.
     if (typeof found === "string" && !line.serial) {
       log.warn({ limit: this.#limit }, `Refused a call: ${found}.`);
-      return void line.hangUp();
+      return void this.#track(this.#turnAway(line));
     }
     const plan = typeof found === "string" ? {} : found;
     const call = new Call(line, plan, { ...this.#services, log }, (event) => {
@@ -88,13 +92,14 @@ export class Calls extends EventEmitter<{ event: [CallEvent, CallDetails] }> imp
       this.emit("event", event, details);
     });
     this.#held.set(key, call);
-    this.#track(call.finished.then(() => this.outbound.forget(dialId ?? "")));
+    this.#track(call.finished);
     return call.listener;
   }
 
   async streamEnded(carrier: string, callId: string, serial: number): Promise<AfterStream> {
     const known = this.#held.get(keyOf(carrier, callId));
-    if (known) return (known.line.serial ?? 0) > serial ? "replaced" : "wanted";
+    if (known && (known.line.serial ?? 0) > serial) return "replaced";
+    if (known && !known.transferring) return "wanted";
     // With the database away, the new stream is how the caller gets to be told.
     const found = await streamEnded(this.#services.runtime, carrier, callId, serial).catch(
       () => "wanted" as const,
@@ -105,9 +110,16 @@ export class Calls extends EventEmitter<{ event: [CallEvent, CallDetails] }> imp
   async callerHungUp(carrier: string, callId: string): Promise<void> {
     const known = this.#held.get(keyOf(carrier, callId));
     if (known) return known.end("caller_hung_up");
-    const ended = callEnded(this.#services.runtime, carrier, callId, "caller_hung_up");
-    this.#track(ended.catch(() => {}));
-    return ended;
+    return this.#tracked(callEnded(this.#services.runtime, carrier, callId, "caller_hung_up"));
+  }
+
+  transferEnded(
+    carrier: string,
+    callId: string,
+    key: string,
+    outcome: TransferOutcome | undefined,
+  ): Promise<Standing | undefined> {
+    return this.#tracked(transferEnded(this.#services.runtime, { carrier, callId }, key, outcome));
   }
 
   /** The next call takes up this fork, in place of starting a run. */
@@ -121,15 +133,16 @@ export class Calls extends EventEmitter<{ event: [CallEvent, CallDetails] }> imp
     if (this.#phase === "open") this.#phase = "draining";
     await within(clock, ms, this.finished());
     this.#phase = "leaving";
-    await Promise.all([...this.#held.values()].map((call) => giveUp(call, runtime, clock)));
+    const leaving = [...this.#held.values()].map((call) => giveUp(call, runtime, clock));
+    await Promise.all([...leaving, this.outbound.handOver()]);
   }
 
-  unanswered(dialId: string, cause: Unanswered): void {
-    this.outbound.giveUp(dialId, cause, false);
+  unanswered(dialId: string, cause: Unanswered, callId: string): Promise<void> {
+    return this.#tracked(this.outbound.unanswered(dialId, cause, callId));
   }
 
-  answeredBy(dialId: string, verdict: AnsweredBy): void {
-    this.outbound.answeredBy(dialId, verdict);
+  answeredBy(dialId: string, verdict: AnsweredBy): Promise<void> {
+    return this.#tracked(this.outbound.answeredBy(dialId, verdict));
   }
 
   /** Resolves when every call is over and journalled. */
@@ -152,7 +165,7 @@ export class Calls extends EventEmitter<{ event: [CallEvent, CallDetails] }> imp
     const forkId = this.#forkId;
     this.#forkId = undefined;
     if (forkId) return { forkId };
-    if (dialId) return this.outbound.answered(dialId) ?? "this server did not place it, or has given it up";
+    if (dialId) return { placed: this.outbound.answered(dialId, details.callId) };
     if (this.count >= this.#limit) return "MAX_CALLS is reached";
     // The page has no number to dial.
     const flow =
@@ -160,7 +173,20 @@ export class Calls extends EventEmitter<{ event: [CallEvent, CallDetails] }> imp
     return flow ? { flow } : "no flow answers the dialled number";
   }
 
-  #track(work: Promise<void>): void {
+  /** Telnyx reconnects by itself under the same serial, so even a first stream may be of a live call. */
+  async #turnAway(line: Line): Promise<void> {
+    const { carrier, callId } = line.details;
+    const run = await runOfCall(this.#services.runtime, carrier, callId).catch(() => undefined);
+    await (run && line.mayReturn ? line.close() : line.hangUp());
+  }
+
+  /** A stop waits for it, and its failure is the webhook's to answer. */
+  #tracked<T>(work: Promise<T>): Promise<T> {
+    this.#track(work.catch(() => {}));
+    return work;
+  }
+
+  #track(work: Promise<unknown>): void {
     this.#unfinished.add(work);
     void work.then(() => this.#unfinished.delete(work));
   }

@@ -1,8 +1,19 @@
 import type { AnsweredBy, CallDetails, TransferOutcome } from "../core/input.ts";
 import type { AfterStream } from "../runtime/streams.ts";
+import type { Finding, RemoteControl, Standing } from "../runtime/transfers.ts";
 import type { CallEvent } from "./call-event.ts";
 
-export type { AfterStream, AnsweredBy, CallDetails, TransferOutcome };
+export type { AfterStream, AnsweredBy, CallDetails, Finding, RemoteControl, Standing, TransferOutcome };
+
+export interface TransferOrder {
+  /** Its name in the run's journal. */
+  key: string;
+  /** A phone number or SIP address. */
+  to: string;
+  ringMs: number;
+  /** Another node has rung it, so there is only the outcome to wait for. */
+  rung: boolean;
+}
 
 /** A connected call, as a carrier gives it. All audio is 8 kHz μ-law. */
 export interface Line {
@@ -22,13 +33,14 @@ export interface Line {
   /** For a line with a screen. */
   show?(event: CallEvent): void;
   /**
-   * Rings `to`, a phone number or SIP address, and joins the caller to whoever answers. It always settles,
-   * and never rejects. The listener is not told of the line's end meanwhile: that is `caller_gone`.
-   * After any outcome but `answered` the other leg is over, and unless the caller has gone, this same line
-   * plays and hears again.
+   * Rings someone, and joins the caller to whoever answers. It always settles, and never rejects. A hang-up
+   * meanwhile is `caller_gone`. After a failure the other leg is over, and this same line plays and hears
+   * again, unless the listener has been told that its stream did not come back.
    */
-  transfer(to: string, ringMs: number): Promise<TransferOutcome>;
-  /** Closes this stream and leaves the phone call alone. Never rejects. */
+  transfer(order: TransferOrder): Promise<TransferOutcome>;
+  /** The journal has the outcome of the transfer that is under way. */
+  transferEnded?(outcome: TransferOutcome): void;
+  /** Closes this stream and leaves the phone call alone, and any transfer to other nodes. Never rejects. */
   close(): Promise<void> | void;
   /** Closes this stream and ends the phone call. Never rejects. */
   hangUp(): Promise<void>;
@@ -78,16 +90,21 @@ export interface Switchboard {
   readonly draining: boolean;
   /** Whether a flow answers this dialled number. */
   serves(to: string): boolean;
-  /** Whether the call is live here, or is waiting for its lost stream to come back. */
-  holds(carrier: string, callId: string): boolean;
   /** The carrier says that a stream has ended, of a call that this node need not have had. Never rejects. */
   streamEnded(carrier: string, callId: string, serial: number): Promise<AfterStream>;
   /** Gives nothing when the line is turned away, and has then closed it. */
   connect(line: Line): LineListener | undefined;
   /** For a hang-up that is reported outside the stream, to any node. Rejects if it is not journalled. */
   callerHungUp(carrier: string, callId: string): Promise<void>;
-  /** A placed call has ended. It means nothing once that call's line has connected. */
-  unanswered(dialId: string, cause: Unanswered): void;
-  /** May come before the line does, or long after. */
-  answeredBy(dialId: string, verdict: AnsweredBy): void;
+  /** Journals a transfer's outcome, if it is the first. Gives nothing for a transfer that no run knows. */
+  transferEnded(
+    carrier: string,
+    callId: string,
+    key: string,
+    outcome: TransferOutcome | undefined,
+  ): Promise<Standing | undefined>;
+  /** A placed call has ended. It means nothing once that call has its run. Rejects if it is not stored. */
+  unanswered(dialId: string, cause: Unanswered, callId: string): Promise<void>;
+  /** May come before the line does, or long after. Rejects if it is not stored. */
+  answeredBy(dialId: string, verdict: AnsweredBy): Promise<void>;
 }

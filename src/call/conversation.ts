@@ -1,12 +1,10 @@
-import type { Parting } from "../core/call-control.ts";
-import type { AnsweredBy, Fact, TransferOutcome } from "../core/input.ts";
 import { epochOf } from "../core/snapshot.ts";
 import type { Lines } from "../core/stock-lines.ts";
 import type { View } from "../core/view.ts";
 import type { Cancel } from "../host/clock.ts";
 import type { Log } from "../host/log.ts";
-import type { Draft, JournalEntry, Run } from "../runtime/run.ts";
-import { endingFacts, lostFact, transferFact } from "../runtime/streams.ts";
+import type { JournalEntry, Run } from "../runtime/run.ts";
+import { endingFacts, lostFact } from "../runtime/streams.ts";
 import type { CallActivity, CallEvent } from "./call-event.ts";
 import { CallerInput } from "./caller-input.ts";
 import { Floor } from "./floor.ts";
@@ -17,17 +15,18 @@ import type { Parts } from "./parts.ts";
 import { Patience } from "./patience.ts";
 import { unheardSteps } from "./recap.ts";
 import { Replies } from "./replies.ts";
+import { backFromTransfer, sinceTransfer, Transferring } from "./transferring.ts";
+import { Verdict } from "./verdict.ts";
 import { Voice } from "./voice.ts";
 import type { VoiceModel } from "./voice-model.ts";
-
-/** Longer than a carrier's own limit on listening to a voicemail's greeting. */
-export const VERDICT_WAIT_MS = 65_000;
 
 export interface ConversationOptions extends Omit<Parts, "floor" | "voice" | "hearing" | "keys"> {
   /** The whole journal so far. */
   past: readonly JournalEntry[];
   /** The caller has been talking to another node, or to an earlier process. */
   resumed: boolean;
+  /** It is a placed call, and the carrier will say whether a person took it. */
+  awaitsVerdict: boolean;
   models: readonly VoiceModel[];
   log: Log;
 }
@@ -35,15 +34,16 @@ export interface ConversationOptions extends Omit<Parts, "floor" | "voice" | "he
 /** Joins a run to a voice model and a caller: it wires the parts together, and passes facts to the run. */
 export class Conversation {
   readonly input: CallerInput;
+  readonly transfers: Transferring;
   readonly #parts: Parts;
   readonly #replies: Replies;
   readonly #patience: Patience;
-  readonly #cancels: Cancel[] = [];
-  readonly #verdict = Promise.withResolvers<{ verdict: AnsweredBy; reason: string }>();
+  readonly #verdict: Verdict;
+  readonly #unsubscribe: Cancel;
   #shown: View | undefined;
   #closed = false;
 
-  constructor({ past, resumed, models, log, ...given }: ConversationOptions) {
+  constructor({ past, resumed, awaitsVerdict, models, log, ...given }: ConversationOptions) {
     const { run, clock, emit, wake } = given;
     const floor = new Floor(run.view, past.at(-1)?.input.correlationId ?? "");
     const onFailure = (): void => given.deadAir.restart();
@@ -58,21 +58,21 @@ export class Conversation {
     this.#patience = new Patience(this.#parts, (resumed && past[0]?.input.at) || clock.now());
     this.#replies = new Replies(this.#parts);
     this.input = new CallerInput(this.#parts, this.#patience);
-    if (resumed) floor.queueLine(run.flow.lines.reconnected);
-    if (past.some(({ input }) => input.kind === "answered_by" && input.verdict === "voicemail"))
-      floor.answeredBy = "voicemail";
-    for (const { input, commands } of unheardSteps(past)) floor.stepped(run.view, input, commands);
+    // A fork's copy of the journal tells of another call's transfers.
+    const ofThisCall = past.slice(past.findLastIndex(({ input }) => input.kind === "fork") + 1);
+    this.transfers = new Transferring(this.#parts, ofThisCall, log);
+    this.#verdict = new Verdict(this.#parts, past, awaitsVerdict, () => this.input.abandonTurn());
+    if (resumed && !this.transfers.underWay && !backFromTransfer(past))
+      floor.queueLine(run.flow.lines.reconnected);
+    const unheard = this.transfers.underWay ? [] : unheardSteps(sinceTransfer(past));
+    for (const { input, commands } of unheard) floor.stepped(run.view, input, commands);
     this.#shown = run.view;
     emit(stateEvent(run.view));
-    this.#cancels.push(run.subscribe((entry) => this.#stepped(entry)));
+    this.#unsubscribe = run.subscribe((entry) => this.#stepped(entry));
   }
 
   get run(): Run {
     return this.#parts.run;
-  }
-
-  get parting(): Parting | undefined {
-    return this.#parts.floor.view.parting;
   }
 
   get working(): boolean {
@@ -114,6 +114,7 @@ export class Conversation {
   }
 
   next(): ReadyMove {
+    if (this.transfers.underWay) return "transfer";
     this.#patience.checkTime();
     return chooseMove(this.#parts, this.#replies);
   }
@@ -130,27 +131,10 @@ export class Conversation {
     if (question.reading?.complete) question.overtake();
   }
 
-  awaitVerdict(verdict: Promise<AnsweredBy>): void {
-    const { floor, run, clock, wake } = this.#parts;
-    floor.answeredBy = "pending";
-    this.#cancels.push(
-      clock.after(VERDICT_WAIT_MS, () => {
-        if (floor.answeredBy === "pending") floor.answeredBy = undefined;
-        wake();
-      }),
-    );
-    void verdict.then((it) =>
-      this.#verdict.resolve({ verdict: it, reason: `The carrier's verdict: ${it}.` }),
-    );
-    void this.#verdict.promise.then((first) =>
-      run.report(this.#draft({ kind: "answered_by", verdict: first.verdict }, "answered_by", first.reason)),
-    );
-  }
-
   /** The stream has dropped. False if the call was ending anyway. */
   suspend(): boolean {
     const { floor, voice, keys } = this.#parts;
-    if (!floor.listens) return false;
+    if (!floor.listens && (floor.leaving || floor.view.parting?.kind !== "transfer")) return false;
     this.input.abandonTurn();
     keys.close();
     voice.release();
@@ -172,10 +156,6 @@ export class Conversation {
     const { run } = this.#parts;
     if (run.holdsCall && run.snapshot.graceEndsAt === undefined)
       void run.report(lostFact(epochOf(run.snapshot), "carrier", "The stream ended without a stop."));
-  }
-
-  async reportTransfer(key: string, outcome: TransferOutcome): Promise<void> {
-    await this.#parts.run.send(transferFact(key, outcome, this.#parts.floor.correlationId));
   }
 
   /** Gives whether the journal shows the call to have ended as this node's, or nothing if it cannot be written. */
@@ -202,36 +182,22 @@ export class Conversation {
     this.#patience.close();
     keys.close();
     voice.release();
-    for (const cancel of this.#cancels) cancel();
+    this.#verdict.close();
+    this.#unsubscribe();
   }
 
-  #stepped({ input, commands }: JournalEntry): void {
-    const { floor, run, keys, speaking, emit, wake } = this.#parts;
+  #stepped(entry: JournalEntry): void {
+    const { input, commands } = entry;
+    const { floor, run, keys, emit, wake } = this.#parts;
     const { view, question } = floor;
-    if (input.kind === "transfer") floor.transferTurn = floor.correlationId;
-    if (input.kind === "answered_by") {
-      floor.answeredBy = input.verdict === "voicemail" ? "voicemail" : undefined;
-      // What was being said over the greeting is of no use to whoever plays the message back.
-      if (floor.answeredBy) {
-        this.input.abandonTurn();
-        speaking.interrupt();
-        floor.lines.length = 0;
-      }
-    }
+    this.transfers.stepped(entry);
+    this.#verdict.stepped(entry);
     floor.stepped(run.view, input, commands);
-    // Detection can take a long hello for a recording, but no recording presses keys or gives consent.
-    if (input.source === "keypad" || commands.some(({ kind }) => kind === "grant_consent")) {
-      this.#verdict.resolve({ verdict: "person", reason: "The caller has acted as only a person can." });
-    }
     if (floor.question !== question && floor.question.sprung) keys.abandon(view);
     if (run.view !== this.#shown && !["heard", "lost", "attach", "retry"].includes(input.kind))
       emit(stateEvent(run.view));
     this.#shown = run.view;
     wake();
-  }
-
-  #draft(fact: Fact, id: string, reason: string): Draft<Fact> {
-    return { ...fact, id, reason, source: "carrier", correlationId: this.#parts.floor.correlationId };
   }
 }
 

@@ -3,12 +3,20 @@ import { VersionError } from "../runtime/errors.ts";
 import type { JournalEntry } from "../runtime/run.ts";
 import type { Held, Placement, Runtime } from "../runtime/runtime.ts";
 import { attach, hasPeer, runOfCall } from "../runtime/streams.ts";
-import type { AnsweredBy, Line } from "./carrier.ts";
+import type { Line } from "./carrier.ts";
 
-/** How a line gets its run, if its call has none already. With neither field, it must have one. */
+/** An answered call that some node has placed. */
+export interface PlacedCall {
+  awaitsVerdict: boolean;
+  /** Its order, with its flow if this node serves that. Nothing if it has no order, or has been given up. */
+  claim(): Promise<{ flow: Flow | undefined; placed: Placement } | undefined>;
+  joined(): void;
+}
+
+/** How a line gets its run, if its call has none already. With no field, it must have one. */
 export interface CallPlan {
   flow?: Flow;
-  placed?: Placement & { verdict: Promise<AnsweredBy> | undefined };
+  placed?: PlacedCall;
   /** A fork that waits for a call. */
   forkId?: string;
 }
@@ -21,7 +29,7 @@ export interface Joined extends Held {
 
 /**
  * - `duplicate`: another stream has the call, or the run has seen its end.
- * - `handed_over`: another node has the version that the run needs.
+ * - `handed_over`: another node has the flow or version that the run needs.
  * - `refused`: there is no run, and none may be started.
  */
 export type Unjoined = "duplicate" | "handed_over" | "refused";
@@ -33,10 +41,13 @@ export async function join(runtime: Runtime, line: Line, plan: CallPlan): Promis
   const find = (): ReturnType<typeof runOfCall> => runOfCall(runtime, details.carrier, details.callId);
   let stored = serial > 0 || !plan.flow ? await find() : undefined;
   if (!stored) {
-    if (!plan.flow) return "refused";
-    const started = await runtime.start(plan.flow, details, plan.placed, serial);
+    const order = await plan.placed?.claim();
+    const flow = order?.flow ?? plan.flow;
+    if (order && !flow && line.mayReturn) return "handed_over";
+    const started = flow && (await runtime.start(flow, details, order?.placed, serial));
     if (started) return following(started, async () => [started.first]);
     stored = await find();
+    if (!stored && !flow) return "refused";
   }
   if (stored?.snapshot.caller !== "present") return "duplicate";
   try {

@@ -3,12 +3,16 @@ import { messageOf } from "../core/errors.ts";
 import type { Flow } from "../core/flow.ts";
 import type { JsonObject } from "../core/json.ts";
 import type { Cancel } from "../host/clock.ts";
+import { Dials } from "../runtime/dials.ts";
+import { hasPeer } from "../runtime/streams.ts";
 import type { CallServices } from "./call.ts";
-import type { AnsweredBy, Dial, Dialler } from "./carrier.ts";
-import type { CallPlan } from "./join.ts";
+import type { AnsweredBy, CallDetails, Dial, Dialler, Unanswered } from "./carrier.ts";
+import type { PlacedCall } from "./join.ts";
 
 /** Past its ring time, for a carrier's word that may have been lost. */
 export const DIAL_GRACE_MS = 15_000;
+/** Ends the dial id of a call that will get a verdict. Every stream carries that id, even once the order is gone. */
+const DETECTING = ".v";
 
 export interface Order extends Omit<Dial, "id"> {
   flow: Flow;
@@ -17,131 +21,146 @@ export interface Order extends Omit<Dial, "id"> {
   dialler: Dialler;
 }
 
-interface Ringing {
-  order: Order;
-  placing: Promise<{ callId: string }>;
-  verdict: Promise<AnsweredBy> | undefined;
-  cancelDeadline: Cancel;
+export class OrderNotStoredError extends Error {
+  override name = "OrderNotStoredError";
 }
 
-/** Placed calls, until they are answered. A run starts then, so that its timers do not count the ringing. */
+interface Ringing {
+  order: Order;
+  placing: Promise<{ callId: string; waitMs: number }>;
+  /** Set once the carrier has taken the call. */
+  cancelDeadline?: Cancel;
+}
+
+/**
+ * Placed calls, until they are answered. A run starts then, so that its timers do not count the ringing.
+ * Their orders are in the database. This node only counts those that it placed, and keeps their deadlines.
+ */
 export class Outbound {
   readonly #services: CallServices;
   readonly #track: (work: Promise<void>) => void;
+  readonly #dials: Dials;
   readonly #ringing = new Map<string, Ringing>();
-  /** Those that have been given up, and still count as ringing until their runs are stored. */
-  readonly #leaving = new Set<string>();
-  readonly #answered = new Set<string>();
-  readonly #verdicts = new Map<string, (verdict: AnsweredBy) => void>();
 
   constructor(services: CallServices, track: (work: Promise<void>) => void) {
     this.#services = services;
     this.#track = track;
+    this.#dials = new Dials(services.runtime);
   }
 
   get count(): number {
     return this.#ringing.size;
   }
 
-  /** The call has been placed and is not over, although its run may not be stored yet. */
-  isPending(runId: string): boolean {
-    return this.#ringing.has(runId) || this.#answered.has(runId);
+  /** Some node has placed the call, and its run may not be stored yet. */
+  async isPending(runId: string): Promise<boolean> {
+    return (await this.#dials.store.among([runId])).length > 0;
   }
 
-  /** Rejects with the carrier's reason if the call was not placed. */
+  /** Rejects with the reason if the call was not placed. */
   async place(order: Order): Promise<{ runId: string; callId: string }> {
-    const { to, from, ringMs, detectVoicemail, dialler } = order;
     const id = randomUUID();
-    const verdict = detectVoicemail
-      ? new Promise<AnsweredBy>((resolve) => this.#verdicts.set(id, resolve))
-      : undefined;
-    const placing = dialler.dial({ id, to, from, ringMs, detectVoicemail });
-    const ringing: Ringing = { order, placing, verdict, cancelDeadline: () => {} };
+    const ringing: Ringing = { order, placing: this.#dial(id, order) };
     this.#ringing.set(id, ringing);
     try {
-      const { callId, queuedMs = 0 } = await placing;
-      if (this.#ringing.has(id) && !this.#leaving.has(id)) {
-        const waitMs = queuedMs + ringMs + DIAL_GRACE_MS;
-        ringing.cancelDeadline = this.#services.clock.after(waitMs, () => this.giveUp(id, "no_answer", true));
-      }
+      const { callId, waitMs } = await ringing.placing;
+      if (this.#ringing.has(id))
+        ringing.cancelDeadline = this.#services.clock.after(waitMs, () => this.#cancel(id, "no_answer"));
       return { runId: id, callId };
     } catch (error) {
-      this.#take(id);
-      this.forget(id);
+      this.#forget(id);
       throw error;
     }
   }
 
-  /** Gives nothing for a call that this process did not place, or has given up. */
-  answered(id: string): CallPlan | undefined {
-    const ringing = this.#take(id);
-    const { order, verdict } = ringing ?? {};
-    if (ringing) this.#answered.add(id);
-    return order && { flow: order.flow, placed: { runId: id, input: order.input, verdict } };
+  answered(dialId: string, callId: string): PlacedCall {
+    const id = runIdOf(dialId);
+    this.#forget(id);
+    return {
+      awaitsVerdict: dialId.endsWith(DETECTING),
+      claim: () => this.#dials.answered(id, callId),
+      joined: () => this.#attempt(id, "An order is left to the sweep.", this.#dials.started(id)),
+    };
   }
 
-  answeredBy(id: string, verdict: AnsweredBy): void {
-    this.#verdicts.get(id)?.(verdict);
+  answeredBy(dialId: string, verdict: AnsweredBy): Promise<void> {
+    return this.#dials.answeredBy(runIdOf(dialId), verdict);
   }
 
-  /** The call is over. */
-  forget(id: string): void {
-    this.#answered.delete(id);
-    this.#verdicts.delete(id);
+  async unanswered(dialId: string, cause: Unanswered, callId: string): Promise<void> {
+    await this.#dials.giveUp(runIdOf(dialId), { cause, callId });
+    this.#forget(runIdOf(dialId));
   }
 
-  /** The flow still gets a run, which ends at once, so that it can act on a call that nobody took. */
-  giveUp(id: string, cause: string, stillUp: boolean): void {
-    const ringing = this.#ringing.get(id);
-    if (!ringing || this.#leaving.has(id)) return;
-    ringing.cancelDeadline();
-    this.#leaving.add(id);
-    this.forget(id);
-    this.#track(
-      this.#record(id, ringing, cause, stillUp)
-        .catch((error: unknown) =>
-          this.#services.log.error(
-            { runId: id, error: messageOf(error) },
-            "An unanswered call was not recorded.",
-          ),
-        )
-        .finally(() => {
-          this.#ringing.delete(id);
-          this.#leaving.delete(id);
-        }),
-    );
+  /** Gives back the slots of calls that other nodes have settled. */
+  async recount(): Promise<void> {
+    const placed = [...this.#ringing].flatMap(([id, { cancelDeadline }]) => (cancelDeadline ? [id] : []));
+    const left = new Set(placed.length > 0 ? await this.#dials.store.among(placed) : []);
+    for (const id of placed) if (!left.has(id)) this.#forget(id);
+  }
+
+  async sweep(hangUp: (call: CallDetails) => Promise<void>): Promise<void> {
+    await this.#dials.sweep(hangUp);
+    await this.recount();
+  }
+
+  /** Lets the phone ring on wherever another node could take its answer. */
+  async handOver(): Promise<void> {
+    for (const flow of new Set([...this.#ringing.values()].map(({ order }) => order.flow))) {
+      if (!(await hasPeer(this.#services.runtime, flow.name, flow.version).catch(() => false))) continue;
+      for (const [id, { order }] of this.#ringing) if (order.flow === flow) this.#forget(id);
+    }
   }
 
   close(): void {
-    for (const id of this.#ringing.keys()) this.giveUp(id, "server_stopped", true);
+    for (const id of this.#ringing.keys()) this.#cancel(id, "server_stopped");
   }
 
-  #take(id: string): Ringing | undefined {
-    if (this.#leaving.has(id)) return undefined;
-    const ringing = this.#ringing.get(id);
-    ringing?.cancelDeadline();
-    this.#ringing.delete(id);
-    return ringing;
-  }
-
-  async #record(id: string, ringing: Ringing, cause: string, stillUp: boolean): Promise<void> {
-    const { runtime, log } = this.#services;
-    const { flow, input, carrier, dialler, from, to } = ringing.order;
-    const { callId } = await ringing.placing;
-    if (stillUp) {
-      await dialler
-        .cancel(callId)
-        .catch((error: unknown) => log.error({ callId, error: messageOf(error) }, "Could not hang up."));
-    }
-    const started = await runtime.start(flow, { carrier, callId, from, to }, { runId: id, input });
-    const envelope = { id: "hangup", source: "carrier", reason: `Nobody took the call: ${cause}.` } as const;
-    await started?.run.report({
-      kind: "hangup",
-      cause,
-      ...envelope,
-      correlationId: started.first.input.correlationId,
+  async #dial(id: string, order: Order): Ringing["placing"] {
+    const { clock, log } = this.#services;
+    const { store } = this.#dials;
+    const { to, from, ringMs, detectVoicemail, dialler, flow } = order;
+    const dueAt = (): number => clock.now() + ringMs + DIAL_GRACE_MS;
+    const warn = (message: string) => (error: unknown) =>
+      log.warn({ runId: id, error: messageOf(error) }, message);
+    await this.#dials.add({ ...order, id, flow: flow.name }, dueAt()).catch((error: unknown) => {
+      warn("An order was not stored.")(error);
+      throw new OrderNotStoredError("The call was not placed, because the database did not take its order.");
     });
-    started?.release();
-    log.info({ runId: id, cause }, "Call ended.");
+    const { callId, queuedMs = 0 } = await dialler
+      .dial({ id: detectVoicemail ? id + DETECTING : id, to, from, ringMs, detectVoicemail })
+      .catch(async (error: unknown) => {
+        await store.remove(id).catch(warn("An order is left to the sweep."));
+        throw error;
+      });
+    // The carrier's callbacks name the call too.
+    await store.placed(id, callId, dueAt() + queuedMs).catch(warn("A placed call's id was not stored."));
+    return { callId, waitMs: queuedMs + ringMs + DIAL_GRACE_MS };
   }
+
+  #cancel(id: string, cause: string): void {
+    const ringing = this.#ringing.get(id);
+    if (!ringing) return;
+    const hangUp = ({ callId }: CallDetails): Promise<void> => ringing.order.dialler.cancel(callId);
+    const work = ringing.placing.then(({ callId }) => this.#dials.giveUp(id, { cause, callId, hangUp }));
+    this.#attempt(
+      id,
+      "An unanswered call is left to the sweep.",
+      work.finally(() => this.#forget(id)),
+    );
+  }
+
+  #forget(id: string): void {
+    this.#ringing.get(id)?.cancelDeadline?.();
+    this.#ringing.delete(id);
+  }
+
+  #attempt(runId: string, complaint: string, work: Promise<void>): void {
+    const { log } = this.#services;
+    this.#track(work.catch((error: unknown) => log.warn({ runId, error: messageOf(error) }, complaint)));
+  }
+}
+
+function runIdOf(dialId: string): string {
+  return dialId.replace(DETECTING, "");
 }

@@ -1,5 +1,5 @@
 import type { Hono } from "hono";
-import type { Dialler, Switchboard } from "../call/carrier.ts";
+import type { Dialler, RemoteControl, Switchboard } from "../call/carrier.ts";
 import type { Clock } from "../host/clock.ts";
 import type { Log } from "../host/log.ts";
 
@@ -15,6 +15,8 @@ export interface Carrier {
   readonly routes: Hono;
   /** For a carrier that can place calls. */
   readonly dialler?: Dialler;
+  /** For a carrier whose calls can be reached without their streams. */
+  readonly remote?: RemoteControl;
 }
 
 export function socketUrl(publicUrl: string, path: string): string {

@@ -1,9 +1,17 @@
 import type { CallEvent } from "../call/call-event.ts";
-import type { CallDetails, Line, LineEnd, LineListener, TransferOutcome } from "../call/carrier.ts";
+import type {
+  CallDetails,
+  Finding,
+  Line,
+  LineEnd,
+  LineListener,
+  TransferOrder,
+  TransferOutcome,
+} from "../call/carrier.ts";
 import type { CarrierServices } from "./carrier.ts";
 import type { Admission, Dialect } from "./dialect.ts";
 import type { MediaStream } from "./media-stream.ts";
-import { type Finding, Transfer, type WaitingLine } from "./transfer.ts";
+import { Transfer, type WaitingLine } from "./transfer.ts";
 
 /** What a line tells the carrier's record of lines. */
 export interface LineWatcher {
@@ -95,12 +103,7 @@ export class CarrierLine implements Line, WaitingLine {
     if (!this.#stream) return;
     this.#closeStream();
     // A transfer stops the stream with the same frame as a hang-up does.
-    if (this.#pending) return;
-    if (cause === "caller_hung_up") this.#fate ??= "gone";
-    const listener = this.#listener;
-    this.#listener = undefined;
-    this.#watcher.finished(this);
-    listener?.ended(cause, dropped && this.#call.mayReturn);
+    if (!this.#pending) this.#end(cause, dropped && this.#call.mayReturn);
   }
 
   play(audio: Uint8Array): void {
@@ -115,26 +118,33 @@ export class CarrierLine implements Line, WaitingLine {
     this.#send({ event: "clear" });
   }
 
-  async transfer(to: string, ringMs: number): Promise<TransferOutcome> {
+  async transfer(order: TransferOrder): Promise<TransferOutcome> {
     if (this.#fate) return "caller_gone";
     const { otherLeg } = this.#dialect;
     if (!otherLeg || this.#pending || this.#closed || !this.#stream) return "failed";
-    const transfer = new Transfer(this, to, ringMs, otherLeg, this.#services);
+    const transfer = new Transfer(this, order, otherLeg, this.#services);
     return new Promise((resolve) => {
       this.#pending = { transfer, resolve };
       void transfer.start();
     });
   }
 
-  transferEnded(finding: Finding): void {
+  transferEnded(outcome: TransferOutcome): void {
+    this.#pending?.transfer.told(outcome);
+  }
+
+  settle(finding: Finding): void {
     this.#pending?.resolve(finding === "out_of_reach" ? "caller_gone" : finding);
     this.#pending = undefined;
-    if (finding !== "answered" && finding !== "out_of_reach" && finding !== "caller_gone") return;
+    if (finding !== "answered" && finding !== "out_of_reach" && finding !== "caller_gone") {
+      // Its stream may have gone to another node, so only the journal can say whether to hang up.
+      if (!this.#stream) this.#end("stream_lost", false);
+      return;
+    }
     this.#fate = finding === "caller_gone" ? "gone" : "bridged";
     this.#listener = undefined;
     this.#watcher.departed(this.details.callId);
     this.#watcher.finished(this);
-    if (this.#closed && this.#fate === "bridged") void this.#leave();
   }
 
   close(): Promise<void> {
@@ -143,6 +153,14 @@ export class CarrierLine implements Line, WaitingLine {
 
   hangUp(): Promise<void> {
     return this.#release(true);
+  }
+
+  #end(cause: LineEnd, mayReturn: boolean): void {
+    if (cause === "caller_hung_up") this.#fate ??= "gone";
+    const listener = this.#listener;
+    this.#listener = undefined;
+    this.#watcher.finished(this);
+    listener?.ended(cause, mayReturn);
   }
 
   async #release(endCall: boolean): Promise<void> {
@@ -154,8 +172,9 @@ export class CarrierLine implements Line, WaitingLine {
       this.#pending?.transfer.report("caller_gone");
       await this.#attempt("Could not hang up.", this.#dialect.endCall(this.details.callId));
     }
+    this.#pending?.transfer.abandon();
     this.#closeStream();
-    if (!this.#pending) this.#watcher.finished(this);
+    this.#watcher.finished(this);
   }
 
   async #leave(): Promise<void> {

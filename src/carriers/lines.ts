@@ -1,4 +1,4 @@
-import type { AfterStream } from "../call/carrier.ts";
+import type { AfterStream, Standing, TransferOutcome } from "../call/carrier.ts";
 import { Recent } from "../host/recent.ts";
 import type { CarrierServices } from "./carrier.ts";
 import type { Admission, Dialect } from "./dialect.ts";
@@ -40,16 +40,30 @@ export class Lines {
     return this.#departed.has(callId);
   }
 
-  /** Whether anything here would take a new stream for the call. */
-  awaits(callId: string): boolean {
-    if (this.hasDeparted(callId) || this.get(callId)?.closed) return false;
-    return this.#services.switchboard.holds(this.#carrier, callId);
-  }
-
   /** What is to be done now that stream `serial` has ended, whichever node had it. */
   async after(callId: string, serial: number): Promise<AfterStream> {
-    if (this.hasDeparted(callId) || this.get(callId)?.closed) return "over";
-    return this.#services.switchboard.streamEnded(this.#carrier, callId, serial);
+    if (this.hasDeparted(callId)) return "transferred";
+    if (this.get(callId)?.closed) return "over";
+    const next = await this.#services.switchboard.streamEnded(this.#carrier, callId, serial);
+    // This much is known even while the database is away.
+    return next === "wanted" && this.get(callId)?.pendingTransfer?.ringing ? "ringing" : next;
+  }
+
+  /** A callback's word on a transfer. If it is ringing here, its line is told even when the journal cannot be. */
+  async transferEnded(
+    callId: string,
+    key: string,
+    outcome: TransferOutcome | undefined,
+  ): Promise<Standing | undefined> {
+    let standing: Standing | undefined;
+    try {
+      standing = await this.#services.switchboard.transferEnded(this.#carrier, callId, key, outcome);
+      return standing;
+    } finally {
+      const transfer = this.get(callId)?.pendingTransfer;
+      const first = standing?.outcome ?? outcome;
+      if (first && transfer?.key === key) transfer.told(first);
+    }
   }
 
   /** Gives a stream to the line that is waiting for it, or else to the switchboard as a new line. */
@@ -57,6 +71,8 @@ export class Lines {
     const { callId } = call.details;
     const present = this.get(callId);
     if (present?.pendingTransfer || this.hasDeparted(callId)) {
+      // The old stream's `stop` may still be on its way.
+      if (present && present.serial < call.serial) present.streamEnded("stream_lost");
       if (present && !present.streaming && !present.closed) present.bind(stream, call);
       else stream.close();
       return;

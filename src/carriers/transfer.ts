@@ -1,5 +1,4 @@
-import { randomUUID } from "node:crypto";
-import type { TransferOutcome, Unanswered } from "../call/carrier.ts";
+import type { Finding, TransferOrder, TransferOutcome, Unanswered } from "../call/carrier.ts";
 import type { Cancel } from "../host/clock.ts";
 import type { CarrierServices } from "./carrier.ts";
 import type { Admission } from "./dialect.ts";
@@ -10,11 +9,10 @@ import { ringSeconds } from "./ringing.ts";
 export const TRANSFER_GRACE_MS = 10_000;
 export const RETURN_DEADLINE_MS = 10_000;
 
-/** `out_of_reach`: the call may be bridged, so it is given up without being hung up. */
-export type Finding = TransferOutcome | "out_of_reach";
-
 /** One carrier's side of one transfer. */
 export interface OtherLeg {
+  /** It rings in place of the stream, and whoever is told of its failure asks for the next one in their reply. */
+  readonly endsStream: boolean;
   /** Gives false if the caller's call is over. */
   ring(): Promise<boolean>;
   /** Whether something shows that the carrier has acted on `ring`. */
@@ -32,20 +30,22 @@ export interface WaitingLine {
   readonly call: Admission;
   /** It has a stream. */
   readonly streaming: boolean;
-  /** The switchboard has closed it, so there is nothing to come back to. */
-  readonly closed: boolean;
-  hangUp(): Promise<void>;
-  transferEnded(finding: Finding): void;
+  streamEnded(cause: "stream_lost"): void;
+  /** After a failure, a line that has no stream by now is lost. */
+  settle(finding: Finding): void;
 }
 
 /** One attempt to join a caller to someone else, from the first ring until the caller is placed again. */
 export class Transfer {
-  readonly id: string = randomUUID();
+  readonly key: string;
   readonly line: WaitingLine;
   readonly to: string;
   readonly seconds: number;
   readonly #services: CarrierServices;
   readonly #leg: OtherLeg;
+  readonly #rung: boolean;
+  /** Of the stream that the line had when this began. */
+  readonly #serial: number;
   /** Set once the other leg has failed, while the caller is being brought back. */
   #failure: Unanswered | undefined;
   #settled = false;
@@ -53,13 +53,15 @@ export class Transfer {
 
   constructor(
     line: WaitingLine,
-    to: string,
-    ringMs: number,
+    { key, to, ringMs, rung }: TransferOrder,
     otherLeg: (transfer: Transfer) => OtherLeg,
     services: CarrierServices,
   ) {
     this.line = line;
+    this.key = key;
     this.to = to;
+    this.#rung = rung;
+    this.#serial = line.call.serial;
     this.seconds = ringSeconds(ringMs);
     this.#services = services;
     this.#leg = otherLeg(this);
@@ -70,7 +72,10 @@ export class Transfer {
   }
 
   async start(): Promise<void> {
+    // The call has a stream again, so its ringing is over or never began, and no callback is to come.
+    if (this.#rung && this.#leg.endsStream) return this.#enquire();
     this.#deadline(this.seconds * 1000 + TRANSFER_GRACE_MS, () => void this.#enquire());
+    if (this.#rung) return;
     try {
       if (!(await this.#leg.ring())) this.report("caller_gone");
     } catch (error) {
@@ -79,15 +84,26 @@ export class Transfer {
     }
   }
 
-  /** Reports repeat and overtake each other, so the first one stands, unless the caller then leaves. */
-  report(finding: Finding): void {
+  /** What this node has found out. The first report stands, unless the caller then leaves. */
+  report(finding: Finding, told = false): void {
     if (this.#settled) return;
     if (finding === "caller_gone") {
       this.#settle(finding);
       void this.#cancelLeg();
     } else if (!this.ringing) return;
     else if (finding === "answered" || finding === "out_of_reach") this.#settle(finding);
-    else void this.#bringBack(finding);
+    else void this.#bringBack(finding, told);
+  }
+
+  /** The outcome that the journal has, from this node or another. It outweighs what was found here. */
+  told(outcome: TransferOutcome): void {
+    if (outcome === "answered") this.#settle(outcome);
+    else this.report(outcome, true);
+  }
+
+  /** Leaves it to whichever node its callbacks reach. */
+  abandon(): void {
+    this.#settle("failed");
   }
 
   streamCame(): void {
@@ -99,25 +115,36 @@ export class Transfer {
     this.report(await this.#leg.enquire());
   }
 
-  async #bringBack(failure: Unanswered): Promise<void> {
+  async #bringBack(failure: Unanswered, told: boolean): Promise<void> {
+    const { line } = this;
+    const onItsWay = told && this.#leg.endsStream;
     this.#failure = failure;
     this.#cancelDeadline?.();
-    await this.#cancelLeg();
-    if (this.#settled) return;
-    if (this.line.streaming) return this.#settle(failure);
-    if (this.line.closed) return this.#giveUp();
-    this.#deadline(RETURN_DEADLINE_MS, () => this.#giveUp());
+    // On a busy line the news can beat the old stream's `stop`.
+    if (onItsWay && !this.#rung && line.call.serial === this.#serial) line.streamEnded("stream_lost");
+    if (!told) await this.#journal(failure);
+    if (!this.#settled) await this.#cancelLeg();
+    if (this.#settled || line.streaming) return this.#settle(failure);
+    this.#deadline(RETURN_DEADLINE_MS, () => this.#giveUp(failure));
+    if (onItsWay) return;
     const recalled = await this.#leg.recall().catch((error: unknown) => {
       this.#warn("The request for a new stream failed.", error);
       return mayHaveActed(error);
     });
-    if (!recalled) this.#giveUp();
+    if (!recalled) this.#giveUp(failure);
   }
 
-  #giveUp(): void {
-    if (this.#settled) return;
-    this.#warn("The caller could not be brought back from a transfer.");
-    void this.line.hangUp();
+  /** Before the caller is recalled, as the new stream may reach another node. */
+  async #journal(failure: Unanswered): Promise<void> {
+    const { carrier, callId } = this.line.call.details;
+    await this.#services.switchboard
+      .transferEnded(carrier, callId, this.key, failure)
+      .catch((error: unknown) => this.#warn("A transfer's outcome was not journalled.", error));
+  }
+
+  #giveUp(failure: Unanswered): void {
+    if (!this.#settled) this.#warn("The caller did not come back to this node from a transfer.");
+    this.#settle(failure);
   }
 
   #cancelLeg(): Promise<void> {
@@ -128,7 +155,7 @@ export class Transfer {
     if (this.#settled) return;
     this.#settled = true;
     this.#cancelDeadline?.();
-    this.line.transferEnded(finding);
+    this.line.settle(finding);
   }
 
   #deadline(ms: number, passed: () => void): void {

@@ -1,6 +1,5 @@
 import { randomUUID } from "node:crypto";
 import { messageOf } from "../core/errors.ts";
-import type { CallDetails } from "../core/input.ts";
 import { epochOf } from "../core/snapshot.ts";
 import { versionsTaken } from "../core/upgrade.ts";
 import { type Cancel, systemClock } from "../host/clock.ts";
@@ -12,6 +11,7 @@ import { factAfter } from "./retry.ts";
 import { REPORT_MS, type Run } from "./run.ts";
 import { queuesOf, type Runtime } from "./runtime.ts";
 import { endingFacts, lostFact } from "./streams.ts";
+import { type RemoteControl, seeToTransfer } from "./transfers.ts";
 
 const SWEEP_MS = 10_000;
 const SWEPT_AT_ONCE = 500;
@@ -19,16 +19,17 @@ const SWEPT_AT_ONCE = 500;
 /** Takes up what no node is doing: effects and timers that are overdue, and calls whose node has died. */
 export class Recovery {
   readonly #runtime: Runtime;
-  readonly #hangUp: (call: CallDetails) => Promise<void>;
+  readonly #remote: RemoteControl;
+  readonly #sweepDials: () => Promise<void>;
   /** Runs that had no node at the last sweep. One that is only slow to report has a sweep's time to do so. */
   #suspects = new Set<string>();
   #cancelSweep: Cancel = () => {};
   #stopped = false;
 
-  /** `hangUp` ends a phone call whose run has ended without it. */
-  constructor(runtime: Runtime, hangUp: (call: CallDetails) => Promise<void>) {
+  constructor(runtime: Runtime, remote: RemoteControl, sweepDials: () => Promise<void>) {
     this.#runtime = runtime;
-    this.#hangUp = hangUp;
+    this.#remote = remote;
+    this.#sweepDials = sweepDials;
   }
 
   async start(): Promise<void> {
@@ -70,6 +71,7 @@ export class Recovery {
       }
     }
     this.#suspects = suspects;
+    await this.#sweepDials();
   }
 
   async #orphaned(runId: string, holder: string): Promise<void> {
@@ -103,10 +105,11 @@ export class Recovery {
 
   async #endCall(run: Run): Promise<void> {
     const epoch = epochOf(run.snapshot);
+    const call = (await run.services.store.load(run.id))?.call;
+    if (call && (await seeToTransfer(run, call, this.#remote))) return;
     for (const fact of endingFacts(run, "stream_lost", randomUUID()))
       await run.record({ ...run.forEpoch(fact, epoch), source: "server", epoch });
-    const call = (await run.services.store.load(run.id))?.call;
-    if (call && epochOf(run.snapshot) === epoch) await this.#hangUp(call);
+    if (call && epochOf(run.snapshot) === epoch) await this.#remote.hangUp(call);
   }
 
   // On the real clock, as the heartbeats and jobs that it goes with are.

@@ -9,6 +9,7 @@ import { queueOf } from "../store/job-queue.ts";
 import { whilePatient } from "../store/patience.ts";
 import type { StoredRun } from "../store/run-store.ts";
 import { factAfter } from "./retry.ts";
+import { type Rung, rungIn } from "./ringing.ts";
 import type { Draft, Run } from "./run.ts";
 import type { Runtime } from "./runtime.ts";
 
@@ -18,8 +19,10 @@ export const RECONNECT_GRACE_MS = 10_000;
  * What is to be done about a stream that has ended.
  * - `replaced`: a later one has the call already.
  * - `unstarted`: another is wanted, but the call has no run, so no grace will end it if none comes.
+ * - `ringing`: a transfer has the call, and its failure will bring the caller back.
+ * - `transferred`: the call is someone else's, and must be neither streamed nor hung up.
  */
-export type AfterStream = "wanted" | "unstarted" | "over" | "replaced";
+export type AfterStream = "wanted" | "unstarted" | "ringing" | "transferred" | "over" | "replaced";
 
 function envelope(id: string, reason: string): Omit<Draft<Fact>, "kind"> & { source: "carrier" } {
   return { id, source: "carrier", reason, correlationId: randomUUID() };
@@ -105,14 +108,22 @@ export async function streamEnded(
   const stored = await runtime.store.ofCall(carrier, callId);
   if (!stored) return undefined;
   const { caller, serial: latest = 0, graceEndsAt } = stored.snapshot;
-  if (caller !== "present") return "over";
-  if (latest > serial) return "replaced";
-  if (graceEndsAt !== undefined) return "wanted";
-  // Not waited for: it matters only if no stream comes, and then a sweep would find the run too.
   const fact = lostFact(epochOf(stored.snapshot), "carrier", "The carrier says that the stream has ended.");
+  const note = async (run: Run): Promise<unknown> => epochOf(run.snapshot) === fact.epoch && run.record(fact);
+  if (caller === "present" && latest > serial) return "replaced";
+  if (caller !== "present" || graceEndsAt !== undefined) {
+    const read = async (): Promise<Rung | undefined> => rungIn(await runtime.store.journal(stored.id));
+    let rung = await read();
+    // Read again after the write, so that either this node sees a failure, or the node that journals it sees this.
+    if (caller === "present" && rung && !rung.outcome) rung = await runtime.use(stored.id, note).then(read);
+    if (rung?.outcome === "answered") return "transferred";
+    if (caller !== "present") return "over";
+    return rung && !rung.outcome ? "ringing" : "wanted";
+  }
+  // Not waited for: it matters only if no stream comes, and then a sweep would find the run too.
   runtime.services.track(
     runtime
-      .use(stored.id, async (run) => void (epochOf(run.snapshot) === fact.epoch && (await run.record(fact))))
+      .use(stored.id, note)
       .catch((error: unknown) =>
         runtime.services.log.warn(
           { runId: stored.id, error: messageOf(error) },

@@ -2,7 +2,7 @@ import { Hono } from "hono";
 import { z } from "zod";
 import type { Calls } from "../call/calls.ts";
 import type { Directory } from "../call/directory.ts";
-import type { Order } from "../call/outbound.ts";
+import { type Order, OrderNotStoredError } from "../call/outbound.ts";
 import type { Carrier } from "../carriers/carrier.ts";
 import { USUAL_RING_MS } from "../core/call-control.ts";
 import { messageOf } from "../core/errors.ts";
@@ -111,12 +111,14 @@ export function dialRoutes(options: DialOptions): Hono<Authenticated> {
   return new Hono<Authenticated>().post("/", needs("administer"), async (c) => {
     try {
       const order = orderOf(await c.req.json().catch(() => undefined), options);
+      if (!calls.hasRoom) await calls.outbound.recount().catch(() => {});
       if (!calls.hasRoom) return c.json(noRoom(calls), 503);
       const placed = await calls.outbound.place(order);
       log.info({ ...placed, carrier: order.carrier }, "Call placed.");
       return c.json({ ...placed, carrier: order.carrier }, 202, { location: `/api/runs/${placed.runId}` });
     } catch (error) {
-      return c.json({ error: messageOf(error) }, error instanceof ConfigError ? 400 : 502);
+      const status = error instanceof ConfigError ? 400 : error instanceof OrderNotStoredError ? 503 : 502;
+      return c.json({ error: messageOf(error) }, status);
     }
   });
 }

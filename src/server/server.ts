@@ -4,10 +4,10 @@ import { Calls } from "../call/calls.ts";
 import { Directory, type Listing } from "../call/directory.ts";
 import { browserCarrier } from "../carriers/browser/browser.ts";
 import type { Carrier } from "../carriers/carrier.ts";
+import { remoteControl } from "../carriers/remote-control.ts";
 import { telnyxCarrier } from "../carriers/telnyx/telnyx.ts";
 import { twilioCarrier } from "../carriers/twilio/twilio.ts";
 import type { Flow } from "../core/flow.ts";
-import type { CallDetails } from "../core/input.ts";
 import { type Clock, systemClock } from "../host/clock.ts";
 import { withDeadline } from "../host/deadline.ts";
 import type { Log } from "../host/log.ts";
@@ -100,9 +100,9 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
   const app = createApp({ carriers, api, ready, log });
   const { url } = parts.adopt(await listen(app, settings.host, settings.port), (it) => it.close());
   parts.defer(() => calls.close());
-  const hangUp = async ({ carrier, callId }: CallDetails): Promise<void> =>
-    carriers.find(({ name }) => name === carrier)?.dialler?.cancel(callId);
-  const recovery = parts.adopt(new Recovery(runtime, hangUp), (it) => it.stop());
+  const remote = remoteControl(carriers);
+  const sweepDials = (): Promise<void> => calls.outbound.sweep(remote.hangUp);
+  const recovery = parts.adopt(new Recovery(runtime, remote, sweepDials), (it) => it.stop());
   if (!options.passing) await recovery.start();
   const drain = async (): Promise<void> => {
     log.info({ calls: calls.count }, "Draining.");

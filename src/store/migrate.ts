@@ -6,8 +6,9 @@ import type { Connection, Database } from "./database.ts";
 import runsAndJournal from "./migrations/001-runs-and-journal.ts";
 import durableRuns from "./migrations/002-durable-runs.ts";
 import operators from "./migrations/003-operators.ts";
+import dials from "./migrations/004-dials.ts";
 
-const OWN_MIGRATIONS = [runsAndJournal, durableRuns, operators];
+const OWN_MIGRATIONS = [runsAndJournal, durableRuns, operators, dials];
 
 /** Brings Ringfence's tables and the flow's up to date, all or nothing. */
 export function migrate(db: Database, flow?: Pick<Flow, "name" | "migrations">): Promise<void> {

@@ -30,9 +30,7 @@ class RecordingSwitchboard {
     return this.served;
   }
 
-  holds(_, callId) {
-    return this.held.has(callId);
-  }
+  async transferEnded() {}
 
   async streamEnded(_, callId) {
     return this.held.has(callId) ? "wanted" : "over";
@@ -188,3 +186,7 @@ export async function bench(name, { env = {}, ...delivery } = {}) {
 /** What a webhook gets when the server is never to see it. */
 export const swallowed = () =>
   new Response("<Response><Pause length='600'/></Response>", { headers: { "content-type": "text/xml" } });
+
+let transfers = 0;
+export const transfer = (line, to, ringMs) =>
+  line.transfer({ key: `${++transfers}:transfer`, to, ringMs, rung: false });

@@ -5,7 +5,7 @@ import { MAX_RETURNS } from "../../src/carriers/dialect.ts";
 import { MAX_MALFORMED_FRAMES } from "../../src/carriers/media-stream.ts";
 import { SOCKET_LAG_MS } from "../../src/carriers/telnyx/streams.ts";
 import { CARRIERS, eventually } from "../support/rig.ts";
-import { bench, DESK, OURS, swallowed } from "./bench.ts";
+import { bench, DESK, OURS, swallowed, transfer } from "./bench.ts";
 
 const isLoss = ({ url, body }) => url.includes("/resume") || body.includes("streaming.stopped");
 
@@ -64,7 +64,7 @@ describe.each(CARRIERS)("%s", (name) => {
     it.faults.webhook = (webhook) => (isLoss(webhook) ? swallowed() : undefined);
     phone.dropStream();
     await eventually(() => heard.ends.length > 0);
-    expect(await line.transfer(DESK, 20_000)).toBe("failed");
+    expect(await transfer(line, DESK, 20_000)).toBe("failed");
     await line.hangUp();
     expect(phone.status).toBe("completed");
     await it.expectClean();
@@ -133,7 +133,7 @@ test("the browser's line cannot transfer, and its stream never returns", async (
   await once(page, "open");
   page.send('{"event":"start"}');
   const heard = await it.connection(0);
-  expect(await heard.line.transfer(DESK, 20_000)).toBe("failed");
+  expect(await transfer(heard.line, DESK, 20_000)).toBe("failed");
   page.terminate();
   await eventually(() => heard.ends.length > 0);
   expect(heard.ends).toEqual([["stream_lost", false]]);

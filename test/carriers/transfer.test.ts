@@ -2,14 +2,14 @@ import twilio from "twilio";
 import { describe, expect, test } from "vitest";
 import { RETURN_DEADLINE_MS, TRANSFER_GRACE_MS } from "../../src/carriers/transfer.ts";
 import { CARRIERS, eventually, PUBLIC_URL, tone } from "../support/rig.ts";
-import { bench, DESK, OURS, swallowed } from "./bench.ts";
+import { bench, DESK, OURS, swallowed, transfer } from "./bench.ts";
 
 const RING_MS = 20_000;
 const isTransfer = ({ path, body }) => path.endsWith("/transfer") || body.includes("Dial");
 const refusal = (status) => Response.json({}, { status });
 
 async function ring(it, line, to = DESK) {
-  const outcome = line.transfer(to, RING_MS);
+  const outcome = transfer(line, to, RING_MS);
   const leg = await it.carrier.ringing();
   await eventually(() => it.timers.size === 1);
   return { outcome, leg };
@@ -87,7 +87,7 @@ describe.each(CARRIERS)("%s", (name) => {
     await phone.hangUp();
     await eventually(() => heard.ends.length > 0);
     expect(heard.ends).toEqual([["caller_hung_up", false]]);
-    expect(await line.transfer(DESK, RING_MS)).toBe("caller_gone");
+    expect(await transfer(line, DESK, RING_MS)).toBe("caller_gone");
     await it.expectClean();
   });
 
@@ -95,30 +95,23 @@ describe.each(CARRIERS)("%s", (name) => {
     const it = await bench(name);
     const { phone, line } = await it.incoming();
     const { outcome, leg } = await ring(it, line);
-    expect(await line.transfer(DESK, RING_MS)).toBe("failed");
+    expect(await transfer(line, DESK, RING_MS)).toBe("failed");
     await line.hangUp();
     expect([await outcome, phone.status]).toEqual(["caller_gone", "completed"]);
     await eventually(() => leg.status === "canceled");
     await it.expectClean();
   });
 
-  test("a line closed while it rings lets the transfer finish, but leaves nobody in silence", async () => {
+  test("a line closed while it rings leaves both legs alone, for another node", async () => {
     const it = await bench(name);
-    const results = [];
-    for (const end of ["answer", "busy"]) {
-      const { phone, line } = await it.incoming();
-      const { outcome, leg } = await ring(it, line);
-      line.close();
-      await phone.streamClosed;
-      await leg[end]();
-      results.push([await outcome, phone]);
-      await it.expectClean();
-    }
-    await results[1][1].ended;
-    expect(results.map(([outcome, phone]) => [outcome, phone.status])).toEqual([
-      ["answered", "in-progress"],
-      ["caller_gone", "completed"],
-    ]);
+    const { phone, line } = await it.incoming();
+    it.switchboard.streamEnded = async () => "ringing";
+    const { outcome, leg } = await ring(it, line);
+    line.close();
+    await Promise.all([phone.streamClosed, outcome]);
+    await it.expectClean();
+    await leg.answer();
+    expect([phone.status, leg.status]).toEqual(["in-progress", "in-progress"]);
   });
 
   test("a placed call shows our number to the other leg, and keeps its dial id", async () => {
@@ -137,7 +130,7 @@ describe.each(CARRIERS)("%s", (name) => {
     const it = await bench(name);
     const { phone, line, heard } = await it.incoming();
     it.faults.rest = () => refusal(403);
-    expect(await line.transfer(DESK, RING_MS)).toBe("failed");
+    expect(await transfer(line, DESK, RING_MS)).toBe("failed");
     await it.expectTalking(phone, heard);
     await it.expectClean();
   });
@@ -147,7 +140,7 @@ describe.each(CARRIERS)("%s", (name) => {
     const { phone, line, heard } = await it.incoming();
     it.faults.webhook = swallowed;
     it.faults.rest = () => phone.hangUp();
-    expect([await line.transfer(DESK, RING_MS), heard.ends]).toEqual(["caller_gone", []]);
+    expect([await transfer(line, DESK, RING_MS), heard.ends]).toEqual(["caller_gone", []]);
     await it.expectClean();
   });
 
@@ -160,7 +153,7 @@ describe.each(CARRIERS)("%s", (name) => {
       if (name === "twilio") await phone.streamClosed;
       return refusal(502);
     };
-    const outcome = line.transfer(DESK, RING_MS);
+    const outcome = transfer(line, DESK, RING_MS);
     const leg = await it.carrier.ringing();
     await eventually(async () => {
       await it.clock.advance(10);
@@ -184,7 +177,7 @@ describe.each(CARRIERS)("%s", (name) => {
     await it.expectClean();
   });
 
-  test("a caller who cannot be brought back is hung up", async () => {
+  test("a caller who is not brought back is a lost stream, and the switchboard decides on the hang-up", async () => {
     const it = await bench(name);
     const { phone, line, heard } = await it.incoming({ neverReconnect: true });
     it.faults.rest = async (request) => void (isTransfer(request) && phone.dropStream());
@@ -194,8 +187,8 @@ describe.each(CARRIERS)("%s", (name) => {
     await eventually(() => name === "twilio" || it.carrier.requests.at(-1).path.endsWith("streaming_start"));
     await eventually(() => it.timers.size === 1);
     await it.clock.advance(RETURN_DEADLINE_MS);
-    expect([await outcome, heard.ends]).toEqual(["caller_gone", []]);
-    await phone.ended;
+    expect([await outcome, heard.ends]).toEqual(["busy", [["stream_lost", false]]]);
+    if (name === "telnyx") expect(phone.status).toBe("in-progress");
     await it.expectClean();
   });
 
@@ -243,8 +236,11 @@ test("twilio waits for a new stream when the action beats the old stream's stop"
     update.resolve(new URLSearchParams(body).get("Twiml"));
     return Response.json({});
   };
-  const outcome = line.transfer(DESK, RING_MS);
-  const action = /action="([^"]+)"/.exec(await update.promise)[1].replaceAll("&#38;", "&");
+  const outcome = transfer(line, DESK, RING_MS);
+  const action = /action="([^"]+)"/
+    .exec(await update.promise)[1]
+    .replaceAll("&#38;", "&")
+    .split("#")[0];
   const form = { CallSid: phone.id, CallStatus: "in-progress", DialCallStatus: "busy" };
   const signature = twilio.getExpectedTwilioSignature(it.carrier.settings.TWILIO_AUTH_TOKEN, action, form);
   await fetch(action.replace(PUBLIC_URL, it.address.serverUrl), {

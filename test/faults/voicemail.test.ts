@@ -1,7 +1,7 @@
 import { defineFlow, hangUp, text, transferTo } from "ringfence";
 import { describe, expect, test, vi } from "vitest";
-import { VERDICT_WAIT_MS } from "../../src/call/conversation.ts";
 import { DIAL_GRACE_MS } from "../../src/call/outbound.ts";
+import { VERDICT_WAIT_MS } from "../../src/call/verdict.ts";
 import { CARRIERS, eventually, rig } from "../support/rig.ts";
 import { lastInput, shop } from "./shop.ts";
 
@@ -54,8 +54,10 @@ test("the time that the carrier queues a call for is not taken from its ringing"
   const call = { carrier: "twilio", from: "", to: "", ringMs: 30_000, detectVoicemail: false };
   await it.server.calls.outbound.place({ flow: reminder(), input: {}, dialler, ...call });
   await it.clock.advance(90_000);
+  await it.server.calls.finished();
   expect(cancel).not.toHaveBeenCalled();
   await it.clock.advance(DIAL_GRACE_MS);
+  await it.server.calls.finished();
   expect(cancel).toHaveBeenCalledOnce();
 });
 

@@ -1,11 +1,21 @@
 import { z } from "zod";
 
+/** The leg that a transfer rings. `call` is the caller's, and `transfer` is its key in that call's run. */
+const otherLeg = z.object({
+  role: z.literal("other_leg"),
+  call: z.string(),
+  transfer: z.string(),
+  dial: z.string().optional(),
+});
+
+export type OtherLegState = z.infer<typeof otherLeg>;
+
 const clientState = z.discriminatedUnion("role", [
   /** A call that Ringfence streams. One that it placed has `dial`. `serial` is its latest stream's. */
   z.object({ role: z.literal("call"), dial: z.string().optional(), serial: z.number().optional() }),
   /** The same call once it has been joined to someone else. */
   z.object({ role: z.literal("bridged"), dial: z.string().optional() }),
-  z.object({ role: z.literal("other_leg"), transfer: z.string() }),
+  otherLeg,
 ]);
 
 /** Telnyx repeats it in each signed webhook, which tells our calls from others on the same application. */

@@ -46,21 +46,23 @@ export class TelnyxDialler implements Dialler {
   }
 
   /** Takes a `call.machine.*` event. */
-  detected({ callId, type, payload: { result } }: TelnyxEvent, dialId: string): void {
+  async detected({ callId, type, payload: { result } }: TelnyxEvent, dialId: string): Promise<void> {
+    const { switchboard, clock, log } = this.#services;
     if (this.#detections.get(callId) === "done") return;
-    const report = (verdict: AnsweredBy): void => {
+    const report = async (verdict: AnsweredBy): Promise<void> => {
+      await switchboard.answeredBy(dialId, verdict);
       this.stopDetecting(callId);
-      this.#services.switchboard.answeredBy(dialId, verdict);
     };
-    if (type.endsWith(".greeting.ended") || result === "fax_detected") report("voicemail");
-    else if (!type.endsWith(".detection.ended")) return;
-    else if (result !== "machine") report(result?.startsWith("human") ? "person" : "unknown");
-    else if (!this.#detections.has(callId)) {
-      this.#detections.set(
-        callId,
-        this.#services.clock.after(GREETING_DEADLINE_MS, () => report("voicemail")),
-      );
-    }
+    if (type.endsWith(".greeting.ended") || result === "fax_detected") return report("voicemail");
+    if (!type.endsWith(".detection.ended")) return;
+    if (result !== "machine") return report(result?.startsWith("human") ? "person" : "unknown");
+    if (this.#detections.has(callId)) return;
+    const failed = (error: Error): void =>
+      log.warn({ callId, error: error.message }, "A verdict was not stored.");
+    this.#detections.set(
+      callId,
+      clock.after(GREETING_DEADLINE_MS, () => void report("voicemail").catch(failed)),
+    );
   }
 
   stopDetecting(callId: string): void {

@@ -5,7 +5,7 @@ import { HttpError, request } from "../../host/http.ts";
 import { Once } from "../once.ts";
 import { readJson, withRetries } from "../requests.ts";
 import { dialError } from "../ringing.ts";
-import { encodeState } from "./client-state.ts";
+import { encodeState, type OtherLegState } from "./client-state.ts";
 
 export interface TelnyxAccount {
   apiKey: string;
@@ -97,9 +97,13 @@ export class TelnyxRest {
     await this.#command(callId, "streaming_stop", { client_state: encodeState({ role: "bridged", dial }) });
   }
 
-  transfer(callId: string, transfer: string, params: object): Promise<boolean> {
-    const target_leg_client_state = encodeState({ role: "other_leg", transfer });
-    return this.#command(callId, "transfer", { ...params, target_leg_client_state }, transfer);
+  transfer(leg: OtherLegState, params: object): Promise<boolean> {
+    return this.#command(
+      leg.call,
+      "transfer",
+      { ...params, target_leg_client_state: encodeState(leg) },
+      leg.transfer,
+    );
   }
 
   /** Sent once: the reply to a repeated command id is not documented to name the first call. */

@@ -75,21 +75,25 @@ export class TelnyxStreams {
     const serial = url ? Number(url.searchParams.get("serial")) : (state.serial ?? 0);
     await this.#socketEnded(lines.get(callId), serial);
     const line = lines.get(callId);
-    // A transfer that fails asks for its own stream, and one that is answered needs none.
-    if (lines.hasDeparted(callId) || (line?.pendingTransfer && line.serial === serial)) return;
     // Telnyx has reconnected by itself, or this is late news.
     if (line?.streaming && line.serial >= serial) return;
     const next = await lines.after(callId, serial);
-    if (next === "replaced") return;
     if (next === "over") return this.#rest.hangUp(callId);
+    if (next !== "wanted" && next !== "unstarted") return;
     if (serial >= MAX_RETURNS) return lines.giveUp(callId);
+    const taken = await this.tryStart(callId, state.dial, serial + 1);
+    if (!taken && next === "unstarted") await lines.giveUp(callId);
+  }
+
+  /** False if Telnyx refuses, as it also does when it has reconnected by itself. So a run's grace decides. */
+  async tryStart(callId: string, dial: string | undefined, serial: number): Promise<boolean> {
     try {
-      await this.start(callId, state.dial, serial + 1);
+      await this.start(callId, dial, serial);
+      return true;
     } catch (error) {
       if (mayPass(error)) throw error;
-      // Telnyx also refuses when it has reconnected by itself, maybe to another node. So the grace decides.
       this.#services.log.warn({ callId, error: (error as Error).message }, "Telnyx refused a new stream.");
-      if (next === "unstarted") await lines.giveUp(callId);
+      return false;
     }
   }
 

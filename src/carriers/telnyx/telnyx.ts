@@ -1,17 +1,17 @@
 import { Hono } from "hono";
+import type { RemoteControl } from "../../call/carrier.ts";
 import { Recent } from "../../host/recent.ts";
 import { type Carrier, type CarrierServices, DRAINING, socketUrl, UNSERVED } from "../carrier.ts";
 import type { Admit, Dialect } from "../dialect.ts";
 import { Lines, REMEMBERED } from "../lines.ts";
 import { acceptStream } from "../media-stream.ts";
 import { Once } from "../once.ts";
-import { mayPass } from "../requests.ts";
 import { StreamTokens } from "../stream-token.ts";
 import { TelnyxDialler } from "./dialler.ts";
 import { type TelnyxAccount, TelnyxRest } from "./rest.ts";
 import { signedByTelnyx, telnyxKey } from "./signature.ts";
 import { TelnyxStreams } from "./streams.ts";
-import { TelnyxOtherLeg } from "./transfer.ts";
+import { TelnyxTransfers } from "./transfer.ts";
 import { parseWebhook, type TelnyxEvent, unansweredCause } from "./webhook.ts";
 
 export function telnyxCarrier(account: TelnyxAccount, publicUrl: string, services: CarrierServices): Carrier {
@@ -24,16 +24,11 @@ export function telnyxCarrier(account: TelnyxAccount, publicUrl: string, service
   const deliveries = new Once();
   // Webhooks come in any order.
   const endedCalls = new Recent<string, true>(REMEMBERED);
-  // Kept after their transfers have settled, because a leg may only then be heard of.
-  const otherLegs = new Recent<string, TelnyxOtherLeg>(REMEMBERED);
+  const transfers = new TelnyxTransfers({ rest, streams, log });
 
   const dialect: Dialect = {
     endCall: (callId) => dialler.cancel(callId),
-    otherLeg(transfer) {
-      const leg = new TelnyxOtherLeg(transfer, { rest, streams, log });
-      otherLegs.set(transfer.id, leg);
-      return leg;
-    },
+    otherLeg: (transfer) => transfers.otherLeg(transfer),
     leave({ details, dialId }) {
       dialler.stopDetecting(details.callId);
       return rest.leaveBridged(details.callId, dialId);
@@ -51,23 +46,21 @@ export function telnyxCarrier(account: TelnyxAccount, publicUrl: string, service
 
   /** The stream is asked for only now, so its token is fresh however long the phone rang. */
   async function placedCallAnswered(callId: string, dial: string): Promise<void> {
-    try {
-      await streams.start(callId, dial, 0);
-    } catch (error) {
-      if (!mayPass(error) && !lines.get(callId)) await rest.hangUp(callId);
-      throw error;
-    }
+    if (await streams.tryStart(callId, dial, 0)) return;
+    // A late repeat of the event is refused too, because the call has its stream. No serial is below 0.
+    const next = await lines.after(callId, -1);
+    if (next === "unstarted" || next === "over") await rest.hangUp(callId);
   }
 
   async function handle(event: TelnyxEvent): Promise<void> {
     const { type, callId, state, payload } = event;
     if (!callId || (endedCalls.get(callId) && type !== "call.hangup")) return;
     if (type === "call.hangup") endedCalls.set(callId, true);
-    if (state?.role === "other_leg") return otherLegs.get(state.transfer)?.take(event);
+    if (state?.role === "other_leg") return transfers.take(event, state, lines);
     const dial = state?.dial;
     if (type === "call.hangup") {
       dialler.stopDetecting(callId);
-      if (dial) switchboard.unanswered(dial, unansweredCause(event));
+      if (dial) await switchboard.unanswered(dial, unansweredCause(event), callId);
       return lines.callEnded(callId);
     }
     if (type === "call.initiated" && payload.direction === "incoming") return incoming(event);
@@ -112,5 +105,10 @@ export function telnyxCarrier(account: TelnyxAccount, publicUrl: string, service
       const admitLive: Admit = (frame) => (endedCalls.get(query.call ?? "") ? undefined : admit(frame));
       return acceptStream(c, admitLive, lines, services);
     });
-  return { name: "telnyx", routes, dialler };
+  const remote: RemoteControl = {
+    hangUp: ({ callId }) => dialler.cancel(callId),
+    enquire: ({ callId }) => transfers.enquire(callId),
+    recall: ({ callId }, dial, serial) => streams.start(callId, dial, serial),
+  };
+  return { name: "telnyx", routes, dialler, remote };
 }

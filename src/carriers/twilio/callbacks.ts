@@ -18,6 +18,12 @@ export interface Callback {
 /** Gives TwiML verbs, or nothing for a callback that only reports. */
 export type Reply = (callback: Callback) => Promise<string | undefined> | string | undefined;
 
+/**
+ * Connection overrides. By default Twilio tries again only when it cannot connect, and a proxy always lets it:
+ * a node that has died shows as a 5xx, or as no reply. All of a callback's tries must fit in 15 s.
+ */
+const RETRIES = "#rc=3&rp=ct,rt,5xx&ct=2000&rt=7000";
+
 const OVER = ["completed", "busy", "failed", "no-answer", "canceled"];
 
 export function unansweredCause(status: string | null | undefined): Unanswered {
@@ -38,7 +44,7 @@ export class Callbacks {
   }
 
   url(path: string, query: Record<string, string>): string {
-    return `${this.#publicUrl}/twilio${path}?${new URLSearchParams(query)}`;
+    return `${this.#publicUrl}/twilio${path}?${new URLSearchParams(query)}${RETRIES}`;
   }
 
   /** Always against the public address: behind a proxy, the request's own URL is not the one that was signed. */
@@ -56,7 +62,8 @@ export class Callbacks {
     return async (c) => {
       const form = new URLSearchParams(await c.req.text());
       const url = `${this.#publicUrl}/twilio${path}${new URL(c.req.url).search}`;
-      if (!this.signed(c, [url], form)) return c.text(UNSIGNED, 403);
+      // The fragment is never sent. It is reported not to be signed either, but either way it is our own.
+      if (!this.signed(c, [url, url + RETRIES], form)) return c.text(UNSIGNED, 403);
       const callSid = form.get("CallSid");
       if (!callSid) return c.text("CallSid is missing.\n", 400);
       const over = OVER.includes(form.get("CallStatus") ?? "");

@@ -1,9 +1,10 @@
+import type { Finding } from "../../call/carrier.ts";
 import type { Log } from "../../host/log.ts";
 import type { Lines } from "../lines.ts";
-import type { Finding, OtherLeg, Transfer } from "../transfer.ts";
+import type { OtherLeg, Transfer } from "../transfer.ts";
 import { type Callback, type Callbacks, unansweredCause } from "./callbacks.ts";
 import type { TwilioRest } from "./rest.ts";
-import { callOf, type TwilioStreams } from "./streams.ts";
+import { callOf, type StreamedCall, type TwilioStreams } from "./streams.ts";
 import { dial, HANG_UP, twiml } from "./twiml.ts";
 
 const ANSWERED = ["in-progress", "answered", "completed"];
@@ -24,21 +25,29 @@ function callerId({ to, line }: Transfer): string | undefined {
   return unusable && PHONE_NUMBER.test(details.to) ? details.to : undefined;
 }
 
+/** A key has a colon, which Twilio may sign escaped or not. */
+function keyIn({ transfer = "" }: Callback["query"]): string {
+  return Buffer.from(transfer, "base64url").toString();
+}
+
 /** Transfers by `<Dial>`, which takes the place of the call's stream until it ends. */
 export class TwilioTransfers {
   readonly #parts: TwilioParts;
-  /** Those whose new stream has been asked for in the reply to the action. */
-  readonly #recalled = new WeakSet<Transfer>();
 
   constructor(parts: TwilioParts) {
     this.#parts = parts;
   }
 
   otherLeg(transfer: Transfer): OtherLeg {
-    const { rest, callbacks, streams } = this.#parts;
-    const { line, id, to, seconds } = transfer;
-    const { details, dialId } = line.call;
-    const query = { call: details.callId, transfer: id, ...(dialId && { dial: dialId }) };
+    const { rest, callbacks } = this.#parts;
+    const { line, key, to, seconds } = transfer;
+    const { details, dialId, serial } = line.call;
+    const query = {
+      call: details.callId,
+      transfer: Buffer.from(key).toString("base64url"),
+      serial: String(serial + 1),
+      ...(dialId && { dial: dialId }),
+    };
     const verb = dial({
       to,
       seconds,
@@ -47,45 +56,53 @@ export class TwilioTransfers {
       endedUrl: callbacks.url("/transfer/ended", query),
     });
     return {
+      endsStream: true,
       ring: () => rest.redirect(details.callId, twiml(verb)),
       get begun() {
         return !line.streaming;
       },
-      enquire: () => this.#enquire(details.callId),
+      enquire: () => this.enquire(details.callId),
       // Twilio ends a ringing child itself when the parent ends, or is given other TwiML.
       cancel: async () => {},
-      recall: async () =>
-        this.#recalled.has(transfer) || rest.redirect(details.callId, twiml(streams.connect(line.call))),
+      recall: () => this.recall(line.call, line.call.serial + 1),
     };
   }
 
+  recall(call: StreamedCall, serial: number): Promise<boolean> {
+    const { rest, streams } = this.#parts;
+    return rest.redirect(call.details.callId, twiml(streams.connect(call, serial)));
+  }
+
   /** The other leg's status callback. */
-  answered({ form, query }: Callback, lines: Lines): undefined {
-    const transfer = lines.get(query.call ?? "")?.pendingTransfer;
-    if (transfer?.id === query.transfer && ANSWERED.includes(form.get("CallStatus") ?? ""))
-      transfer?.report("answered");
+  async answered({ form, query }: Callback, lines: Lines): Promise<undefined> {
+    if (ANSWERED.includes(form.get("CallStatus") ?? ""))
+      await lines.transferEnded(query.call ?? "", keyIn(query), "answered");
   }
 
   /** The `<Dial>`'s action. */
   async ended(callback: Callback, lines: Lines): Promise<string> {
     const { callSid, over, form, query } = callback;
-    const line = lines.get(callSid);
-    const transfer = line?.pendingTransfer?.id === query.transfer ? line?.pendingTransfer : undefined;
     const status = form.get("DialCallStatus") ?? "";
     const answered = ANSWERED.includes(status) && form.get("DialBridged") !== "false";
-    if (answered) transfer?.report("answered");
-    if (over) await lines.callEnded(callSid);
-    if (answered || over) return HANG_UP;
-    if (transfer?.ringing) {
-      // On a busy line this callback can beat the old stream's `stop`.
-      line?.streamEnded("stream_lost");
-      this.#recalled.add(transfer);
-      transfer.report(unansweredCause(status));
+    const outcome = answered ? "answered" : over ? "caller_gone" : unansweredCause(status);
+    const telling = lines.transferEnded(callSid, keyIn(query), outcome);
+    if (answered || over) {
+      await telling;
+      if (over) await lines.callEnded(callSid);
+      return HANG_UP;
     }
-    return lines.awaits(callSid) ? this.#parts.streams.connect(callOf(callback)) : HANG_UP;
+    // The caller comes back in any case. A node that finds no outcome in the journal asks Twilio for it.
+    const standing = await telling.catch((error: Error) => {
+      this.#parts.log.warn(
+        { callId: callSid, error: error.message },
+        "A transfer's outcome was not journalled.",
+      );
+    });
+    if (standing?.over || lines.hasDeparted(callSid)) return HANG_UP;
+    return this.#parts.streams.connect(callOf(callback), Number(query.serial ?? 1));
   }
 
-  async #enquire(callId: string): Promise<Finding> {
+  async enquire(callId: string): Promise<Finding> {
     try {
       const statuses = await this.#parts.rest.childStatuses(callId);
       if (statuses.some((status) => ANSWERED.includes(status))) return "answered";

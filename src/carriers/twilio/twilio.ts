@@ -1,5 +1,6 @@
 import { Hono } from "hono";
 import { HTTPException } from "hono/http-exception";
+import type { RemoteControl } from "../../call/carrier.ts";
 import { type Carrier, type CarrierServices, DRAINING, socketUrl, UNSERVED } from "../carrier.ts";
 import type { Dialect } from "../dialect.ts";
 import { Lines } from "../lines.ts";
@@ -26,7 +27,8 @@ export function twilioCarrier(account: TwilioAccount, publicUrl: string, service
   const lines = new Lines("twilio", dialect, services);
 
   async function ended({ callSid, form, query }: Callback): Promise<undefined> {
-    if (query.dial) switchboard.unanswered(query.dial, unansweredCause(form.get("CallStatus")));
+    if (query.dial)
+      await switchboard.unanswered(query.dial, unansweredCause(form.get("CallStatus")), callSid);
     await lines.callEnded(callSid);
   }
 
@@ -47,8 +49,8 @@ export function twilioCarrier(account: TwilioAccount, publicUrl: string, service
     const line = lines.get(callback.callSid);
     // Twilio has left the stream behind, although our end of the socket may not know it yet.
     if (line && line.call.serial < serial) line.streamEnded("stream_lost", true);
-    const over = (await lines.after(callback.callSid, serial - 1)) === "over";
-    return over ? HANG_UP : streams.connect(callOf(callback), serial);
+    const next = await lines.after(callback.callSid, serial - 1);
+    return next === "over" || next === "transferred" ? HANG_UP : streams.connect(callOf(callback), serial);
   }
 
   const replies: Record<string, Reply> = {
@@ -58,8 +60,8 @@ export function twilioCarrier(account: TwilioAccount, publicUrl: string, service
     "/transfer/ended": (callback) => transfers.ended(callback, lines),
     "/placed/answered": (callback) => (callback.over ? ended(callback) : streams.connect(callOf(callback))),
     "/placed/ended": (callback) => (callback.over ? ended(callback) : undefined),
-    "/placed/detected": ({ form, query }) =>
-      void switchboard.answeredBy(query.dial ?? "", verdictOf(form.get("AnsweredBy"))),
+    "/placed/detected": async ({ form, query }) =>
+      void (query.dial && (await switchboard.answeredBy(query.dial, verdictOf(form.get("AnsweredBy"))))),
   };
 
   const routes = new Hono().get("/stream", (c) =>
@@ -68,5 +70,10 @@ export function twilioCarrier(account: TwilioAccount, publicUrl: string, service
       : c.text(UNSIGNED, 403),
   );
   for (const [path, reply] of Object.entries(replies)) routes.post(path, callbacks.handler(path, reply));
-  return { name: "twilio", routes, dialler: twilioDialler(rest, callbacks) };
+  const remote: RemoteControl = {
+    hangUp: ({ callId }) => rest.hangUp(callId),
+    enquire: ({ callId }) => transfers.enquire(callId),
+    recall: (details, dialId, serial) => transfers.recall({ details, dialId }, serial),
+  };
+  return { name: "twilio", routes, dialler: twilioDialler(rest, callbacks), remote };
 }
