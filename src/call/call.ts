@@ -246,7 +246,10 @@ export class Call {
     const broken = this.#unattached === "broken";
     this.#unattached = undefined;
     await run.refresh();
-    if (!(await attach(run, this.line.serial ?? 0))) return this.end("duplicate");
+    if (this.#over) return;
+    // A fork counts on from the streams of the call that it was copied from.
+    const { serial = 0 } = this.#plan.forkId ? run.snapshot : this.line;
+    if (!(await attach(run, serial))) return this.end("duplicate");
     if (broken) conversation.resume();
   }
 

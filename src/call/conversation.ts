@@ -58,9 +58,7 @@ export class Conversation {
     this.#patience = new Patience(this.#parts, (resumed && past[0]?.input.at) || clock.now());
     this.#replies = new Replies(this.#parts);
     this.input = new CallerInput(this.#parts, this.#patience);
-    // A fork's copy of the journal tells of another call's transfers.
-    const ofThisCall = past.slice(past.findLastIndex(({ input }) => input.kind === "fork") + 1);
-    this.transfers = new Transferring(this.#parts, ofThisCall, log);
+    this.transfers = new Transferring(this.#parts, past, log);
     this.#verdict = new Verdict(this.#parts, past, awaitsVerdict, () => this.input.abandonTurn());
     if (resumed && !this.transfers.underWay && !backFromTransfer(past))
       floor.queueLine(run.flow.lines.reconnected);

@@ -40,6 +40,8 @@ export function rungIn(journal: readonly JournalEntry[], key?: string): Rung | u
   for (const { input, verdict } of journal) {
     if (!verdict.accepted && verdict.reason === "superseded") continue;
     if (input.kind === "start" || (input.kind === "attach" && verdict.accepted)) serial = input.serial ?? 0;
+    // What a fork has copied was another call's.
+    if (input.kind === "fork") rung = undefined;
     const named = RINGING.exec(input.id)?.[1];
     if (input.kind === "lost" && named) {
       // A node that takes up a ringing transfer journals it again, which may be after its outcome.

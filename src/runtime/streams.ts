@@ -109,7 +109,8 @@ export async function streamEnded(
   if (!stored) return undefined;
   const { caller, serial: latest = 0, graceEndsAt } = stored.snapshot;
   const fact = lostFact(epochOf(stored.snapshot), "carrier", "The carrier says that the stream has ended.");
-  const note = async (run: Run): Promise<unknown> => epochOf(run.snapshot) === fact.epoch && run.record(fact);
+  const note = async (run: Run): Promise<unknown> =>
+    run.snapshot.caller === "present" && epochOf(run.snapshot) === fact.epoch && run.record(fact);
   if (caller === "present" && latest > serial) return "replaced";
   if (caller !== "present" || graceEndsAt !== undefined) {
     const read = async (): Promise<Rung | undefined> => rungIn(await runtime.store.journal(stored.id));

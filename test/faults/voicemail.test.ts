@@ -1,43 +1,9 @@
-import { defineFlow, hangUp, text, transferTo } from "ringfence";
 import { describe, expect, test, vi } from "vitest";
 import { DIAL_GRACE_MS } from "../../src/call/outbound.ts";
 import { VERDICT_WAIT_MS } from "../../src/call/verdict.ts";
 import { CARRIERS, eventually, rig } from "../support/rig.ts";
+import { INPUT, MESSAGE, OPENINGS, pickedUp, reminder } from "./reminder.ts";
 import { lastInput, shop } from "./shop.ts";
-
-const MESSAGE = "Please ring us, Acme.";
-const INPUT = { input: { name: "Acme" } };
-
-/** What the flow does with whoever picks up, until it is told that this is a voicemail. */
-const OPENINGS = {
-  asks: { meta: { say: "Hello {name}, can you come?" }, on: { YES: "confirmed" } },
-  "only announces": { meta: { say: "Hello {name}, it is today." }, on: { "call.spoken": "confirmed" } },
-  "hangs up": { meta: { say: "Hello {name}, it is today." }, entry: hangUp() },
-  transfers: { meta: { say: "Hello {name}, here is the desk." }, entry: transferTo("desk") },
-};
-
-const reminder = (opening = OPENINGS.asks) =>
-  defineFlow({
-    name: "reminder",
-    inputs: { name: text() },
-    targets: { desk: "+12025550199" },
-    context: ({ call, input }) => ({ ...call, name: input.name ?? "" }),
-    actions: { YES: { key: "1" } },
-    machine: {
-      initial: "opening",
-      on: { "call.voicemail": ".message" },
-      states: {
-        opening,
-        confirmed: { type: "final", meta: { say: "Goodbye." } },
-        message: { type: "final", meta: { say: "Please ring us, {name}." } },
-      },
-    },
-  });
-
-async function pickedUp(it, body = INPUT) {
-  const { leg, runId } = await it.place(body);
-  return { leg, runId, call: it.follow(await leg.answer()) };
-}
 
 async function expectMessageLeft(it, call) {
   await call.over();
