@@ -57,11 +57,11 @@ function hintFor(flow: Flow): string {
   const impurity = impurityIn(flow);
   return impurity
     ? `The machine uses ${impurity}, which a replay cannot repeat. Get the time, a random value or a setting from an effect's output.`
-    : `Either ${flow.name} has changed while its version stayed ${flow.version}, or it reads the clock or a random value, or the stored run was altered.`;
+    : `Either ${flow.name} has changed while its version stayed ${flow.version}, or it reads the clock, a random value or a setting, or the stored run was altered.`;
 }
 
 /** A hash cannot say what differs. The next snapshot that was stored whole often can. */
-function laterContext(
+export function laterContext(
   flow: Flow,
   snapshot: Snapshot,
   rest: readonly JournalEntry[],
