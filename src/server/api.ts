@@ -1,4 +1,5 @@
 import { Hono } from "hono";
+import { HTTPException } from "hono/http-exception";
 import { RunGoneError, VersionError } from "../runtime/errors.ts";
 import { DatabaseAwayError } from "../store/database.ts";
 import { type Authenticated, authenticate } from "./access.ts";
@@ -18,6 +19,7 @@ export function apiRoutes(options: ApiOptions): Hono<Authenticated> {
     .route("/operators", operatorRoutes(options.runtime.services))
     .route("/runs", runRoutes(options))
     .onError((error, c) => {
+      if (error instanceof HTTPException) return c.json({ error: error.message }, error.status);
       if (error instanceof RunGoneError)
         return c.json({ error: error.message }, error instanceof VersionError ? 409 : 404);
       if (!(error instanceof DatabaseAwayError)) throw error;

@@ -12,6 +12,7 @@ import { type Clock, systemClock } from "../host/clock.ts";
 import { withDeadline } from "../host/deadline.ts";
 import type { Log } from "../host/log.ts";
 import { Recovery } from "../runtime/recovery.ts";
+import { startRetention } from "../runtime/retention.ts";
 import { Runtime } from "../runtime/runtime.ts";
 import type { Database } from "../store/database.ts";
 import { migrate } from "../store/migrate.ts";
@@ -104,6 +105,8 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
   const sweepDials = (): Promise<void> => calls.outbound.sweep(remote.hangUp);
   const recovery = parts.adopt(new Recovery(runtime, remote, sweepDials), (it) => it.stop());
   if (!options.passing) await recovery.start();
+  if (!options.passing && settings.retentionDays)
+    parts.defer(startRetention(runtime.services, settings.retentionDays));
   const drain = async (): Promise<void> => {
     log.info({ calls: calls.count }, "Draining.");
     await Promise.all([calls.drain(settings.drainMs), recovery.stop()]);

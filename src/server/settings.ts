@@ -14,6 +14,7 @@ export interface Settings {
   host: string;
   publicUrl: string | undefined;
   storage: Storage;
+  retentionDays: number | undefined;
   adminToken: string | undefined;
   maxCalls: number;
   drainMs: number;
@@ -78,6 +79,7 @@ const fields = z.object({
     .regex(/^postgres(ql)?:\/\//, "must look like postgres://user:password@host:5432/database")
     .optional(),
   DATA_DIR: z.string().default(".data"),
+  RETENTION_DAYS: whole(1, 36_500).optional(),
   ADMIN_TOKEN: credential.optional(),
   MAX_CALLS: whole(1, 100_000).default(100),
   DRAIN_SECONDS: whole(0, 86_400).default(15),
@@ -162,6 +164,7 @@ export function readSettings(environment: Environment): Settings {
     host: env.HOST,
     publicUrl: env.PUBLIC_URL,
     storage: env.DATABASE_URL ? { url: env.DATABASE_URL } : { dataDir: resolve(env.DATA_DIR) },
+    retentionDays: env.RETENTION_DAYS,
     adminToken: env.ADMIN_TOKEN,
     maxCalls: env.MAX_CALLS,
     drainMs: env.DRAIN_SECONDS * 1000,

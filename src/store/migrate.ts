@@ -10,6 +10,8 @@ import dials from "./migrations/004-dials.ts";
 
 const OWN_MIGRATIONS = [runsAndJournal, durableRuns, operators, dials];
 
+export const OWN_MIGRATION_COUNT: number = OWN_MIGRATIONS.length;
+
 /** Brings Ringfence's tables and the flow's up to date, all or nothing. */
 export function migrate(db: Database, flow?: Pick<Flow, "name" | "migrations">): Promise<void> {
   return db.transaction(async (tx) => {

@@ -12,6 +12,9 @@ alter table ringfence_runs
 create index on ringfence_runs (holder) where holder is not null;
 create index on ringfence_runs (approval_since, id) where approval_since is not null;
 create index on ringfence_runs using gin (identities);
+create index on ringfence_runs (forked_from) where forked_from is not null;
+create index on ringfence_runs (call_from);
+create index on ringfence_runs (call_to);
 
 create table ringfence_effect_outcomes (
   run_id uuid not null references ringfence_runs on delete cascade,

@@ -1,0 +1,31 @@
+import type { Clock } from "../host/clock.ts";
+import { ConfigError } from "../host/config-error.ts";
+import { type Connection, Database } from "./database.ts";
+import { OWN_MIGRATION_COUNT } from "./migrate.ts";
+
+/** Put before a query, it makes the tables of the first migration read as today's. */
+const AS_TODAY = `with ringfence_runs as not materialized (
+    select *, null::text as holder, '{}'::text[] as identities, null::uuid as forked_from from ringfence_runs
+  ), ringfence_journal as not materialized (
+    select *, null::text as state_hash, null::text as node from ringfence_journal
+  ) `;
+
+/**
+ * A handle for `select` on runs and journals, which leaves the database as it is. A migration would keep the
+ * release that is still in service from starting again.
+ */
+export async function readOnly(db: Database, clock: Clock): Promise<Database> {
+  const [applied] = await db
+    .query<{ count: number }>("select count(*) from ringfence_migrations where owner = 'ringfence'")
+    .catch((error: unknown) => (Object(error).code === "42P01" ? [] : Promise.reject(error)));
+  if (!applied?.count)
+    throw new ConfigError("This database has no Ringfence tables. Check DATABASE_URL or DATA_DIR.");
+  if (applied.count > OWN_MIGRATION_COUNT)
+    throw new ConfigError("A newer version of Ringfence has migrated this database. Use that version.");
+  const prelude = applied.count === 1 ? AS_TODAY : "";
+  const connection: Connection = {
+    query: (sql, params) => db.readOnly.query(prelude + sql, params),
+    script: () => Promise.reject(new Error("This handle only reads.")),
+  };
+  return new Database({ borrow: (work) => work(connection), close: () => db.close() }, clock);
+}
