@@ -1,4 +1,6 @@
 import { randomUUID } from "node:crypto";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { pino } from "pino";
 import type { Flow } from "../core/flow.ts";
 import { systemClock } from "../host/clock.ts";
@@ -9,6 +11,9 @@ import { localUrl } from "../server/listen.ts";
 import { readSettings, type Settings } from "../server/settings.ts";
 import { migrate } from "../store/migrate.ts";
 import { openDatabase } from "../store/open-database.ts";
+import { readOnly } from "../store/read-only.ts";
+import { databaseSource, type RunSource } from "../store/run-source.ts";
+import { apiSource } from "./api-source.ts";
 import { loadEnvironment } from "./environment.ts";
 import { loadFlow } from "./load-flow.ts";
 import { type Api, apiAt, apiThrough, isUp } from "./server-api.ts";
@@ -22,12 +27,52 @@ export interface Backend extends AsyncDisposable {
 
 /** `token` is an operator's. Without one, the command acts with `ADMIN_TOKEN`. */
 export async function openBackend(token?: string): Promise<Backend> {
-  const settings = readSettings({ LOG_LEVEL: "warn", ...loadEnvironment() });
+  const { settings, url } = await surroundings();
+  return url ? serverBackend(url, token ?? settings.adminToken) : ownBackend(settings, token);
+}
+
+/** For a command that changes runs. It acts as the operator in `OPERATOR_TOKEN`, if there is one. */
+export async function openRunsBackend(): Promise<Backend> {
+  const { settings, url, operator } = await surroundings();
+  if (url) return serverBackend(url, operator ?? settings.adminToken);
+  needDatabase(settings);
+  return ownBackend(settings, operator);
+}
+
+/** For a command that only reads runs. It never creates, migrates or writes to a database. */
+export async function openReader(): Promise<RunSource & AsyncDisposable> {
+  const { settings, url, operator } = await surroundings();
+  const token = operator ?? settings.adminToken;
+  if (url && (token || !settings.storage.url))
+    return { ...apiSource(serverBackend(url, token).api), [Symbol.asyncDispose]: async () => {} };
+  needDatabase(settings);
+  await using parts = new AsyncDisposableStack();
+  const db = parts.adopt(await openDatabase(settings.storage, systemClock), (it) => it.close());
+  const source = databaseSource(await readOnly(db, systemClock));
+  const opened = parts.move();
+  return { ...source, [Symbol.asyncDispose]: () => opened.disposeAsync() };
+}
+
+/** `url` is that of the server on `HOST` and `PORT`, if one is running. */
+async function surroundings(): Promise<{ settings: Settings; url?: string; operator?: string }> {
+  const environment = loadEnvironment();
+  const settings = readSettings({ LOG_LEVEL: "warn", ...environment });
   const url = localUrl(settings.host, settings.port);
-  if (settings.port === 0 || !(await isUp(url))) return ownBackend(settings, token);
-  const bearer = token ?? settings.adminToken;
-  if (bearer)
-    return { api: apiAt(url, bearer), serve: async () => {}, [Symbol.asyncDispose]: async () => {} };
+  const operator = environment.OPERATOR_TOKEN?.trim() || undefined;
+  if (operator && !/^[!-~]+$/.test(operator))
+    throw new ConfigError("OPERATOR_TOKEN has a space or an unusual character in it. Copy it again.");
+  return { settings, operator, url: settings.port !== 0 && (await isUp(url)) ? url : undefined };
+}
+
+function needDatabase({ storage: { dataDir } }: Settings): void {
+  if (dataDir === undefined || existsSync(join(dataDir, "postgres"))) return;
+  throw new ConfigError(
+    `There is no database in ${dataDir}. Run this where the server runs, or set DATA_DIR or DATABASE_URL.`,
+  );
+}
+
+function serverBackend(url: string, token: string | undefined): Backend {
+  if (token) return { api: apiAt(url, token), serve: async () => {}, [Symbol.asyncDispose]: async () => {} };
   throw new ConfigError(
     `A server is running at ${url}. Set ADMIN_TOKEN to the token in the link that it printed.`,
   );

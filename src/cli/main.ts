@@ -8,6 +8,7 @@ import { addApprovalCommands } from "./approval-commands.ts";
 import { addInput, phoneNumber, ringSeconds } from "./arguments.ts";
 import type { CallOptions } from "./call.ts";
 import type { DialOptions } from "./dial.ts";
+import { addRunCommands } from "./run-commands.ts";
 import { pressTurn, sayTurn, type Turn, wavTurn } from "./turns.ts";
 import { UsageError } from "./usage-error.ts";
 
@@ -69,6 +70,8 @@ program
   .action(async (flow: string, options: CallOptions) =>
     (await import("./call.ts")).call(flow, turns, options),
   );
+
+addRunCommands(program);
 
 program
   .command("doctor")

@@ -1,0 +1,70 @@
+import { against } from "../core/against.ts";
+import type { Divergence } from "../core/divergence.ts";
+import type { RunFilter } from "../store/run-search.ts";
+import type { RunSource } from "../store/run-source.ts";
+import { chosenRuns, filterIn } from "./chosen-runs.ts";
+import { differenceLines, nameOf, placeOf } from "./divergence-words.ts";
+import { loadFlow } from "./load-flow.ts";
+import { counted, print, printJson } from "./print.ts";
+import { UsageError } from "./usage-error.ts";
+
+export interface GateOptions extends Omit<RunFilter, "flow"> {
+  strict?: boolean;
+  allowEmpty?: boolean;
+  limit?: number;
+  json?: boolean;
+}
+
+/** The runs that diverge at one place, in one way. */
+interface Group {
+  place: string;
+  count: number;
+  runs: { id: string; seq: number }[];
+  /** That of the first run. */
+  example: Divergence;
+}
+
+const LISTED_RUNS = 5;
+
+function groupLines({ place, count, runs, example }: Group): string[] {
+  const some = runs.map(({ id, seq }) => `${id.slice(0, 8)} step ${seq}`).join(", ");
+  const more = count > runs.length ? `, and ${count - runs.length} more` : "";
+  return [`${counted(count, "run")} ${place}`, ...differenceLines(example), `  See ${some}${more}.`, ""];
+}
+
+/** False if any run diverges on the flow at `path`. */
+export async function gate(
+  source: RunSource,
+  path: string,
+  ids: string[],
+  options: GateOptions,
+): Promise<boolean> {
+  const flow = await loadFlow(path);
+  const groups = new Map<string, Group>();
+  let [replayed, diverged] = [0, 0];
+  for await (const run of chosenRuns(source, ids, filterIn({ ...options, flow: flow.name }))) {
+    if (run.flow !== flow.name) throw new UsageError(`Run ${run.id} is of ${run.flow}, not ${flow.name}.`);
+    // A fork is an experiment, and repeats its parent's steps.
+    if (run.forkedFrom && ids.length === 0) continue;
+    const divergence = against(flow, run, run.journal, options.strict);
+    if (divergence) {
+      const place = placeOf(divergence);
+      const key = [place, ...divergence.differences.map(nameOf)].join("\n");
+      const group = groups.get(key) ?? { place, count: 0, runs: [], example: divergence };
+      groups.set(key, group);
+      if (++group.count <= LISTED_RUNS) group.runs.push({ id: run.id, seq: divergence.seq });
+      diverged += 1;
+    }
+    if (++replayed === options.limit) break;
+  }
+  if (replayed === 0 && !options.allowEmpty)
+    throw new UsageError(
+      `There is no run of ${flow.name} to replay. If that is expected, add --allow-empty.`,
+    );
+
+  const places = [...groups.values()].sort((a, b) => b.count - a.count);
+  const total = `Replayed ${counted(replayed, "run")} on ${flow.name} version ${flow.version}`;
+  if (options.json) printJson({ flow: flow.name, version: flow.version, replayed, diverged, places });
+  else print([...places.flatMap(groupLines), `${total}: ${diverged || "none"} diverged.`]);
+  return diverged === 0;
+}

@@ -1,0 +1,48 @@
+import { z } from "zod";
+import { messageOf } from "../core/errors.ts";
+import { apiSource } from "./api-source.ts";
+import { openRunsBackend } from "./backend.ts";
+import { chosenRun, shippedFlow } from "./chosen-runs.ts";
+import { print } from "./print.ts";
+import { UsageError } from "./usage-error.ts";
+
+interface SettleOptions {
+  flow?: string;
+  effect?: string;
+  done?: { value: unknown };
+  failed?: string;
+}
+
+export const standing = z.object({ id: z.string(), status: z.string(), state: z.string() });
+
+/** False if the run is parked again. */
+async function unpark(
+  prefix: string,
+  path: string | undefined,
+  route: string,
+  body: object,
+): Promise<boolean> {
+  await using backend = await openRunsBackend();
+  const run = await chosenRun(apiSource(backend.api), prefix);
+  const flow = path ?? shippedFlow(run.flow);
+  if (flow) await backend.serve(flow);
+  const answer = await backend.api(`/runs/${run.id}/${route}`, body).catch((error: unknown) => {
+    if (!/is not served here/.test(messageOf(error))) throw error;
+    throw new UsageError(`${messageOf(error)} With no server running, give its flow as --flow PATH.`);
+  });
+  const { id, status, state } = standing.parse(answer);
+  print([
+    `The run is ${status === "parked" ? "parked again" : status}, in ${state}. See: ringfence runs show ${id}`,
+  ]);
+  return status !== "parked";
+}
+
+export function retryRun(id: string, { flow }: { flow?: string }): Promise<boolean> {
+  return unpark(id, flow, "retry", {});
+}
+
+export async function settleRun(id: string, { flow, effect, done, failed }: SettleOptions): Promise<boolean> {
+  if (!done === !failed)
+    throw new UsageError("Say how the effect ended, with either --done JSON or --failed MESSAGE.");
+  return unpark(id, flow, "settle", { effect, done: done?.value, failed });
+}
