@@ -40,3 +40,34 @@ test("a failed response can say when to try again", async () => {
   await client.respond();
   expect(client.events.at(-1)).toMatchObject({ response: { status_details: { error: { message } } } });
 });
+
+test("a given voice speaks the model's words and the speech API's, at each one's rate", async () => {
+  const client = await RealtimeClient.start({
+    respond: () => [{ say: "Hello" }],
+    voice: (text, rate) => new Float32Array((text.length * rate) / 100),
+  });
+  await client.respond();
+  expect(client.audioBytes).toBe(400);
+
+  const { OPENAI_BASE_URL, OPENAI_API_KEY } = client.emulator.settings;
+  const speech = await fetch(`${OPENAI_BASE_URL}/audio/speech`, {
+    method: "POST",
+    headers: { authorization: `Bearer ${OPENAI_API_KEY}`, "content-type": "application/json" },
+    body: JSON.stringify({ model: "gpt-4o-mini-tts", voice: "marin", input: "Hi", response_format: "pcm" }),
+  });
+  expect((await speech.arrayBuffer()).byteLength).toBe(960);
+  expect(client.emulator.violations).toEqual([]);
+});
+
+test("a turn with no words queued is transcribed from its own audio", async () => {
+  const client = await RealtimeClient.start(
+    { transcribe: (audio) => `${audio.length / 8} ms` },
+    { turn_detection: { type: "server_vad", prefix_padding_ms: 100, create_response: false } },
+  );
+  client.session.willHear("queued");
+  for (const ms of [100, 200]) {
+    await client.speak(ms);
+    await client.pause(1_000);
+  }
+  expect(client.session.items).toMatchObject([{ text: "queued" }, { text: "800 ms" }]);
+});

@@ -2,8 +2,8 @@ import { setImmediate } from "node:timers/promises";
 import { toBase64 } from "../strict/encoding.ts";
 import { type Conversation, type Emit, type Entry, newEntry, newId, type WireItem } from "./conversation.ts";
 import { tokensIn } from "./session-config.ts";
-import { bytesPerMs, speakingMs, tone } from "./sound.ts";
-import type { EmulatedItem, EmulatedResponse, Output, Script, SessionConfig } from "./types.ts";
+import { bytesPerMs, speakingMs, tone, voiced } from "./sound.ts";
+import type { EmulatedItem, EmulatedResponse, Output, Script, SessionConfig, Voice } from "./types.ts";
 
 // Not a whole number of 20 ms frames, as the service promises no such thing.
 const DELTA_MS = 250;
@@ -13,6 +13,7 @@ export interface GenerationSetup {
   config: SessionConfig;
   items: EmulatedItem[];
   startedBy: EmulatedResponse["startedBy"];
+  voice: Voice | undefined;
   /** Absent for a response that is out of band. */
   conversation: Conversation | undefined;
   emit: Emit;
@@ -82,9 +83,11 @@ export class Generation {
 
   /** Streams more of the latest spoken item. */
   sendAudio(ms: number): void {
-    const { format } = this.#setup.config.audio.output;
-    const audio = tone(format, ms);
-    const size = DELTA_MS * bytesPerMs(format);
+    this.#stream(tone(this.#setup.config.audio.output.format, ms));
+  }
+
+  #stream(audio: Uint8Array): void {
+    const size = DELTA_MS * bytesPerMs(this.#setup.config.audio.output.format);
     for (let at = 0; at < audio.length; at += size) {
       const delta = toBase64(audio.subarray(at, at + size));
       this.#setup.emit({ type: "response.output_audio.delta", ...this.#audioPlace, delta });
@@ -93,7 +96,7 @@ export class Generation {
 
   #produce(output: Exclude<Output, { hold: unknown }>): void {
     if ("fail" in output) this.fail(output.fail, output.message);
-    else if ("say" in output) this.#say(output.say, output.ms ?? speakingMs(output.say));
+    else if ("say" in output) this.#say(output.say, output.ms);
     else
       this.#call(
         output.call,
@@ -101,8 +104,8 @@ export class Generation {
       );
   }
 
-  #say(words: string, ms: number): void {
-    const { config, emit } = this.#setup;
+  #say(words: string, length: number | undefined): void {
+    const { config, emit, voice } = this.#setup;
     const { entry, place: itemPlace } = this.#startItem({ type: "message", role: "assistant", content: [] });
     const place = { ...itemPlace, content_index: 0 };
     const spoken = config.output_modalities[0] === "audio";
@@ -113,10 +116,16 @@ export class Generation {
     entry.item.content = [{ type: `output_${type}`, [field]: words }];
     for (const delta of words.split(/(?=\s)/)) emit({ type: `${stream}.delta`, ...place, delta });
     if (spoken) {
+      const { format } = config.audio.output;
+      const audio =
+        voice && length === undefined
+          ? voiced(format, voice, words)
+          : tone(format, length ?? speakingMs(words));
+      const ms = length ?? audio.length / bytesPerMs(format);
       entry.audioMs = ms;
       this.#audioMs += ms;
       this.#audioPlace = place;
-      this.sendAudio(ms);
+      this.#stream(audio);
     }
     this.#finishPart = () => {
       if (spoken) emit({ type: "response.output_audio.done", ...place });

@@ -46,7 +46,8 @@ export class RealtimeEmulator {
   readonly #sockets: WebSocketServer;
   #server!: LoopbackServer;
 
-  private constructor({ respond = () => [], clock = systemClock, deadlineMs }: RealtimeEmulatorOptions) {
+  private constructor(options: RealtimeEmulatorOptions) {
+    const { respond = () => [], voice, transcribe, clock = systemClock, deadlineMs } = options;
     const watch = new Watch(deadlineMs);
     this.violations = watch.violations;
     this.#service = {
@@ -54,6 +55,8 @@ export class RealtimeEmulator {
       watch,
       faults: this.faults,
       script: respond,
+      voice,
+      transcribe,
       updates: new Gate(),
       transcripts: new Gate(),
     };
@@ -160,7 +163,7 @@ export class RealtimeEmulator {
       const speech = parseSpeechRequest(request);
       keep(this.speechRequests, speech);
       watch.changed();
-      await sendSpeech(speech, this.faults.speech, response);
+      await sendSpeech(speech, this.faults.speech, this.#service.voice, response);
     } catch (error) {
       if (!(error instanceof Rejection)) throw error;
       sendJson(response, HTTP_STATUS[error.code] ?? 400, { error });

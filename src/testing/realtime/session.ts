@@ -8,6 +8,7 @@ import { Generation } from "./generation.ts";
 import { InputBuffer } from "./input-buffer.ts";
 import { invalid, Rejection } from "./rejection.ts";
 import { defaultConfig, withSettings } from "./session-config.ts";
+import { bytesPerMs } from "./sound.ts";
 import type {
   EmulatedItem,
   EmulatedResponse,
@@ -16,8 +17,10 @@ import type {
   RealtimeFaults,
   Script,
   SessionConfig,
+  Transcriber,
   Truncation,
   TurnDetection,
+  Voice,
 } from "./types.ts";
 
 const LIFETIME_MS = 60 * 60_000;
@@ -29,6 +32,8 @@ export interface Service {
   watch: Watch;
   faults: RealtimeFaults;
   script: Script;
+  voice: Voice | undefined;
+  transcribe: Transcriber | undefined;
   updates: Gate;
   transcripts: Gate;
 }
@@ -202,6 +207,7 @@ export class Session implements EmulatedSession {
       config: this.#with("response", overrides),
       items: this.#conversation.read(input),
       startedBy,
+      voice: this.#service.voice,
       conversation: conversation === "auto" ? this.#conversation : undefined,
       emit: (event) => this.send(event),
     });
@@ -224,7 +230,8 @@ export class Session implements EmulatedSession {
   }
 
   #hear(id: string, ms: number, vad: TurnDetection | undefined): void {
-    const words = this.#words.shift() ?? "";
+    const bytes = ms * bytesPerMs(this.config.audio.input.format);
+    const words = this.#words.shift() ?? this.#service.transcribe?.(this.inputAudio().subarray(-bytes)) ?? "";
     const entry = {
       ...newEntry({
         id,

@@ -6,7 +6,7 @@ import {
   mulawToAlaw,
   PHONE_RATE,
 } from "../../audio/g711.ts";
-import type { AudioFormat } from "./types.ts";
+import type { AudioFormat, Voice } from "./types.ts";
 
 const PCM_RATE = 24_000;
 const PCM_PEAK = 32_767;
@@ -22,12 +22,24 @@ export function speakingMs(text: string): number {
   return text.trim().split(/\s+/).length * MS_PER_WORD;
 }
 
+function rateOf({ type }: AudioFormat): number {
+  return type === "audio/pcm" ? PCM_RATE : PHONE_RATE;
+}
+
 /** Stands in for a voice. */
-export function tone({ type }: AudioFormat, ms: number): Uint8Array {
-  const rate = type === "audio/pcm" ? PCM_RATE : PHONE_RATE;
+export function tone(format: AudioFormat, ms: number): Uint8Array {
+  const rate = rateOf(format);
   const samples = new Float32Array(Math.round((ms * rate) / 1000)).map(
     (_, index) => TONE_LEVEL * Math.sin((2 * Math.PI * TONE_HZ * index) / rate),
   );
+  return encode(format, samples);
+}
+
+export function voiced(format: AudioFormat, voice: Voice, text: string): Uint8Array {
+  return encode(format, voice(text, rateOf(format)));
+}
+
+function encode({ type }: AudioFormat, samples: Float32Array): Uint8Array {
   if (type === "audio/pcmu") return encodeMulaw(samples);
   if (type === "audio/pcma") return mulawToAlaw(encodeMulaw(samples));
   const bytes = Buffer.alloc(2 * samples.length);

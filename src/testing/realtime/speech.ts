@@ -7,8 +7,8 @@ import { type HttpRequest, mediaType, sendJson } from "../strict/loopback-server
 import { VendorSchemas } from "../strict/schemas.ts";
 import { checkRange, invalid, Rejection } from "./rejection.ts";
 import { VOICES } from "./session-config.ts";
-import { speakingMs, tone } from "./sound.ts";
-import type { RealtimeFaults, SpeechRequest } from "./types.ts";
+import { speakingMs, tone, voiced } from "./sound.ts";
+import type { RealtimeFaults, SpeechRequest, Voice } from "./types.ts";
 
 const schemas = new VendorSchemas("openai-speech");
 const SPEECH_VOICES = [...VOICES, "fable", "nova", "onyx"];
@@ -45,6 +45,7 @@ async function* inOddChunks(audio: Uint8Array, cut: boolean): AsyncGenerator<Uin
 export async function sendSpeech(
   { input, speed = 1 }: SpeechRequest,
   fault: RealtimeFaults["speech"],
+  voice: Voice | undefined,
   response: ServerResponse,
 ): Promise<void> {
   if (fault === "hang") return;
@@ -52,7 +53,8 @@ export async function sendSpeech(
     const error = { type: "server_error", code: null, param: null, message: "Speech could not be made." };
     return sendJson(response, fault, { error });
   }
-  const audio = tone({ type: "audio/pcm" }, speakingMs(input) / speed);
+  const format = { type: "audio/pcm" } as const;
+  const audio = voice ? voiced(format, voice, input) : tone(format, speakingMs(input) / speed);
   response.writeHead(200, { "content-type": "audio/pcm" });
   // Either end may cut the stream short, and neither breaks a rule by it.
   await pipeline(Readable.from(inOddChunks(audio, fault === "cut")), response).catch(() => {});

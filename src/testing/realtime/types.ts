@@ -67,9 +67,19 @@ export type Output =
 
 export type Script = (turn: Turn) => Output[] | Promise<Output[]>;
 
+/** The sound of a text, as samples from -1 to 1 at the given rate. */
+export type Voice = (text: string, rate: number) => Float32Array;
+
+/** The words of a spoken turn, from its audio in the session's input format. */
+export type Transcriber = (audio: Uint8Array) => string;
+
 export interface RealtimeEmulatorOptions {
   /** Plays the model. By default every response is empty. */
   respond?: Script;
+  /** Speaks for the speech API, and for a `say` with no `ms`. By default every text is a tone. */
+  voice?: Voice;
+  /** Hears a turn for which `willHear` queued nothing, so that calls made at once need not find their sessions. */
+  transcribe?: Transcriber;
   /** Sessions expire after 60 minutes of this clock. */
   clock?: Clock;
   /** Real time allowed for each wait. Default 30 s. */
@@ -119,7 +129,7 @@ export interface EmulatedSession {
   readonly truncations: Truncation[];
   /** The deadline starts when this is read. */
   readonly closed: Promise<{ code: number }>;
-  /** Queues the words of a spoken turn. A turn with none queued has an empty transcript. */
+  /** Queues the words of a spoken turn. A turn with none queued goes to `transcribe`, or has an empty transcript. */
   willHear(text: string): void;
   /** The latest input, in the session's format: ten minutes of G.711. */
   inputAudio(): Uint8Array;
