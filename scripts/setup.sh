@@ -19,6 +19,33 @@ from_conda_forge() {
   return 1
 }
 
+from_debian() {
+  local root=()
+  has apt-get || return 1
+  if [ "$(id -u)" != 0 ]; then sudo -n true 2>/dev/null && root=(sudo) || return 1; fi
+  say "Installing $1 with apt-get ..."
+  "${root[@]}" apt-get update -qq >&2 &&
+    "${root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq "$1" >/dev/null
+}
+
+find_postgres() {
+  local folder
+  for folder in "${POSTGRES_BIN:-}" "$(pg_config --bindir 2>/dev/null)" /usr/lib/postgresql/*/bin "$PWD/.tools/postgres/bin"; do
+    if [ -x "$folder/initdb" ] && [ -x "$folder/postgres" ]; then export POSTGRES_BIN="$folder"; return; fi
+  done
+  return 1
+}
+
+# Root runs Postgres as another user, who may not be able to read .tools/, so root gets Debian's first.
+install_postgres() {
+  { [ "$(id -u)" = 0 ] && from_debian postgresql; } || from_conda_forge postgres postgresql || from_debian postgresql
+}
+
+need_postgres() {
+  find_postgres || { install_postgres && find_postgres; } ||
+    fail "This needs a Postgres server's programs. Install Postgres, or set POSTGRES_BIN to the folder with initdb."
+}
+
 node_is_suitable() { has node && has npm && node -e 'process.exit(parseInt(process.versions.node) >= 24 ? 0 : 1)'; }
 
 if ! node_is_suitable; then
