@@ -68,4 +68,4 @@ export function receiptIn(text: string): { amountCents: number; reference: numbe
   return amount && reference ? { amountCents: digits(amount), reference: digits(reference) } : undefined;
 }
 
-export const NOTHING_SENT = /Nothing has been sent/;
+export const NOTHING_SENT = /Nothing has been sent|did not go through/;

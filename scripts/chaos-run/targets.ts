@@ -1,10 +1,8 @@
 import type { Target } from "./plan.ts";
 import type { Statement } from "./postgres-wire.ts";
 
-const writes = (table: string): RegExp => new RegExp(`(insert into|update|delete from) ${table}\\b`, "i");
-
 function stepTargets(params: string[]): Target[] {
-  // The input is the one parameter that is an object with an id, a kind and a source.
+  // The input comes before the commands and the snapshot, which can have these fields too.
   const input = params.find((it) => /^\{.*"source":/.test(it) && it.includes('"correlationId":')) ?? "";
   const targets: Target[] = ["any step"];
   if (!params.includes("accepted")) return targets;
@@ -24,7 +22,6 @@ export function targetsOf(statements: Statement[]): Target[] {
   if (step) return stepTargets(step.params);
   if (find(/insert into bank_transfers\b/i)) return ["send"];
   if (find(/insert into bank_holds\b/i)) return ["hold"];
-  if (find(/set recalled\b/i)) return ["undo"];
-  if (find(writes("bank_ledger"))) return ["fee"];
-  return find(writes("bank_holds")) ? ["undo"] : [];
+  if (find(/update bank_transfers set recalled\b/i)) return ["undo"];
+  return find(/insert into bank_ledger\b/i)?.params.includes("transfer fee") ? ["fee"] : [];
 }
