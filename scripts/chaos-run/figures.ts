@@ -1,6 +1,7 @@
-import { casesOf, consented, type Facts, type FaultRecord, type StreamRecord } from "./facts.ts";
+import { casesOf, consented, type Facts, type RunRecord } from "./facts.ts";
+import { interruptions } from "./interruptions.ts";
 import { CARRIERS, KILL_KINDS } from "./plan.ts";
-import { receiptIn } from "./questions.ts";
+import { receiptIn, TRANSFERRING } from "./questions.ts";
 
 export interface Spread {
   count: number;
@@ -27,16 +28,14 @@ export function spread(times: number[]): Spread | null {
     : null;
 }
 
-/** The calls whose streams were on the struck node, with how long each took to sound again if it did. */
-export function interruptions(
-  { node, at, mendedAt }: FaultRecord,
-  streams: StreamRecord[],
-): { callId: string; ms: number | undefined }[] {
-  return streams.flatMap(({ callId, openedAt, closedAt = mendedAt, ...stream }) => {
-    if (!callId || stream.node !== node || openedAt > at || closedAt < at) return [];
-    const next = streams.find((it) => it.callId === callId && it.openedAt > at && it.firstAudioAt);
-    return [{ callId, ms: next?.firstAudioAt && next.firstAudioAt - at }];
-  });
+/** The transfer was brought to its end by another process than the one that took the consent. */
+function changedNode({ journal }: RunRecord): boolean {
+  const began = journal.find(({ stateAfter }) => stateAfter === TRANSFERRING);
+  return began !== undefined && began.node !== journal.findLast(({ input }) => input.kind === "effect")?.node;
+}
+
+function hungUpOn({ journal }: RunRecord): boolean {
+  return journal.some(({ input, stateBefore }) => input.kind === "hangup" && stateBefore === TRANSFERRING);
 }
 
 function tally(names: string[]): Record<string, number> {
@@ -66,10 +65,9 @@ export function figuresOf(facts: Facts): Figures {
       consented: casesOf(facts).filter(consented).length,
       finished: facts.transfers.filter(({ recalled }) => !recalled).length,
       undone: facts.transfers.filter(({ recalled }) => recalled).length,
-      "hung up on while under way": entries.filter(
-        ({ input, stateBefore }) =>
-          input.kind === "hangup" && stateBefore?.startsWith("signedIn.transferring"),
-      ).length,
+      "hung up on while under way": runs.filter(hungUpOn).length,
+      "ended by another node": runs.filter(changedNode).length,
+      "both of those": runs.filter(hungUpOn).filter(changedNode).length,
     },
     checked: {
       journals: runs.length,

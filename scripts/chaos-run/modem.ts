@@ -9,9 +9,13 @@ const SHORTEST = 12;
 const STEP = 4;
 const START = 16;
 const END = 17;
+/** Ends every text. A half-wave that is cut short and runs into the next sound can pass for `END`. */
+const END_OF_TEXT = "03";
 
 export function modulate(text: string, rate: number): Float32Array {
-  const halves = [...Buffer.from(text)].flatMap((byte) => [byte >> 4, byte & 15]);
+  const halves = [...(Buffer.from(text).toString("hex") + END_OF_TEXT)].map((digit) =>
+    Number.parseInt(digit, 16),
+  );
   // The outer two may be clipped, or run into a neighbour's.
   const symbols = [8, START, ...halves, END, 8];
   return Float32Array.from(
@@ -33,7 +37,8 @@ export function demodulate(mulaw: Uint8Array): string[] {
     if (symbol === START) digits = "";
     else if (digits !== undefined && symbol >= 0 && symbol < START) digits += symbol.toString(16);
     else {
-      if (symbol === END && digits) texts.push(Buffer.from(digits, "hex").toString());
+      const whole = symbol === END && digits?.endsWith(END_OF_TEXT) && digits.length % 2 === 0;
+      if (whole && digits) texts.push(Buffer.from(digits.slice(0, -2), "hex").toString());
       digits = undefined;
     }
   }

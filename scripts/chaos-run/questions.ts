@@ -1,6 +1,7 @@
 import type { Customer } from "./plan.ts";
 
 export const PIN = "8642";
+export const TRANSFERRING = "signedIn.transferring";
 
 export interface Answer {
   /** Absent for what must be keyed. */

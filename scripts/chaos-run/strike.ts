@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Deployment } from "./deployment.ts";
 import type { FaultRecord } from "./facts.ts";
+import { interruptions } from "./interruptions.ts";
 import type { Aim, PlannedFault } from "./plan.ts";
 import { holdsWithin } from "./wait.ts";
 
@@ -8,6 +9,8 @@ const AIM_LIMIT_MS = 90_000;
 /** A node that does not wait for its commit gets this long to say so to the caller or the model. */
 const STALL_MS = 100;
 const OUTAGE_MS = 2_000;
+/** A node stays down until the other has its calls, or for this long. Its start would compete for the same cores. */
+const DOWN_MS = 3_000;
 
 /** The node that is now stalled at such a commit, if one came in time. */
 async function lieInWait({ ambush }: Deployment, aim: Aim, signal: AbortSignal): Promise<number | undefined> {
@@ -38,7 +41,12 @@ export async function strike(
   const at = Date.now();
   let struck = true;
   if (fault.kind === "database restart") struck = await restartDatabase(deployment);
-  else await deployment.nodes[node]?.stop(fault.kind === "drain" ? "SIGTERM" : "SIGKILL");
+  else {
+    await deployment.nodes[node]?.stop(fault.kind === "drain" ? "SIGTERM" : "SIGKILL");
+    const takenOver = (): boolean =>
+      interruptions({ node, at }, deployment.streams).every(({ ms }) => ms !== undefined);
+    await holdsWithin(DOWN_MS, takenOver, { signal });
+  }
   await deployment.mend();
   return struck ? { ...fault, node, at, mendedAt: Date.now() } : undefined;
 }

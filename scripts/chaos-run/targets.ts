@@ -1,12 +1,13 @@
 import type { Target } from "./plan.ts";
 import type { Statement } from "./postgres-wire.ts";
+import { TRANSFERRING } from "./questions.ts";
 
 function stepTargets(params: string[]): Target[] {
   // The input comes before the commands and the snapshot, which can have these fields too.
   const input = params.find((it) => /^\{.*"source":/.test(it) && it.includes('"correlationId":')) ?? "";
   const targets: Target[] = ["any step"];
   if (!params.includes("accepted")) return targets;
-  const inTransfer = params.some((it) => it.startsWith("signedIn.transferring"));
+  const inTransfer = params.includes(TRANSFERRING);
   if (inTransfer && input.includes('"kind":"effect"')) targets.push("transfer result");
   for (const action of ["CONFIRM", "ACCEPT_TERMS"] as const) {
     if (input.includes(`"action":"${action}"`)) targets.push(action);

@@ -17,3 +17,11 @@ test("only a text that played to its end is heard, whatever sounds surround it",
   ]);
   expect(demodulate(line)).toEqual(["I have sent £5.", "Sorry.", "Yes?"]);
 });
+
+test("wherever a text is cut off, no part of it is taken for the whole", () => {
+  const text = "Your reference is 1 0 0 3.";
+  const audio = spoken(text);
+  const next = spoken("Sorry.");
+  const heard = Array.from(audio, (_, at) => demodulate(Buffer.concat([audio.subarray(0, at), next])));
+  expect(new Set(heard.flat())).toEqual(new Set([text, "Sorry."]));
+});
