@@ -33,7 +33,8 @@ export const ANYTHING_ELSE: Question = {
   answer: () => ({ words: "goodbye", keys: "9" }),
 };
 
-const QUESTIONS: Question[] = [
+/** In the order in which they are asked. No caller gives a reason to go back. */
+export const QUESTIONS: Question[] = [
   {
     wording: /six-digit customer number/,
     states: ["awaitingId"],

@@ -21,6 +21,16 @@ async function lieInWait({ ambush }: Deployment, aim: Aim, signal: AbortSignal):
   return ambush.caught;
 }
 
+/** The node, once it has a call to lose. */
+async function whenBusy(
+  { streams }: Deployment,
+  node: number,
+  signal: AbortSignal,
+): Promise<number | undefined> {
+  const busy = (): boolean => streams.some((it) => it.node === node && it.firstAudioAt && !it.closedAt);
+  return (await holdsWithin(AIM_LIMIT_MS, busy, { signal })) ? node : undefined;
+}
+
 /** Whether it did have to recover. */
 async function restartDatabase({ postgres }: Deployment): Promise<boolean> {
   await postgres.crash();
@@ -36,7 +46,9 @@ export async function strike(
   signal: AbortSignal,
 ): Promise<FaultRecord | undefined> {
   await sleep(delayMs, undefined, { signal });
-  const node = fault.aim ? await lieInWait(deployment, fault.aim, signal) : fault.node;
+  const node = await (fault.aim
+    ? lieInWait(deployment, fault.aim, signal)
+    : whenBusy(deployment, fault.node, signal));
   if (node === undefined) return undefined;
   const at = Date.now();
   let struck = true;

@@ -24,6 +24,11 @@ const SPOILED = {
       /confirm-sent/,
     ],
     ["a question whose state was not stored", (it) => it.calls[0].heard.push("How much?"), /never reaches/],
+    [
+      "a step that had to be taken again",
+      (it) => it.calls[0].heard.unshift("Ask, or say goodbye."),
+      /sent back/,
+    ],
     ["a receipt with no transfer", (it) => it.transfers.shift(), /no such transfer/],
     [
       "a receipt for a recalled transfer",

@@ -1,5 +1,5 @@
-import { type Case, casesOf, type Facts } from "../facts.ts";
-import { questionIn, receiptIn } from "../questions.ts";
+import { type CallRecord, type Case, casesOf, type Facts } from "../facts.ts";
+import { QUESTIONS, questionIn, receiptIn } from "../questions.ts";
 
 function untrue(text: string, { customer, journal, transfers }: Case): string[] {
   const problems: string[] = [];
@@ -17,6 +17,20 @@ function untrue(text: string, { customer, journal, transfers }: Case): string[] 
   return problems;
 }
 
+/** A lost step leaves no gap in the journal if the caller has since been made to take it again. */
+function setbacks({ customerId, heard }: CallRecord): string[] {
+  const asked = heard.flatMap((text) => {
+    const question = questionIn(text);
+    return question ? [{ text, place: QUESTIONS.indexOf(question) }] : [];
+  });
+  return asked.flatMap(({ text, place }, index) => {
+    const before = asked[index - 1];
+    return before && before.place > place
+      ? [`${customerId} was sent back from "${before.text}" to "${text}"`]
+      : [];
+  });
+}
+
 /** Whatever a model or a caller was told had happened is in the database. */
 export function lostSteps(facts: Facts): string[] {
   const entries = facts.runs.flatMap(({ journal }) => journal);
@@ -26,5 +40,6 @@ export function lostSteps(facts: Facts): string[] {
       .filter((id) => !accepted.has(`model:${id}`))
       .map((id) => `The model was told that ${id} succeeded, but no journal has it as accepted.`),
     ...casesOf(facts).flatMap((it) => it.call?.heard.flatMap((text) => untrue(text, it)) ?? []),
+    ...facts.calls.flatMap(setbacks),
   ];
 }
