@@ -16,6 +16,7 @@ import { ConfigError } from "../host/config-error.ts";
 import type { Log } from "../host/log.ts";
 import { type Authenticated, needs } from "./access.ts";
 import { noRoom } from "./page-api.ts";
+import { bodyOf, problemsIn } from "./request-body.ts";
 import type { Settings } from "./settings.ts";
 
 export interface DialOptions {
@@ -31,27 +32,19 @@ const RING = "must be a whole number from 5 to 600";
 
 const phoneNumber = z.string(NUMBER).transform(readPhoneNumber).pipe(z.string(NUMBER));
 
-const body = z.strictObject(
-  {
-    to: phoneNumber,
-    from: phoneNumber.optional(),
-    flow: z.string("must be a flow's name").optional(),
-    carrier: z.enum(["twilio", "telnyx"], "must be twilio or telnyx").optional(),
-    input: z.record(z.string(), z.unknown(), "must be an object of the flow's inputs").default({}),
-    ringSeconds: z
-      .int(RING)
-      .min(5, RING)
-      .max(600, RING)
-      .default(USUAL_RING_MS / 1000),
-    detectVoicemail: z.boolean("must be true or false").default(true),
-  },
-  {
-    error: (issue) =>
-      issue.code === "unrecognized_keys"
-        ? `takes no ${listOf(issue.keys, "or")}`
-        : 'must be a JSON object, such as {"to":"+15555550142"}',
-  },
-);
+const body = bodyOf('{"to":"+15555550142"}', {
+  to: phoneNumber,
+  from: phoneNumber.optional(),
+  flow: z.string("must be a flow's name").optional(),
+  carrier: z.enum(["twilio", "telnyx"], "must be twilio or telnyx").optional(),
+  input: z.record(z.string(), z.unknown(), "must be an object of the flow's inputs").default({}),
+  ringSeconds: z
+    .int(RING)
+    .min(5, RING)
+    .max(600, RING)
+    .default(USUAL_RING_MS / 1000),
+  detectVoicemail: z.boolean("must be true or false").default(true),
+});
 
 export type DialRequest = z.input<typeof body>;
 
@@ -80,11 +73,7 @@ function inputFor({ name, inputs }: Flow, given: Record<string, unknown>): JsonO
 /** Throws a `ConfigError` that says what to change. Everything is checked before any phone rings. */
 export function orderOf(given: unknown, { directory, carriers, settings }: DialOptions): Order {
   const { data, error } = body.safeParse(given);
-  if (!data) {
-    throw new ConfigError(
-      error.issues.map(({ path, message }) => `${path.join(".") || "The body"} ${message}.`).join(" "),
-    );
-  }
+  if (!data) throw new ConfigError(problemsIn(error).error);
   const flow = pick("flow", directory.flows, data.flow);
   const diallers = carriers.flatMap(({ name, dialler }) => (dialler ? [{ name, dialler }] : []));
   if (diallers.length === 0)
