@@ -4,9 +4,9 @@ import { STOCK_LINES } from "../core/stock-lines.ts";
 import type { Clock } from "../host/clock.ts";
 import type { Log } from "../host/log.ts";
 import { VersionError } from "../runtime/errors.ts";
-import type { JournalEntry, Run } from "../runtime/run.ts";
 import type { Runtime } from "../runtime/runtime.ts";
-import { attach, restartEffects } from "../runtime/streams.ts";
+import { restartEffects } from "../runtime/takeover.ts";
+import { Attachment } from "./attachment.ts";
 import type { CallActivity, CallEvent } from "./call-event.ts";
 import type { Line, LineListener } from "./carrier.ts";
 import { Conversation } from "./conversation.ts";
@@ -26,8 +26,6 @@ export interface CallServices {
 }
 
 const MAX_MOVES_IN_ROW = 2_000;
-/** A stream that is still sending this long after it was said to have ended has not. */
-const DOUBT_MS = 4_000;
 
 /** One phone call, from its first line in this process to its journalled end. It drives a conversation, and takes it down. */
 export class Call {
@@ -38,6 +36,7 @@ export class Call {
   readonly #services: CallServices;
   readonly #emit: (event: CallEvent) => void;
   readonly #tether: Tether;
+  readonly #attachment: Attachment;
   readonly #speaking: Speaking;
   readonly #deadAir: DeadAir;
   readonly #ended = Promise.withResolvers<string>();
@@ -46,8 +45,6 @@ export class Call {
   #endSleep: () => void = () => {};
   #doing: "moving" | "waiting" | "transferring" = "moving";
   #activity: CallActivity | undefined;
-  /** The journal has yet to be told of the present stream. `unnoticed`: the caller has missed nothing. */
-  #unattached: "broken" | "unnoticed" | undefined;
   /** What to do as soon as nobody is speaking or waiting for a result. */
   #atPause: (() => void) | undefined;
   #over = false;
@@ -65,6 +62,11 @@ export class Call {
       audioLost: () => this.#speaking.playback.doubt(),
       lost: () => this.#lost(),
       ended: (cause) => this.end(cause),
+    });
+    this.#attachment = new Attachment(this.#tether, clock, {
+      transferring: () => this.transferring,
+      end: (cause) => this.end(cause),
+      wake: () => this.#wake(),
     });
     const onChange = (): void => {
       if (this.#speaking.playback.playing) this.#show("speaking");
@@ -109,7 +111,7 @@ export class Call {
 
   resume(line: Line): LineListener {
     const listener = this.#tether.listenTo(line);
-    this.#unattached = "broken";
+    this.#attachment.owed = "broken";
     this.#deadAir.restart();
     this.#wake();
     return listener;
@@ -117,7 +119,8 @@ export class Call {
 
   /** Closes the stream and leaves the phone call up, so that the carrier brings it to whichever node it finds. */
   handOver(): void {
-    if (this.transferring) this.end("handed_over");
+    // Neither would wait for a stream to come back here, and the next node says what last words are left.
+    if (this.transferring || this.#conversation?.ending) this.end("handed_over");
     else this.#tether.drop();
   }
 
@@ -135,7 +138,7 @@ export class Call {
   end(cause: string): void {
     if (this.#over) return;
     this.#over = true;
-    for (const part of [this.#tether, this.#speaking, this.#conversation]) part?.close();
+    for (const part of [this.#tether, this.#attachment, this.#speaking, this.#conversation]) part?.close();
     this.#ended.resolve(cause);
     this.#wake();
   }
@@ -184,29 +187,11 @@ export class Call {
     joined.stopFollowing();
     this.#conversation = conversation;
     this.#plan.placed?.joined();
-    if (resumed) restartEffects(run);
+    if (resumed) restartEffects(run, past);
     if (this.#over) return conversation.close();
-    void this.#ended.promise.then(run.subscribe((entry) => this.#stepped(run, entry)));
-    void run.gone.then(() => this.end(this.line.mayReturn ? "handed_over" : "server_error"));
+    this.#attachment.follow(run);
     if (this.lost) conversation.reportLost();
     this.#tether.open(conversation.input);
-  }
-
-  /** What other nodes have stored about the call. */
-  #stepped(run: Run, { input, verdict }: JournalEntry): void {
-    if (!run.holdsCall) this.end("taken_over");
-    if (!verdict.accepted) return;
-    if (input.kind === "hangup") this.end(input.cause);
-    if (input.kind !== "lost" || this.lost || this.transferring) return;
-    // This node was taken for dead, and must claim its call before the grace is over.
-    if (input.source === "server") this.#unattached = "broken";
-    // Telnyx reconnects by itself under the same serial, so the news may be of this stream's forerunner.
-    else void this.#ended.promise.then(this.#services.clock.after(DOUBT_MS, () => this.#reclaim(run)));
-  }
-
-  #reclaim(run: Run): void {
-    if (this.#tether.streaming && run.snapshot.graceEndsAt !== undefined) this.#unattached ??= "unnoticed";
-    this.#wake();
   }
 
   async #converse(): Promise<void> {
@@ -214,8 +199,8 @@ export class Call {
     for (let inRow = 0; conversation && !this.#over; ) {
       const move = this.lost
         ? "wait"
-        : this.#unattached
-          ? () => this.#attach(conversation)
+        : this.#attachment.owed
+          ? () => this.#attachment.renew(conversation, this.#plan.forkId !== undefined)
           : conversation.next();
       // Moves that never wait would starve every other call in the process.
       inRow = move === "wait" ? 0 : inRow + 1;
@@ -241,22 +226,10 @@ export class Call {
     }
   }
 
-  async #attach(conversation: Conversation): Promise<void> {
-    const { run } = conversation;
-    const broken = this.#unattached === "broken";
-    this.#unattached = undefined;
-    await run.refresh();
-    if (this.#over) return;
-    // A fork counts on from the streams of the call that it was copied from.
-    const { serial = 0 } = this.#plan.forkId ? run.snapshot : this.line;
-    if (!(await attach(run, serial))) return this.end("duplicate");
-    if (broken) conversation.resume();
-  }
-
   async #transfer(conversation: Conversation): Promise<void> {
     const cause = await conversation.transfers.transfer(this.line, () => this.#over);
     if (cause) this.end(cause);
-    this.#unattached ??= "unnoticed";
+    this.#attachment.owed ??= "unnoticed";
   }
 
   #lost(): boolean {

@@ -21,6 +21,8 @@ import type { CallPlan } from "./join.ts";
 import { Outbound } from "./outbound.ts";
 
 const SHUTDOWN_WAIT_MS = 10_000;
+/** The caller hears nothing until the carrier has its answer. */
+const LOOKUP_MS = 2_000;
 /** A call can lose its node before its run is stored, but one that keeps losing streams cannot reach us at all. */
 const STREAMS_WITHOUT_RUN = 3;
 
@@ -101,9 +103,9 @@ export class Calls extends EventEmitter<{ event: [CallEvent, CallDetails] }> imp
     if (known && (known.line.serial ?? 0) > serial) return "replaced";
     if (known && !known.transferring) return "wanted";
     // With the database away, the new stream is how the caller gets to be told.
-    const found = await streamEnded(this.#services.runtime, carrier, callId, serial).catch(
-      () => "wanted" as const,
-    );
+    const { clock, runtime } = this.#services;
+    const asking = this.#tracked(streamEnded(runtime, carrier, callId, serial));
+    const found = await withDeadline(clock, LOOKUP_MS, "The database", asking).catch(() => "wanted" as const);
     return found ?? (serial < STREAMS_WITHOUT_RUN ? "unstarted" : "over");
   }
 

@@ -104,6 +104,12 @@ export class Conversation {
     return this.holding || onHold || undecided ? "thinking" : "listening";
   }
 
+  /** Only last words are left. */
+  get ending(): boolean {
+    const { listens, leaving, view } = this.#parts.floor;
+    return !listens && (leaving !== undefined || view.parting?.kind !== "transfer");
+  }
+
   get endCause(): string {
     const { leaving, view } = this.#parts.floor;
     if (leaving) return leaving;
@@ -132,7 +138,7 @@ export class Conversation {
   /** The stream has dropped. False if the call was ending anyway. */
   suspend(): boolean {
     const { floor, voice, keys } = this.#parts;
-    if (!floor.listens && (floor.leaving || floor.view.parting?.kind !== "transfer")) return false;
+    if (this.ending) return false;
     this.input.abandonTurn();
     keys.close();
     voice.release();

@@ -1,7 +1,7 @@
 import type { Clock } from "../host/clock.ts";
 import { within } from "../host/deadline.ts";
+import { hasPeer } from "../runtime/peers.ts";
 import type { Runtime } from "../runtime/runtime.ts";
-import { hasPeer } from "../runtime/streams.ts";
 import type { Call } from "./call.ts";
 
 /** For a call to come to a pause. After that it is cut off in mid-sentence. */

@@ -1,8 +1,9 @@
 import type { Flow } from "../core/flow.ts";
 import { VersionError } from "../runtime/errors.ts";
+import { hasPeer } from "../runtime/peers.ts";
 import type { JournalEntry } from "../runtime/run.ts";
 import type { Held, Placement, Runtime } from "../runtime/runtime.ts";
-import { attach, hasPeer, runOfCall } from "../runtime/streams.ts";
+import { attach, runOfCall } from "../runtime/streams.ts";
 import type { Line } from "./carrier.ts";
 
 /** An answered call that some node has placed. */

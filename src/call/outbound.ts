@@ -4,7 +4,7 @@ import type { Flow } from "../core/flow.ts";
 import type { JsonObject } from "../core/json.ts";
 import type { Cancel } from "../host/clock.ts";
 import { Dials } from "../runtime/dials.ts";
-import { hasPeer } from "../runtime/streams.ts";
+import { hasPeer } from "../runtime/peers.ts";
 import type { CallServices } from "./call.ts";
 import type { AnsweredBy, CallDetails, Dial, Dialler, Unanswered } from "./carrier.ts";
 import type { PlacedCall } from "./join.ts";

@@ -28,8 +28,11 @@ export function dueWork(flow: Flow, snapshot: Snapshot): DueWork[] {
   return work;
 }
 
+/** The phone call of a run that was ended for want of a stream. Nothing else would take it down. */
+export const HANG_UP = "hang_up";
+
 /** A job's id follows from its run and its work, so the step that ends the work can delete it. */
-export function jobsOf(runId: string, work: readonly DueWork[]): Job[] {
+export function jobsOf(runId: string, work: readonly Pick<DueWork, "name" | "dueAt">[]): Job[] {
   return work.map(({ name, dueAt }) => ({
     id: digestOf([runId, name]).replace(/^(.{8})(.{4})(.{4})(.{4})(.{12}).*/, "$1-$2-$3-$4-$5"),
     dueAt: Math.min(dueAt + HEAD_START_MS, LATEST),

@@ -4,17 +4,19 @@ import { epochOf } from "../core/snapshot.ts";
 import { versionsTaken } from "../core/upgrade.ts";
 import { type Cancel, systemClock } from "../host/clock.ts";
 import type { JobData } from "../store/job-queue.ts";
-import { dueWork } from "./due-work.ts";
+import { dueWork, HANG_UP } from "./due-work.ts";
 import { RunGoneError, VersionError } from "./errors.ts";
 import { timerFact } from "./jobs.ts";
 import { factAfter } from "./retry.ts";
 import { REPORT_MS, type Run } from "./run.ts";
 import { queuesOf, type Runtime } from "./runtime.ts";
-import { endingFacts, lostFact } from "./streams.ts";
+import { lostFact, recordEnd } from "./streams.ts";
 import { type RemoteControl, seeToTransfer } from "./transfers.ts";
 
 const SWEEP_MS = 10_000;
 const SWEPT_AT_ONCE = 500;
+/** How long a carrier that fails to hang up is asked again. */
+const HANG_UP_FOR_MS = 10 * 60_000;
 
 /** Takes up what no node is doing: effects and timers that are overdue, and calls whose node has died. */
 export class Recovery {
@@ -48,7 +50,8 @@ export class Recovery {
   /** Rejects if the job should come again. */
   async handle({ runId, name }: JobData): Promise<void> {
     try {
-      await this.#runtime.use(runId, (run) => this.#takeUp(run, name));
+      if (name === HANG_UP) await this.#hangUp(runId);
+      else await this.#runtime.use(runId, (run) => this.#takeUp(run, name));
     } catch (error) {
       if (error instanceof RunGoneError && !(error instanceof VersionError)) return;
       const level = error instanceof VersionError ? "error" : "warn";
@@ -107,9 +110,18 @@ export class Recovery {
     const epoch = epochOf(run.snapshot);
     const call = (await run.services.store.load(run.id))?.call;
     if (call && (await seeToTransfer(run, call, this.#remote))) return;
-    for (const fact of endingFacts(run, "stream_lost", randomUUID()))
-      await run.record({ ...run.forEpoch(fact, epoch), source: "server", epoch });
-    if (call && epochOf(run.snapshot) === epoch) await this.#remote.hangUp(call);
+    if (epochOf(run.snapshot) === epoch) await recordEnd(run, "stream_lost", randomUUID(), true);
+  }
+
+  async #hangUp(runId: string): Promise<void> {
+    const { store, services } = this.#runtime;
+    const stored = await store.load(runId);
+    if (!stored?.call) return;
+    await this.#remote.hangUp(stored.call).catch(async (error: unknown) => {
+      const ended = (await store.journal(runId)).findLast(({ input }) => input.kind === "hangup");
+      if (services.clock.now() < (ended?.input.at ?? 0) + HANG_UP_FOR_MS) throw error;
+      services.log.error({ runId, error: messageOf(error) }, "Could not hang up.");
+    });
   }
 
   // On the real clock, as the heartbeats and jobs that it goes with are.

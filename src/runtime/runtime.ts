@@ -53,10 +53,16 @@ export class Runtime {
     this.services = { ...services, track };
   }
 
-  /** The database must have been migrated. */
-  static async open(db: Database, flows: readonly Flow[], clock: Clock, log: Log): Promise<Runtime> {
+  /** The database must have been migrated. `serving`: it will take up other nodes' calls and work. */
+  static async open(
+    db: Database,
+    flows: readonly Flow[],
+    clock: Clock,
+    log: Log,
+    serving = false,
+  ): Promise<Runtime> {
     const node = randomUUID();
-    const queue = await JobQueue.open(db.reserved(TRANSACTION_LIMIT_MS), node, queuesOf(flows), log);
+    const queue = await JobQueue.open(db.reserved(TRANSACTION_LIMIT_MS), node, queuesOf(flows), log, serving);
     const runtime = new Runtime(flows, { db, store: new RunStore(db), queue, node, clock, log });
     runtime.#stopListening = await db.listen(RUNS_CHANNEL, {
       message: (id) => runtime.#refresh([id]),

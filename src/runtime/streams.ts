@@ -1,14 +1,10 @@
 import { randomUUID } from "node:crypto";
-import { policyOf } from "../core/effect.ts";
 import { messageOf } from "../core/errors.ts";
 import type { Fact, TransferOutcome } from "../core/input.ts";
-import { workOf } from "../core/saga.ts";
-import { attemptOf, epochOf } from "../core/snapshot.ts";
+import { epochOf } from "../core/snapshot.ts";
 import { step } from "../core/step.ts";
-import { queueOf } from "../store/job-queue.ts";
 import { whilePatient } from "../store/patience.ts";
 import type { StoredRun } from "../store/run-store.ts";
-import { factAfter } from "./retry.ts";
 import { type Rung, rungIn } from "./ringing.ts";
 import type { Draft, Run } from "./run.ts";
 import type { Runtime } from "./runtime.ts";
@@ -48,21 +44,6 @@ export async function attach(run: Run, serial: number): Promise<boolean> {
   return (await run.record(draft)).verdict.accepted && run.holdsCall;
 }
 
-/**
- * The caller is waiting, so effects that another node began are tried again now, and not when their jobs
- * fall due. One that is on its last attempt is given all of its time.
- */
-export function restartEffects(run: Run): void {
-  const { flow, snapshot, services } = run;
-  const now = services.clock.now();
-  for (const [key, open] of Object.entries(snapshot.effects)) {
-    const effect = workOf(flow, open)?.effect;
-    if (!effect || run.jobs.isRunning(key, open) || attemptOf(open) >= policyOf(effect).attempts) continue;
-    const unknown = { status: "unknown", why: "Another node has taken the call over." } as const;
-    void run.report(factAfter(unknown, { flow, snapshot, key, open, now, atOnce: true }));
-  }
-}
-
 /** The facts that end a call, in order. A transfer that was under way gets its outcome first. */
 export function endingFacts(run: Run, cause: string, correlationId: string): Draft<Fact>[] {
   const { parting } = run.snapshot;
@@ -76,6 +57,18 @@ export function endingFacts(run: Run, cause: string, correlationId: string): Dra
   const gone = cause === "caller_hung_up" || cause === "stream_lost";
   const outcome = cause === "transferred" ? "answered" : gone ? "caller_gone" : "failed";
   return [transferFact(parting.key, outcome, correlationId), hangup];
+}
+
+/** For a node that does not have the call. `guess`: it is only this node's word, which a new stream overrules. */
+export async function recordEnd(
+  run: Run,
+  cause: string,
+  correlationId: string,
+  guess = false,
+): Promise<void> {
+  const epoch = epochOf(run.snapshot);
+  for (const fact of endingFacts(run, cause, correlationId))
+    await run.record({ ...run.forEpoch(fact, epoch), ...(guess && { source: "server", epoch }) });
 }
 
 export function transferFact(key: string, outcome: TransferOutcome, correlationId: string): Draft<Fact> {
@@ -92,10 +85,7 @@ export async function callEnded(
 ): Promise<void> {
   const stored = await runOfCall(runtime, carrier, callId);
   if (stored?.snapshot.caller !== "present") return;
-  await runtime.use(stored.id, async (run) => {
-    const epoch = epochOf(run.snapshot);
-    for (const fact of endingFacts(run, cause, randomUUID())) await run.record(run.forEpoch(fact, epoch));
-  });
+  await runtime.use(stored.id, (run) => recordEnd(run, cause, randomUUID()));
 }
 
 /** A carrier's word that stream `serial` has ended, at a node that does not have the call. Undefined: it has no run. */
@@ -133,12 +123,4 @@ export async function streamEnded(
       ),
   );
   return "wanted";
-}
-
-/** Whether another node is alive that could take a run of this flow and version. */
-export async function hasPeer({ services }: Runtime, flow: string, version: number): Promise<boolean> {
-  const nodes = await services.queue.liveNodes();
-  return [...nodes].some(
-    ([node, queues]) => node !== services.node && queues.includes(queueOf(flow, version)),
-  );
 }

@@ -1,9 +1,8 @@
 import type { CallDetails, TransferOutcome } from "../core/input.ts";
-import { epochOf } from "../core/snapshot.ts";
 import { type Rung, rungIn } from "./ringing.ts";
 import type { Run } from "./run.ts";
 import type { Runtime } from "./runtime.ts";
-import { endingFacts, RECONNECT_GRACE_MS, runOfCall, transferFact } from "./streams.ts";
+import { RECONNECT_GRACE_MS, recordEnd, runOfCall, transferFact } from "./streams.ts";
 
 /** How long a carrier that does not say how a transfer went is asked again. */
 export const ENQUIRY_MS = 60_000;
@@ -75,9 +74,6 @@ async function settle(
   if (!outcome) await run.record(transferFact(key, found, correlationId));
   const { outcome: first, lostSerial } = rungIn(await run.journal(), key) ?? {};
   const cause = causeAfter(first);
-  if (cause && run.snapshot.caller === "present") {
-    const epoch = epochOf(run.snapshot);
-    for (const fact of endingFacts(run, cause, correlationId)) await run.record(run.forEpoch(fact, epoch));
-  }
+  if (cause && run.snapshot.caller === "present") await recordEnd(run, cause, correlationId);
   return { outcome: first, lostSerial, over: run.snapshot.caller !== "present" };
 }

@@ -9,7 +9,7 @@ import type { Log } from "../host/log.ts";
 import { type Database, DatabaseAwayError } from "../store/database.ts";
 import { type JobQueue, queueOf } from "../store/job-queue.ts";
 import type { Alongside, RunStore } from "../store/run-store.ts";
-import { dueWork, jobsOf, onlyIn } from "./due-work.ts";
+import { type DueWork, dueWork, HANG_UP, jobsOf, onlyIn } from "./due-work.ts";
 import { earlierRun } from "./earlier-run.ts";
 import { RunGoneError, VersionError } from "./errors.ts";
 
@@ -43,13 +43,14 @@ export function jobChanges(
   { id, flow, from = flow.version }: { id: string; flow: Flow; from?: number },
   before: Snapshot | undefined,
   after: Snapshot,
+  more: readonly Pick<DueWork, "name" | "dueAt">[] = [],
 ): Alongside["also"] {
   const [old, now] = [before ? dueWork(flow, before) : [], dueWork(flow, after)];
   const [removed, added] = from === flow.version ? [onlyIn(old, now), onlyIn(now, old)] : [old, now];
-  if (removed.length + added.length === 0) return undefined;
+  if (removed.length + added.length + more.length === 0) return undefined;
   return async (tx) => {
     await queue.remove(tx, queueOf(flow.name, from), jobsOf(id, removed));
-    await queue.add(tx, queueOf(flow.name, flow.version), jobsOf(id, added));
+    await queue.add(tx, queueOf(flow.name, flow.version), jobsOf(id, [...added, ...more]));
   };
 }
 
@@ -144,8 +145,10 @@ export class Writer {
 
   #alongside(input: Input, before: Snapshot, { snapshot, verdict }: StepResult): Alongside {
     const { queue, node } = this.#services;
+    const givenUp = input.source === "server" && before.caller === "present" && snapshot.caller !== "present";
+    const more = givenUp ? [{ name: HANG_UP, dueAt: input.at }] : [];
     return {
-      also: jobChanges(queue, { id: this.#id, flow: this.#flow }, before, snapshot),
+      also: jobChanges(queue, { id: this.#id, flow: this.#flow }, before, snapshot, more),
       holder: input.kind === "attach" && verdict.accepted ? node : undefined,
       notify: before.caller === "present" && !this.#listener.holdsCall(),
     };

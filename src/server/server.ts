@@ -71,7 +71,8 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
     parts.adopt(await openDatabase(options.storage ?? settings.storage, clock), (it) => it.close());
   for (const flow of directory.flows) await migrate(db, flow);
   const speech = options.speech ?? parts.adopt(new LocalSpeech(clock), (it) => it.close());
-  const runtime = parts.adopt(await Runtime.open(db, directory.flows, clock, log), (it) => it.close());
+  const runtime = await Runtime.open(db, directory.flows, clock, log, !options.passing);
+  parts.defer(() => runtime.close());
   const calls = new Calls(
     { runtime, clock, log, ...chooseVoices(settings, speech, clock, log) },
     directory,

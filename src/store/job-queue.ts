@@ -1,6 +1,7 @@
 import { type Db, PgBoss } from "pg-boss";
 import { digestOf } from "../core/digest.ts";
 import { messageOf } from "../core/errors.ts";
+import { systemClock } from "../host/clock.ts";
 import { ConfigError } from "../host/config-error.ts";
 import type { Log } from "../host/log.ts";
 import type { Connection, Database } from "./database.ts";
@@ -18,6 +19,7 @@ export interface JobData {
 }
 
 const PAGE = 1_000;
+const WARN_EVERY_MS = 60_000;
 
 // A job only commits one input, so it is quick. It is never given up, and waits for as long as no node
 // serves its flow's version.
@@ -66,7 +68,14 @@ export class JobQueue {
     this.#boss = boss;
   }
 
-  static async open(db: Database, node: string, queues: readonly string[], log: Log): Promise<JobQueue> {
+  /** `serving`: this node is about to work on the queues, and may be handed their calls. */
+  static async open(
+    db: Database,
+    node: string,
+    queues: readonly string[],
+    log: Log,
+    serving = false,
+  ): Promise<JobQueue> {
     const { schema, exists } = await schemaIn(db);
     const boss = new PgBoss({
       db: adapt(db),
@@ -75,14 +84,21 @@ export class JobQueue {
       createSchema: !exists,
       backend: db.shared ? "postgres" : "pglite",
       schedule: false,
-      instanceName: node,
+      // Its workers are first listed by a heartbeat, and an old node may drain before that.
+      instanceName: [node, ...(serving ? queues : [])].join(" "),
       instanceHeartbeatSeconds: 2,
       superviseIntervalSeconds: 10,
       monitorIntervalSeconds: 10,
       maintenanceIntervalSeconds: 3_600,
       openTelemetry: { enabled: false },
     });
-    boss.on("error", (error) => log.debug({ error: Object(error).message }, "The job queue had an error."));
+    let warnedAt = -Infinity;
+    // With the database away, every poll fails.
+    boss.on("error", (error) => {
+      const due = systemClock.now() >= warnedAt + WARN_EVERY_MS;
+      if (due) warnedAt = systemClock.now();
+      log[due ? "warn" : "debug"]({ error: Object(error).message }, "The job queue had an error.");
+    });
     const queue = new JobQueue(boss);
     try {
       // Of two nodes that install it at once, one can fail.
@@ -140,12 +156,11 @@ export class JobQueue {
     const nodes = new Map<string, string[]>();
     for (let after: string | undefined, full = true; full; ) {
       const page = await this.#boss.getInstances({ limit: PAGE, after });
-      for (const { name, live, workers } of page)
-        if (name && live)
-          nodes.set(
-            name,
-            workers.map(({ queue }) => queue),
-          );
+      for (const { name, live, workers, startedOn, heartbeatOn } of page) {
+        const [node, ...promised] = name?.split(" ") ?? [];
+        if (node && live)
+          nodes.set(node, heartbeatOn > startedOn ? workers.map(({ queue }) => queue) : promised);
+      }
       [after, full] = [page.at(-1)?.id, page.length === PAGE];
     }
     return nodes;

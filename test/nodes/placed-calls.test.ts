@@ -2,7 +2,6 @@ import { describe, expect, test } from "vitest";
 import { DIAL_GRACE_MS } from "../../src/call/outbound.ts";
 import { STOCK_LINES } from "../../src/core/stock-lines.ts";
 import { ORDER_KEPT_MS } from "../../src/runtime/dials.ts";
-import { hasPeer } from "../../src/runtime/streams.ts";
 import { PATIENCE_MS } from "../../src/store/patience.ts";
 import { INPUT, MESSAGE, OPENINGS, pickedUp, reminder } from "../faults/reminder.ts";
 import { shop } from "../faults/shop.ts";
@@ -126,7 +125,6 @@ describe.each(CARRIERS)("on %s, a placed call", (carrier) => {
     const it = await cluster(reminder(), carrier, { DRAIN_SECONDS: "0" });
     const { leg } = await it.place(INPUT);
     const [leaving] = it.nodes;
-    await eventually(() => hasPeer(leaving.server.runtime, "reminder", 1));
     await leaving.server.drain();
     await leaving.stop();
     const call = it.follow(await leg.answer());

@@ -1,4 +1,4 @@
-import { defineFlow, effect, say } from "ringfence";
+import { defineFlow, digits, effect, say, secret } from "ringfence";
 import { describe, expect, test } from "vitest";
 import bank from "../../machines/bank/flow.ts";
 import { STOCK_LINES } from "../../src/core/stock-lines.ts";
@@ -66,6 +66,44 @@ describe.each(CARRIERS)("on %s", (carrier) => {
     await call.playUntil(() => call.state === "paid" && call.activity === "listening");
     expect(keys).toEqual([keys[0], keys[0]]);
     expect(call.said().join(" ")).toContain("Your reference is 42.");
+  });
+
+  test("an effect that is pausing before its next attempt keeps its pause", async () => {
+    const busy = () => Promise.reject(new Error("Busy"));
+    const it = await cluster(paying(effect(busy, { retry: { when: () => true, delayMs: 30_000 } })), carrier);
+    const call = await it.answered();
+    await call.press("1");
+    await eventually(async () => (await kinds(call)).includes("retry"));
+    it.nodes[0].crash();
+    await call.playUntil(() => call.said().includes(STOCK_LINES.reconnected));
+    expect((await kinds(call)).filter((kind) => kind === "retry")).toHaveLength(1);
+  });
+
+  test("an effect that needs a secret is left to the node that has it, which may be alive", async () => {
+    const charge = Promise.withResolvers();
+    const flow = defineFlow({
+      name: "card",
+      actions: { PAY: { params: { card: secret(digits(4)) } } },
+      effects: { pay: effect(({ card }, { open }) => open(card) && charge.promise, { timeoutMs: 60_000 }) },
+      machine: {
+        initial: "asking",
+        states: {
+          asking: { meta: { say: "Card?" }, on: { PAY: "paying" } },
+          paying: { invoke: { src: "pay", input: ({ event }) => ({ card: event.card }), onDone: "paid" } },
+          paid: { meta: { say: "Paid." } },
+        },
+      },
+    });
+    const it = await cluster(flow, carrier);
+    const call = await it.answered();
+    await call.press("4242#");
+    await eventually(() => call.state === "paying");
+    it.steer(it.nodes[1]);
+    it.nodes[0].loseStreams();
+    await call.playUntil(() => call.said().includes(STOCK_LINES.reconnected));
+    charge.resolve(null);
+    await call.playUntil(() => call.said().includes("Paid."));
+    expect(await kinds(call)).not.toContain("retry");
   });
 
   test("a result that was stored and not yet heard is told by the next node", async () => {
@@ -164,8 +202,18 @@ describe.each(CARRIERS)("on %s", (carrier) => {
     await other.server.recovery.handle(job.data);
     expect((await call.journal()).at(-1).input).toMatchObject({ kind: "hangup", cause: "stream_lost" });
     expect(await it.runs()).toMatchObject([{ status: "abandoned" }]);
+
+    const [hangUp, ...others] = await it.db.query("select data from ringfence_jobs.job");
+    expect(others).toEqual([]);
+    other.loseCarrier();
+    const failed = expect(other.server.recovery.handle(hangUp.data)).rejects.toThrow();
+    let settled = false;
+    void failed.finally(() => (settled = true));
+    await eventually(() => it.clock.advance(500).then(() => settled));
+    await failed;
+    other.reachCarrier();
+    await other.server.recovery.handle(hangUp.data);
     await call.phone.ended;
-    expect(await it.db.query("select from ringfence_jobs.job")).toEqual([]);
   });
 
   test("a node that is wrongly taken for dead claims its call again", async () => {
@@ -183,10 +231,6 @@ describe.each(CARRIERS)("on %s", (carrier) => {
   test("a newer version with no upgrade leaves the call to a node that has its version", async () => {
     const it = await cluster([shop(), shop({ version: 2 }), shop()], carrier);
     const call = await chosen(it);
-    await eventually(async () => {
-      const nodes = await it.nodes[1].server.runtime.services.queue.liveNodes();
-      return [...nodes.values()].every((queues) => queues.length > 0);
-    });
     it.steer(() => it.nodes[it.nodes[1].ends.length === 0 ? 1 : 2]);
     it.nodes[0].crash();
     await resumed(call);

@@ -3,8 +3,9 @@ import { createServer } from "node:net";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { PAUSE_WAIT_MS } from "../../src/call/drain.ts";
 import { STOCK_LINES } from "../../src/core/stock-lines.ts";
+import { hasPeer } from "../../src/runtime/peers.ts";
 import { RINGING_GRACE_MS } from "../../src/runtime/ringing.ts";
-import { hasPeer, RECONNECT_GRACE_MS } from "../../src/runtime/streams.ts";
+import { RECONNECT_GRACE_MS } from "../../src/runtime/streams.ts";
 import { RING_MS, reception, ringing } from "../faults/reception.ts";
 import { cluster } from "../support/cluster.ts";
 import { CARRIERS, eventually } from "../support/rig.ts";
@@ -33,6 +34,7 @@ const rings = ({ carrier }) =>
 async function crash({ it, call, holder }, carrier) {
   holder.crash();
   if (carrier === "telnyx") await eventually(async () => (await inputs(call)).at(-1).id === "lost:0");
+  await it.server.calls.finished();
   await it.nodes[1].server.runtime.idle();
 }
 
@@ -165,6 +167,8 @@ describe.each(CARRIERS)("on %s", (carrier) => {
       await expect(graceJob(now)).rejects.toThrow(/being brought back/);
       await it.clock.advance(RECONNECT_GRACE_MS);
       await graceJob(now);
+      // The job that it has left, for the phone call.
+      await graceJob(now);
       expect([await endings(call), call.phone.status]).toEqual([["busy", "stream_lost"], "completed"]);
     });
   });
@@ -202,7 +206,6 @@ describe.each(CARRIERS)("on %s", (carrier) => {
   test.each(["answer", "busy"])("a drain leaves a ringing transfer to the other node: %s", async (end) => {
     const now = await transferring(carrier, { DRAIN_SECONDS: "0" });
     const { it, call, leg, holder, other } = now;
-    await eventually(() => hasPeer(holder.server.runtime, "reception", 1));
     it.steer(other);
     const drained = holder.server.drain();
     await eventually(async () => {

@@ -117,14 +117,22 @@ export async function cluster(flows, carrierName = "twilio", env = {}) {
         reachDatabase() {
           database.down = false;
         },
+        /** Its REST API, until `reachCarrier`. */
+        loseCarrier() {
+          api.down = true;
+          api.cut();
+        },
+        reachCarrier() {
+          api.down = false;
+        },
         /** The carrier sees its streams to this node end, and the node does not. */
         loseStreams: () => proxy.cut(node.port, ["near"]),
         /** As `kill -9` looks from outside. */
         crash() {
-          node.crashed = api.down = true;
+          node.crashed = true;
           clock.state = "dead";
           node.loseDatabase();
-          api.cut();
+          node.loseCarrier();
           proxy.cut(node.port);
         },
         async stop() {

@@ -1,0 +1,42 @@
+import { policyOf } from "../core/effect.ts";
+import { asksAgain } from "../core/effect-facts.ts";
+import { isRecord, type Json } from "../core/json.ts";
+import { workOf } from "../core/saga.ts";
+import { attemptOf, epochOf } from "../core/snapshot.ts";
+import { factAfter } from "./retry.ts";
+import type { JournalEntry, Run } from "./run.ts";
+
+/**
+ * The caller is waiting, so effects that another node began are tried again now, and not when their jobs
+ * fall due. Where that could do harm, an attempt is given all of its time.
+ */
+export function restartEffects(run: Run, journal: readonly JournalEntry[]): void {
+  const { flow, snapshot, services } = run;
+  const now = services.clock.now();
+  for (const [key, open] of Object.entries(snapshot.effects)) {
+    const effect = workOf(flow, open)?.effect;
+    if (!effect || run.jobs.isRunning(key, open) || attemptOf(open) >= policyOf(effect).attempts) continue;
+    // It is in its pause, which a provider may have asked for.
+    if (attemptOf(open) > 1 && now < (open.dueAt ?? 0)) continue;
+    if (outlivedStream(journal, key, epochOf(snapshot) - 1)) continue;
+    // Without the secret an attempt here could only park the run, while the other may yet succeed.
+    if (holdsSecret(open.input) && (open.detached || !asksAgain(flow, snapshot))) continue;
+    const unknown = { status: "unknown", why: "Another node has taken the call over." } as const;
+    void run.report(factAfter(unknown, { flow, snapshot, key, open, now, atOnce: true }));
+  }
+}
+
+/** The node that runs the effect has itself journalled the end of its stream, as in a deploy, so it has not died. */
+function outlivedStream(journal: readonly JournalEntry[], key: string, epoch: number): boolean {
+  const opened = journal.findLast(({ commands }) =>
+    commands.some((command) => command.kind === "start_effect" && command.key === key),
+  );
+  return journal.some(
+    ({ input, node }) => input.kind === "lost" && input.epoch === epoch && node === opened?.node,
+  );
+}
+
+function holdsSecret(value: Json): boolean {
+  if (Array.isArray(value)) return value.some(holdsSecret);
+  return isRecord(value) && (typeof value.secret === "string" || Object.values(value).some(holdsSecret));
+}
