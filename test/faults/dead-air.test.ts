@@ -1,3 +1,4 @@
+import { effect } from "ringfence";
 import { describe, expect, test, vi } from "vitest";
 import { DEAD_AIR_MS, HOLD_MS } from "../../src/call/dead-air.ts";
 import { MAX_NUDGES } from "../../src/call/replies.ts";
@@ -73,9 +74,10 @@ describe.each(CARRIERS)("on %s", (carrier) => {
     it.expectNoViolations();
   });
 
-  test("a write that hangs gets one output, and at its limit the caller is told that it is in doubt", async () => {
+  test("a write that hangs gets one output, and after its last attempt the caller is told that it is in doubt", async () => {
     const write = Promise.withResolvers();
-    const it = await rig(shop({ order: () => write.promise }), carrier);
+    const order = effect(() => write.promise, { retry: { attempts: 1 } });
+    const it = await rig(shop({ effects: { order } }), carrier);
     const { call, began } = await onHold(it);
     expect(await call.stopwatch()(HOLD_MS)).toBeLessThan(HOLD_MS + 500);
     expect(call.said().at(-1)).toBe(STOCK_LINES.stillHolding);
