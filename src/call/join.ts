@@ -1,6 +1,6 @@
 import type { Flow } from "../core/flow.ts";
 import { VersionError } from "../runtime/errors.ts";
-import { hasPeer } from "../runtime/peers.ts";
+import { hasUnlikePeer } from "../runtime/peers.ts";
 import type { JournalEntry } from "../runtime/run.ts";
 import type { Held, Placement, Runtime } from "../runtime/runtime.ts";
 import { attach, runOfCall } from "../runtime/streams.ts";
@@ -55,7 +55,7 @@ export async function join(runtime: Runtime, line: Line, plan: CallPlan): Promis
     return await takeUp(await runtime.take(stored.id), serial);
   } catch (error) {
     const elsewhere = error instanceof VersionError && line.mayReturn;
-    if (elsewhere && (await hasPeer(runtime, stored.flow, stored.flowVersion))) return "handed_over";
+    if (elsewhere && (await hasUnlikePeer(runtime, stored.flow, stored.flowVersion))) return "handed_over";
     throw error;
   }
 }

@@ -1,18 +1,34 @@
 import { withDeadline } from "../host/deadline.ts";
 import { queueOf } from "../store/job-queue.ts";
-import type { Runtime } from "./runtime.ts";
+import { queuesOf, type Runtime } from "./runtime.ts";
 
 const ASKING_MS = 2_000;
 
-/** Whether another node is alive that could take a run of this flow and version. Rejects if that cannot be found out. */
-export async function hasPeer({ services }: Runtime, flow: string, version: number): Promise<boolean> {
+/** The queues of each other node that is alive and works on this one. Rejects if that cannot be found out. */
+async function peersOn({ services }: Runtime, queue: string): Promise<string[][]> {
   const nodes = await withDeadline(
     services.clock,
     ASKING_MS,
     "The list of nodes",
     services.queue.liveNodes(),
   );
-  return [...nodes].some(
-    ([node, queues]) => node !== services.node && queues.includes(queueOf(flow, version)),
+  return [...nodes].flatMap(([node, queues]) =>
+    node !== services.node && queues.includes(queue) ? [queues] : [],
   );
+}
+
+/** Whether another node could take a run of this flow and version. */
+export async function hasPeer(runtime: Runtime, flow: string, version: number): Promise<boolean> {
+  return (await peersOn(runtime, queueOf(flow, version))).length > 0;
+}
+
+/** For a run that this node has refused. One with the same versions of its flow would refuse it too. */
+export async function hasUnlikePeer(runtime: Runtime, flow: string, version: number): Promise<boolean> {
+  const versions = (queues: string[]): string =>
+    queues
+      .filter((it) => it.startsWith(`${flow}/`))
+      .sort()
+      .join();
+  const own = versions(queuesOf(runtime.flows));
+  return (await peersOn(runtime, queueOf(flow, version))).some((queues) => versions(queues) !== own);
 }

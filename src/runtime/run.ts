@@ -131,7 +131,7 @@ export class Run {
     }
   }
 
-  /** A fact that is refused for its epoch must not use up the id under which the next holder reports it. */
+  /** Each stream may report the same thing anew, such as a text having been heard. */
   forEpoch(fact: Draft, epoch: number): Draft {
     return epoch > 0 ? { ...fact, id: `${fact.id}@${epoch}` } : fact;
   }

@@ -2,7 +2,7 @@ import { entryFor, type JournalEntry } from "../core/entry.ts";
 import type { Flow } from "../core/flow.ts";
 import type { Input, Verdict } from "../core/input.ts";
 import { newlyVerified } from "../core/ring-back.ts";
-import type { Snapshot } from "../core/snapshot.ts";
+import { epochOf, type Snapshot } from "../core/snapshot.ts";
 import { type StepResult, step } from "../core/step.ts";
 import type { Clock } from "../host/clock.ts";
 import type { Log } from "../host/log.ts";
@@ -137,6 +137,9 @@ export class Writer {
   async #step(input: Input): Promise<[Input, StepResult]> {
     const { snapshot } = this.head;
     const result = step(this.#flow, snapshot, input);
+    // What is refused for its epoch must not use up the id under which another node reports the same thing.
+    if (input.epoch !== undefined && input.epoch !== epochOf(snapshot))
+      return [{ ...input, id: `${input.id}~${input.epoch}` }, result];
     const identity = newlyVerified(this.#flow, snapshot, result.snapshot);
     const earlier = identity && (await earlierRun(this.#services, this.#flow, this.#id, identity));
     if (!earlier) return [input, result];

@@ -2,7 +2,7 @@ import { defineFlow, digits, effect, say, secret } from "ringfence";
 import { describe, expect, test } from "vitest";
 import bank from "../../machines/bank/flow.ts";
 import { STOCK_LINES } from "../../src/core/stock-lines.ts";
-import { RECONNECT_GRACE_MS } from "../../src/runtime/streams.ts";
+import { RECONNECT_GRACE_MS, transferFact } from "../../src/runtime/streams.ts";
 import { chosen, never, shop } from "../faults/shop.ts";
 import { cluster } from "../support/cluster.ts";
 import { act, CARRIERS, eventually } from "../support/rig.ts";
@@ -236,6 +236,36 @@ describe.each(CARRIERS)("on %s", (carrier) => {
     await resumed(call);
     expect(it.nodes[1].ends).toEqual(["handed_over"]);
     expect(await it.runs()).toMatchObject([{ flowVersion: 1, state: "chosen" }]);
+  });
+
+  test("a call that no node can take up is not passed round", async () => {
+    const next = shop({ version: 2, upgrades: { 1: () => ({ state: "nowhere" }) } });
+    const it = await cluster([shop(), next, next], carrier);
+    const call = await chosen(it);
+    it.nodes[0].loseDatabase();
+    const { node } = it.nodes[0].server.runtime.services;
+    await it.db.query("delete from ringfence_jobs.instance where name like $1", [`${node}%`]);
+    it.steer(it.nodes[1]);
+    it.nodes[0].crash();
+    await call.over();
+    expect([call.phone.streams, call.said().at(-1)]).toEqual([2, STOCK_LINES.broken]);
+    expect(await it.runs()).toMatchObject([{ flowVersion: 1, state: "chosen" }]);
+  });
+
+  test("a stale node's word on a transfer does not shut out the true one", async () => {
+    const it = await cluster(shop(), carrier);
+    const call = await chosen(it);
+    const { run, release } = await it.nodes[0].server.runtime.take(call.events("started")[0].runId);
+    it.steer(it.nodes[1]);
+    it.nodes[0].loseStreams();
+    await resumed(call);
+    await run.send(transferFact("k", "failed", ""));
+    release();
+    await it.nodes[1].server.runtime.use(run.id, (own) => own.record(transferFact("k", "busy", "")));
+    expect((await call.journal()).slice(-2)).toMatchObject([
+      { input: { outcome: "failed" }, verdict: { reason: "superseded" } },
+      { input: { outcome: "busy" } },
+    ]);
   });
 
   test("a newer version with an upgrade takes the live call over", async () => {
