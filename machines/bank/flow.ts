@@ -2,7 +2,7 @@ import { DeclinedError, defineFlow, say } from "ringfence";
 import { assign } from "xstate";
 import { actions } from "./actions.ts";
 import { context } from "./context.ts";
-import { isUnfinished, recalled } from "./last-call.ts";
+import { isUnfinished, newsOf, recalled } from "./last-call.ts";
 import { getAccounts, getTransactions } from "./lookups.ts";
 import { signIn } from "./sign-in.ts";
 import { migrations } from "./tables.ts";
@@ -94,7 +94,7 @@ export default defineFlow({
             },
             {
               guard: ({ event }) => event.context.outcome !== "",
-              actions: [assign(({ event }) => recalled(event)), say("{news}")],
+              actions: [assign({ news: ({ event }) => newsOf(event.context) }), say("{news}")],
             },
           ],
         },

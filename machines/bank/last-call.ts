@@ -4,16 +4,18 @@ import type { Context } from "./context.ts";
 interface LastCall {
   state: string;
   context: Context;
+  live: boolean;
 }
 
 /** In these the caller has begun a transfer, and no money has moved. */
 const UNFINISHED = ["offeringResume", "enteringAmount", "checkingEligibility", "confirming", "terms"];
 
-export function isUnfinished({ state }: LastCall): boolean {
-  return UNFINISHED.some((name) => state === `signedIn.${name}`);
+/** While another call is up, that one may yet send it. */
+export function isUnfinished({ state, live }: LastCall): boolean {
+  return !live && UNFINISHED.some((name) => state === `signedIn.${name}`);
 }
 
-function newsOf({ account, amountCents, outcome, reference }: Context): string {
+export function newsOf({ account, amountCents, outcome, reference }: Context): string {
   const transfer = `transfer ${amountCents > 0 ? `of ${formatMoney(amountCents)} ` : ""}from ${account}`;
   switch (outcome) {
     case "":
@@ -27,10 +29,9 @@ function newsOf({ account, amountCents, outcome, reference }: Context): string {
   }
 }
 
-/** What a call takes from the last. It is kept in the same fields, so it survives a second dropped call too. */
+/** What a call needs to go on with the last one's transfer. */
 export function recalled({ state, context }: LastCall): Partial<Context> {
-  const { account, outcome, reference } = context;
   // While an amount is being asked for, the one in the context is an older or a refused one.
   const amountCents = state === "signedIn.enteringAmount" ? 0 : context.amountCents;
-  return { account, amountCents, outcome, reference, news: newsOf({ ...context, amountCents }) };
+  return { account: context.account, amountCents, news: newsOf({ ...context, amountCents }) };
 }

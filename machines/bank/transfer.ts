@@ -64,6 +64,13 @@ export const transfer = saga<Order & { feeCents: number }>({ timeoutMs: 10_000 }
     "send",
     ({ hold, amountCents, feeCents }, { once, key }) =>
       once(async (tx) => {
+        // A node on version 2 knows nothing of holds, and may have spent the money.
+        await tx.query("select from bank_accounts where id = $1 for no key update", [hold.accountId]);
+        const covered = await tx.query("select from bank_balances where id = $1 and cents >= $2", [
+          hold.accountId,
+          amountCents + feeCents,
+        ]);
+        if (covered.length === 0) throw new DeclinedError("Your account no longer covers it.");
         const [sent] = await tx.query<{ id: number }>(
           `insert into bank_transfers (effect_key, account_id, amount_cents, fee_cents)
            values ($1, $2, $3, $4) returning id`,

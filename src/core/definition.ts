@@ -132,7 +132,7 @@ export type CallEvent<TContext = unknown> =
   /** An effect needs a secret that went with the server which held it. Without this event, `onError` is told. */
   | { type: "call.secret_lost" }
   /** The caller has just been verified, and their last call ended in `state` before its flow did. */
-  | { type: "call.rang_back"; runId: string; state: string; context: TContext }
+  | { type: "call.rang_back"; runId: string; state: string; context: TContext; live: boolean }
   | { [TName in Decision]: { type: `operator.${TName}`; operator: string; note: string } }[Decision]
   /** The call is over. A flow that takes this event keeps its timers; any other loses them. */
   | { type: "call.ended"; cause: string };

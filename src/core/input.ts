@@ -76,6 +76,8 @@ export interface EarlierRun {
   runId: string;
   state: string;
   context: JsonObject;
+  /** That call, or another of theirs, is still up. */
+  live?: boolean;
 }
 
 /** What a caller or an operator asks for, which may be refused. `turn` is that of the view under which it was asked. */

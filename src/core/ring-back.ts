@@ -17,8 +17,8 @@ export function newlyVerified(flow: Flow, before: Snapshot, after: Snapshot): st
 export function ringBack(flow: Flow, before: Snapshot, result: StepResult, input: Input): StepResult {
   if (!input.earlier || newlyVerified(flow, before, result.snapshot) !== input.earlier.identity)
     return result;
-  const { runId, state, context } = input.earlier;
-  const event = { type: RANG_BACK, runId, state, context: structuredClone(context) };
+  const { runId, state, context, live = false } = input.earlier;
+  const event = { type: RANG_BACK, runId, state, live, context: structuredClone(context) };
   if (!takes(flow, result.snapshot, event)) return result;
   const next = conclude(flow, result.snapshot, send(flow, result.snapshot, event, input), input);
   return {

@@ -6,6 +6,8 @@ import type { Connection, Database } from "./database.ts";
 export type { JournalEntry };
 
 /** Its messages are the ids of runs that a node other than their holder has changed. */
+const RECENT_CALLS = 10;
+
 export const RUNS_CHANNEL = "ringfence_runs";
 /** A caller is waiting on most of these statements, and another node may be waiting on their locks. */
 const STEP_MS = 5_000;
@@ -131,11 +133,12 @@ export class RunStore {
     return this.#one("carrier = $1 and call_id = $2", [carrier, storable(callId)]);
   }
 
-  lastCallOf(flow: string, identity: string, exceptId: string): Promise<StoredRun | undefined> {
-    return this.#one(
-      `flow = $1 and identities @> array[$2] and id <> $3 and forked_from is null
-       order by started_at desc, id desc limit 1`,
-      [flow, storable(identity), exceptId],
+  /** Those with a step since `since`, the latest to begin first. */
+  recentCallsOf(flow: string, identity: string, exceptId: string, since: number): Promise<StoredRun[]> {
+    return this.#all(
+      `flow = $1 and identities @> array[$2] and id <> $3 and forked_from is null and updated_at >= $4
+       order by started_at desc, id desc limit ${RECENT_CALLS}`,
+      [flow, storable(identity), exceptId, new Date(since).toISOString()],
     );
   }
 
@@ -168,8 +171,14 @@ export class RunStore {
   }
 
   async #one(condition: string, params: unknown[]): Promise<StoredRun | undefined> {
-    const sql = `select ${SUMMARY}, seq, snapshot, holder from ringfence_runs where ${condition}`;
-    return (await this.#db.query<StoredRun>(sql, params))[0];
+    return (await this.#all(condition, params))[0];
+  }
+
+  #all(condition: string, params: unknown[]): Promise<StoredRun[]> {
+    return this.#db.query(
+      `select ${SUMMARY}, seq, snapshot, holder from ringfence_runs where ${condition}`,
+      params,
+    );
   }
 
   /** With nothing else to write it is one statement, and so one round trip. */

@@ -105,6 +105,16 @@ test("money that is held cannot be spent by another call, which is told why", as
   expect(await books(db)).toEqual({ ...UNTOUCHED, held: 200_250 });
 });
 
+test("held money that an older version has spent is not sent too", async () => {
+  const { db, node } = await runtimes(bank);
+  await stuck(node(), "2000");
+  await db.query(
+    "insert into bank_ledger (account_id, cents, description) values ('123456-1', -200000, ''), ('outgoing', 200000, '')",
+  );
+  await node().recover();
+  expect(await books(db)).toEqual({ ...UNTOUCHED, checking: 50_000 });
+});
+
 test("a PIN that went with its node is asked for again, and is no wrong try", async () => {
   const { node, stored } = await runtimes(bank);
   const first = node();
@@ -171,7 +181,7 @@ describe("a caller who rings back", () => {
       await call.turn("NEW_TRANSFER");
       await call.turn("SELECT_ACCOUNT", { account: "savings" });
     });
-    await again();
+    await hangUp((await again()).run);
     const call = await again();
     expect(call.said.at(-1)).toBe(
       "On your last call you began a transfer from savings. It has not been sent.",
@@ -209,6 +219,34 @@ describe("a caller who rings back", () => {
       "I have your transfer of $40.00 from checking, but cannot yet confirm it. Please do not send it again.",
     );
     expect((await call.turn("RESUME")).verdict.reason).toBe("not_allowed_here");
+  });
+
+  test("is told how a transfer ended, although a call in between was told that it was under way", async () => {
+    const { db, node } = await runtimes(bank);
+    await forbid(db, "transfer fee");
+    await stuck(node());
+    const other = node();
+    const between = await ring(other);
+    await other.recover();
+    await hangUp(between.run);
+    expect((await ring(other)).said.at(-1)).toMatch(/did not go through/);
+  });
+
+  test("is not offered a transfer that is open on another line, and later learns that it was sent", async () => {
+    const only = (await runtimes(bank)).node();
+    const first = await ring(only);
+    await first.toTerms();
+    const second = await ring(only);
+    expect(second.said).toEqual(["Thank you."]);
+    await first.accept();
+    for (const { run } of [first, second]) await hangUp(run);
+    expect((await ring(only)).said.at(-1)).toMatch(/was sent/);
+  });
+
+  test("on two lines is offered a dropped call's transfer on only one", async () => {
+    const { again } = await afterDrop(atTerms);
+    const states = [await again(), await again()].map(({ run }) => run.view.state);
+    expect(states).toEqual(["signedIn.offeringResume", "signedIn.selectingAccount"]);
   });
 
   test("is not offered a transfer that they declined", async () => {

@@ -39,7 +39,7 @@ export function memoryStore(world) {
       return write(run, ...rest);
     },
     ofCall: async () => undefined,
-    lastCallOf: () => query(() => undefined),
+    recentCallsOf: () => query(() => []),
     append: (...args) =>
       stored.snapshot ? write(...args) : query(() => Promise.reject(new Error("No such run."))),
     load: () =>
