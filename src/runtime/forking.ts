@@ -31,6 +31,11 @@ export async function fork(
     return { refused: `The run does not replay past step ${past.seq}. ${past.divergence.hint}` };
   if (!flow || !past.snapshot)
     return { refused: `Step ${to} is of ${parent.flow} version ${past.version}, which is not served here.` };
+  // Its approvals, consents and results were given on the word that nothing would come of them.
+  if (effects && past.snapshot.recorded)
+    return {
+      refused: `Effects were off at step ${to}, so a fork from there cannot have them on. Fork the first run.`,
+    };
 
   const [id, at] = [randomUUID(), clock.now()];
   const input: Input = {

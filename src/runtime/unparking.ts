@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import type { Queryable } from "../core/definition.ts";
 import type { Ending } from "../core/input.ts";
 import { RunGoneError } from "./errors.ts";
 import type { Runtime } from "./runtime.ts";
@@ -7,6 +8,17 @@ export interface UnparkRequest {
   operator: string;
   /** How an effect ended, as the operator has found out. `key` is needed only when several were open. */
   settled?: { key: string | undefined; outcome: Ending };
+}
+
+/** `once` would answer a new attempt with the failure that it has stored, although the cause has been mended. */
+async function forgetFailures(db: Queryable, runId: string, keys: string[]): Promise<void> {
+  // As text, because a JSON operator fails on a document with \u0000 anywhere in it.
+  await db.query(
+    `delete from ringfence_effect_outcomes
+     where run_id = $1 and key = any($2) and outcome::text like '{"status":"failed"%'
+       and exists (select from ringfence_runs where id = $1 and status = 'parked')`,
+    [runId, keys],
+  );
 }
 
 /** Sets a parked run going again, or says why not. */
@@ -36,8 +48,9 @@ export async function unparkRun(
       refused: keys.length > 0 ? several : "No effect was open, so there is none to settle. Retry the run.",
     };
   }
-  const { verdict } = await runtime.use(id, (run) =>
-    run.record({
+  const { verdict } = await runtime.use(id, async (run) => {
+    if (!settled) await forgetFailures(runtime.services.db, id, keys);
+    return run.record({
       kind: "unpark",
       operator,
       ...(settled && key !== undefined && { settled: { key, outcome: settled.outcome } }),
@@ -45,7 +58,11 @@ export async function unparkRun(
       source: "operator",
       reason: settled ? `${operator} said how ${key} ended.` : `${operator} asked for another try.`,
       correlationId: randomUUID(),
-    }),
-  );
-  return verdict.accepted ? { id } : { refused: verdict.hint };
+    });
+  });
+  if (verdict.accepted) return { id };
+  if (verdict.reason !== "flow_error") return { refused: verdict.hint };
+  const mend =
+    settled?.outcome.status === "failed" ? " If the effect has no onError, mend the cause and retry." : "";
+  return { refused: `The run stays parked, as its flow threw ${JSON.stringify(verdict.hint)}.${mend}` };
 }

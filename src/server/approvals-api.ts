@@ -46,6 +46,7 @@ function requestOf({ id, flow, forkedFrom, snapshot }: Waiting, principal: Princ
     runId: id,
     flow,
     forkedFrom,
+    effects: snapshot.recorded ? "off" : "on",
     ...shown,
     since: new Date(since),
     // Null too for one that is too far off to be a date.

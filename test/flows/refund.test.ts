@@ -152,3 +152,31 @@ test("a payout that fails parks the run, and nobody is told that it was made", a
   expect([run.view.status, run.view.say]).toEqual(["parked", undefined]);
   expect((await it.verified("1234")).run.view.state).toBe("alreadyOpen");
 });
+
+test("a failed payout cannot be settled as failed, and a retry makes it once the cause is mended", async () => {
+  const it = await shop();
+  await it.db.query("alter table refund_payouts add constraint broken check (cents < 0)");
+  const call = await it.ask("1234");
+  await call.hangUp();
+  const post = async (verb, body) => (await it.admin.send("POST", `/runs/${call.run.id}/${verb}`, body)).body;
+  expect((await post("settle", { failed: "No." })).error).toMatch(/stays parked.*"No\.".*no onError/);
+  expect(await post("retry", {})).toMatchObject({ status: "parked" });
+  await it.db.query("alter table refund_payouts drop constraint broken");
+  expect(await post("retry", {})).toMatchObject({ status: "done", state: "paid" });
+  expect(await it.payouts()).toEqual([{ order_id: "1234", cents: 24_50, approved_by: null }]);
+});
+
+test("an approval given in a fork with effects off can never pay", async () => {
+  const it = await shop();
+  const { runId } = await leftWaiting(it);
+  const fork = (id, body) => it.admin.send("POST", `/runs/${id}/fork`, body);
+  const { id } = (await fork(runId, {})).body;
+  const request = (await it.admin.get(`/approvals/${id}`)).body;
+  expect(request).toMatchObject({ forkedFrom: runId, effects: "off" });
+  await it.decide(await it.operator("clerk"), "approve", request);
+  expect(await fork(id, { to: (await it.decisions(id)).at(-1).seq, effects: true })).toMatchObject({
+    status: 409,
+    body: { error: expect.stringContaining("Effects were off") },
+  });
+  expect(await it.payouts()).toEqual([]);
+});
