@@ -1,4 +1,4 @@
-import type { WhyKept } from "../store/erasure.ts";
+import type { Erasure, WhyKept } from "../store/erasure.ts";
 import type { ListedRun } from "../store/run-source.ts";
 import { openRunsBackend } from "./backend.ts";
 import { counted, print, table, timeOf } from "./print.ts";
@@ -18,6 +18,7 @@ const WHY: Record<WhyKept, string> = {
   live: "its call may be live",
   open_work: "it has open work",
   parked: "it is parked: settle it, or add --include-parked",
+  fork: "a fork of it is kept",
 };
 
 /** With no number in it, as this is what gets pasted into a ticket. */
@@ -44,21 +45,27 @@ export async function eraseRuns({
   // By id, as a fork comes up with its parent and again on its own page.
   const found = new Map<string, Found>();
   const those = (kept: boolean): Found[] => [...found.values()].filter(({ why }) => Boolean(why) === kept);
-  let page: { erased: Found[]; kept: Found[]; next: string | null; unsearched: boolean } | undefined;
+  const ringing = new Set<string>();
+  let page: (Omit<Erasure, "erased" | "kept"> & { erased: Found[]; kept: Found[] }) | undefined;
   try {
     do {
       const body = { number, identity, flow, includeParked, confirm: yes, before: page?.next };
       page = (await backend.api("/runs/erase", body)) as NonNullable<typeof page>;
       for (const run of [...page.erased, ...page.kept]) found.set(run.id, run);
+      for (const id of page.ringing) ringing.add(id);
     } while (page.next);
   } finally {
     print(listing(yes ? "Erased" : "Would erase", those(false)));
     print(listing(yes ? "Kept" : "Would keep", those(true)));
   }
-  if (found.size === 0) print(["This caller has no runs."]);
+  for (const id of ringing)
+    if (!found.has(id)) print([`Call ${id} is being placed, and will have a run to erase.`]);
+  if (found.size + ringing.size === 0) print([`This caller has no runs${flow ? ` of ${flow}` : ""}.`]);
+  if (those(false).some(({ status, forkedFrom }) => status === "parked" && !forkedFrom))
+    console.error("Nothing closes what a parked run has left open in its flow's tables or in other systems.");
   if (page.unsearched)
     console.error("Runs of an earlier release have no identity. Erase those with --number.");
   if (!yes && those(false).length > 0)
     throw new UsageError("Nothing was erased. To erase them for good, add --yes.");
-  return those(true).length === 0;
+  return those(true).length + ringing.size === 0;
 }

@@ -15,7 +15,8 @@ export function startRetention({ db, clock, log, track }: RunServices, days: num
     const cutoff = clock.now() - days * 24 * HOUR_MS;
     let runs = 0;
     try {
-      for (let deleted = BATCH; deleted === BATCH && !stopped; runs += deleted)
+      // Until none is left, as a run's going frees its forks.
+      for (let deleted = BATCH; deleted > 0 && !stopped; runs += deleted)
         deleted = await expire(db, cutoff, BATCH);
     } catch (error) {
       log.warn({ error: messageOf(error) }, "Could not delete old runs. The next try is in an hour.");

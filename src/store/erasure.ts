@@ -1,12 +1,14 @@
 import type { Queryable } from "../core/definition.ts";
+import { digestOf } from "../core/digest.ts";
 import type { Database } from "./database.ts";
 import { FORMAT_1, findRuns, type Paging, type RunFilter } from "./run-search.ts";
-import { type RunSummary, type StoredRun, SUMMARY } from "./run-store.ts";
+import { MAX_PAGE } from "./run-source.ts";
+import { type RunSummary, type StoredRun, SUMMARY, storable } from "./run-store.ts";
 
 /** A server of the earlier release may still have a call that has changed as lately as this. */
 const MAY_BE_LIVE_MS = 60 * 60_000;
 
-export type WhyKept = "live" | "open_work" | "parked";
+export type WhyKept = "live" | "open_work" | "parked" | "fork";
 
 export interface ErasureRequest extends Pick<RunFilter, "number" | "identity" | "flow">, Paging {
   /** Without it, nothing is deleted. */
@@ -17,12 +19,18 @@ export interface ErasureRequest extends Pick<RunFilter, "number" | "identity" | 
 export interface Erasure {
   erased: RunSummary[];
   kept: (RunSummary & { why: WhyKept })[];
+  /** Calls that are being placed to the number. Each will have a run, under this id. */
+  ringing: string[];
   next: string | null;
   /** An identity was asked for, and there are runs from before identities were stored. */
   unsearched: boolean;
 }
 
 type Candidate = Omit<StoredRun, "seq"> & { busy: boolean; format1: boolean };
+
+function idsOf(rows: { id: string }[]): string[] {
+  return rows.map(({ id }) => id);
+}
 
 function whyKept(
   { status, snapshot, holder, busy, format1, updatedAt }: Candidate,
@@ -37,12 +45,29 @@ function whyKept(
   return busy || status === "active" ? "open_work" : undefined;
 }
 
+/** Where `JobQueue` keeps this installation's jobs. */
+async function jobSchema(tx: Queryable): Promise<string> {
+  const [home] = await tx.query<{ name: string }>(
+    "select relnamespace::regnamespace::text as name from pg_class where oid = 'ringfence_runs'::regclass",
+  );
+  return home?.name === "public" ? "ringfence_jobs" : `ringfence_jobs_${digestOf(home?.name).slice(0, 8)}`;
+}
+
 /** Journals and effects' outcomes go with their runs. */
 async function remove(tx: Queryable, ids: string[]): Promise<void> {
   if (ids.length === 0) return;
   await tx.query("delete from ringfence_runs where id = any($1)", [ids]);
   // pg-boss deletes by queue and id alone, and a job that has failed or finished is in no snapshot.
-  await tx.query("delete from ringfence_jobs.job where data->>'runId' = any($1)", [ids]);
+  await tx.query(`delete from ${await jobSchema(tx)}.job where data->>'runId' = any($1)`, [ids]);
+}
+
+async function ringingTo(tx: Queryable, { number, flow }: ErasureRequest): Promise<string[]> {
+  const orders = await tx.query<{ id: string }>(
+    `select id from ringfence_dials where call_to = $1 and flow = coalesce($2, flow)
+     order by due_at limit ${MAX_PAGE}`,
+    [number ?? null, flow ? storable(flow) : null],
+  );
+  return idsOf(orders);
 }
 
 /** One page of a caller's runs, with all their forks. */
@@ -50,6 +75,8 @@ export function erase(db: Database, request: ErasureRequest, now: number): Promi
   const { number, identity, flow, confirm, includeParked } = request;
   if (!number && !identity) throw new Error("An erasure needs a number or an identity.");
   return db.transaction(async (tx) => {
+    // Asked first, so that a call which is answered meanwhile is found in one place or the other.
+    const ringing = await ringingTo(tx, request);
     const { runs, next } = await findRuns(tx, { number, identity, flow }, request);
     const lock = (column: string, ids: string[]): Promise<Candidate[]> =>
       tx.query(
@@ -57,7 +84,6 @@ export function erase(db: Database, request: ErasureRequest, now: number): Promi
          where ${column} = any($1) order by started_at desc, id desc ${confirm ? "for update" : ""}`,
         [ids],
       );
-    const idsOf = (these: RunSummary[]): string[] => these.map(({ id }) => id);
     // A generation at a time, as a run that is locked can gain no more forks.
     const found = new Map<string, Candidate>();
     for (
@@ -67,12 +93,22 @@ export function erase(db: Database, request: ErasureRequest, now: number): Promi
     )
       for (const run of more) found.set(run.id, run);
 
-    const result: Erasure = { erased: [], kept: [], next, unsearched: false };
+    const reasons = new Map<string, WhyKept>();
+    for (const run of found.values()) {
+      const why = whyKept(run, now);
+      if (!why || (why === "parked" && includeParked)) continue;
+      reasons.set(run.id, why);
+      // A fork from before the caller was verified has no identity, so the next try finds it only through these.
+      for (let id = identity && run.forkedFrom; id; id = found.get(id)?.forkedFrom)
+        if (!reasons.has(id)) reasons.set(id, "fork");
+    }
+
+    const result: Erasure = { erased: [], kept: [], ringing, next, unsearched: false };
     for (const run of found.values()) {
       const { snapshot: _, holder: __, busy: ___, format1: ____, ...summary } = run;
-      const why = whyKept(run, now);
-      if (!why || (why === "parked" && includeParked)) result.erased.push(summary);
-      else result.kept.push({ ...summary, why });
+      const why = reasons.get(run.id);
+      if (why) result.kept.push({ ...summary, why });
+      else result.erased.push(summary);
     }
     if (confirm) await remove(tx, idsOf(result.erased));
     // If any run is of format 1, the oldest is.
@@ -83,21 +119,31 @@ export function erase(db: Database, request: ErasureRequest, now: number): Promi
   });
 }
 
-/** Deletes up to `limit` runs that are over and last changed before `cutoff`, and says how many. */
+/**
+ * Deletes up to `limit` runs, and says how many: those that are over and last changed before `cutoff`, and forks
+ * with effects off whose parent has gone. Such a fork holds its parent's results, and may stay parked for ever.
+ */
 export function expire(db: Database, cutoff: number, limit: number): Promise<number> {
   return db.transaction(async (tx) => {
     // The start is indexed, and is never after the last change.
-    const rows = await tx.query<{ id: string }>(
+    const old = await tx.query<{ id: string }>(
       `select id from ringfence_runs
        where started_at < $1 and updated_at < $1 and not busy and status <> 'parked'
          and (status <> 'active' or ${FORMAT_1})
        order by started_at limit $2 for update skip locked`,
       [new Date(cutoff).toISOString(), limit],
     );
-    await remove(
-      tx,
-      rows.map(({ id }) => id),
+    const orphans = await tx.query<{ id: string }>(
+      `select id from ringfence_runs fork
+       where forked_from is not null and holder is null
+         and not exists (select from ringfence_runs where id = fork.forked_from)
+         and exists (select from ringfence_journal
+           where run_id = fork.id and input_id = 'fork:' || fork.id and input::text like '%"recorded":%')
+       limit $1 for update skip locked`,
+      [limit - old.length],
     );
-    return rows.length;
+    const ids = [...new Set(idsOf([...old, ...orphans]))];
+    await remove(tx, ids);
+    return ids.length;
   });
 }
