@@ -1,5 +1,7 @@
 import type { Command } from "commander";
 import type { DecideOptions } from "./decide.ts";
+import { refuseRepeats, runId } from "./run-arguments.ts";
+import { flowPath } from "./shipped-flow.ts";
 
 interface Printing {
   json?: boolean;
@@ -21,17 +23,22 @@ export function addApprovalCommands(program: Command): void {
     .action(async ({ json }: Printing) => (await import("./approvals.ts")).listApprovals(json));
 
   for (const verb of ["approve", "deny"] as const) {
-    program
+    const command = program
       .command(verb)
       .description(`${verb} a run's request, as the operator whose token is in OPERATOR_TOKEN`)
-      .argument("<run>", "the run's id")
+      .argument("<run>", "the run's id, or enough of its start", runId)
       .option("--digest <digest>", "of the request that you have read; its first 12 characters are enough")
       .option("--note <text>", "for the journal")
-      .option("--flow <path>", "the run's flow, if it is not a shipped one and no server is running")
+      .option(
+        "--flow <path>",
+        "the run's flow, if it is not a shipped one and no server is running",
+        flowPath,
+      )
       .option(...JSON_FLAG)
       .action(async (run: string, options: DecideOptions) =>
         (await import("./decide.ts")).decide(verb, run, options),
       );
+    refuseRepeats(command);
   }
 
   const operators = program.command("operators").description("manage who may approve, deny and use the API");

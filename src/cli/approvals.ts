@@ -5,12 +5,13 @@ import { isOperatorToken } from "../store/operator-store.ts";
 import { openBackend } from "./backend.ts";
 import { loadEnvironment } from "./environment.ts";
 import { printable } from "./printable.ts";
-import { allPages } from "./server-api.ts";
+import { type Api, allPages } from "./server-api.ts";
 
 export const request = z.looseObject({
   runId: z.string(),
   flow: z.string(),
   forkedFrom: z.string().nullable(),
+  effects: z.string(),
   title: z.string(),
   details: z.record(z.string(), z.unknown()),
   decisions: z.array(z.string()),
@@ -43,8 +44,9 @@ function span(ms: number): string {
 export function describeRequest(it: Request): string {
   const now = systemClock.now();
   const left = Date.parse(it.deadline ?? "") - now;
+  const fork = it.forkedFrom ? `, a fork of ${it.forkedFrom}, with effects ${it.effects}` : "";
   const rows = [
-    ["run", `${it.runId} (${it.flow}${it.forkedFrom ? `, a fork of ${it.forkedFrom}` : ""})`],
+    ["run", `${it.runId} (${it.flow}${fork})`],
     ["request", it.title],
     ...Object.entries(it.details).map(([name, value]) => ["", `${name}: ${JSON.stringify(value)}`]),
     ["can be", `${it.decisions.join(" or ")}, with the permission "${it.permission}"`],
@@ -58,9 +60,13 @@ export function describeRequest(it: Request): string {
   return rows.map(([name = "", value = ""]) => name.padEnd(10) + printable(value)).join("\n");
 }
 
+export async function waitingRequests(api: Api): Promise<Request[]> {
+  return z.array(request).parse(await allPages(api, "approvals"));
+}
+
 export async function listApprovals(json = false): Promise<void> {
   await using backend = await openBackend(operatorToken());
-  const approvals = z.array(request).parse(await allPages(backend.api, "approvals"));
+  const approvals = await waitingRequests(backend.api);
   if (json) console.log(printable(JSON.stringify({ approvals })));
   else console.log(approvals.map(describeRequest).join("\n\n") || "No request is waiting for you.");
 }

@@ -11,7 +11,7 @@ import { localUrl } from "../server/listen.ts";
 import { readSettings, type Settings } from "../server/settings.ts";
 import { migrate } from "../store/migrate.ts";
 import { openDatabase } from "../store/open-database.ts";
-import { readOnly } from "../store/read-only.ts";
+import { ownMigrations, readOnly } from "../store/read-only.ts";
 import { databaseSource, type RunSource } from "../store/run-source.ts";
 import { apiSource } from "./api-source.ts";
 import { loadEnvironment } from "./environment.ts";
@@ -25,18 +25,21 @@ export interface Backend extends AsyncDisposable {
   serve(nameOrPath: string): Promise<void>;
 }
 
-/** `token` is an operator's. Without one, the command acts with `ADMIN_TOKEN`. */
-export async function openBackend(token?: string): Promise<Backend> {
+/**
+ * `token` is an operator's. Without one, the command acts with `ADMIN_TOKEN`. Only with `mayCreate` is a missing
+ * database made, as a new one in the wrong folder would say that nothing is waiting.
+ */
+export async function openBackend(token?: string, mayCreate = false): Promise<Backend> {
   const { settings, url } = await surroundings();
-  return url ? serverBackend(url, token ?? settings.adminToken) : ownBackend(settings, token);
+  if (url) return serverBackend(url, token ?? settings.adminToken);
+  return ownBackend(settings, token, mayCreate);
 }
 
 /** For a command that changes runs. It acts as the operator in `OPERATOR_TOKEN`, if there is one. */
 export async function openRunsBackend(): Promise<Backend> {
   const { settings, url, operator } = await surroundings();
   if (url) return serverBackend(url, operator ?? settings.adminToken);
-  needDatabase(settings);
-  return ownBackend(settings, operator);
+  return ownBackend(settings, operator, false);
 }
 
 /** For a command that only reads runs. It never creates, migrates or writes to a database. */
@@ -78,11 +81,17 @@ function serverBackend(url: string, token: string | undefined): Backend {
   );
 }
 
-async function ownBackend(settings: Settings, token: string | undefined): Promise<Backend> {
+async function ownBackend(
+  settings: Settings,
+  token: string | undefined,
+  mayCreate: boolean,
+): Promise<Backend> {
+  if (!mayCreate) needDatabase(settings);
   const log = pino({ level: settings.logLevel, base: null }, process.stderr);
   const adminToken = randomUUID();
   await using parts = new AsyncDisposableStack();
   const db = parts.adopt(await openDatabase(settings.storage, systemClock), (it) => it.close());
+  if (!mayCreate) await ownMigrations(db);
   await migrate(db);
   let runtime = await Runtime.open(db, [], systemClock, log);
   parts.defer(() => runtime.close());

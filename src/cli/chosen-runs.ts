@@ -1,6 +1,3 @@
-import { existsSync } from "node:fs";
-import { join } from "node:path";
-import { CODE_ROOT } from "../host/package-files.ts";
 import type { RunFilter } from "../store/run-search.ts";
 import { type RunRecord, type RunSource, recordsOf } from "../store/run-source.ts";
 import { UsageError } from "./usage-error.ts";
@@ -29,15 +26,15 @@ export async function* chosenRuns(
   filter: RunFilter,
 ): AsyncGenerator<RunRecord> {
   if (ids.length === 0) yield* recordsOf(source, filter);
-  for (const id of new Set(ids)) yield await chosenRun(source, id);
+  const seen = new Set<string>();
+  for (const prefix of ids) {
+    const run = await chosenRun(source, prefix);
+    if (!seen.has(run.id)) yield run;
+    seen.add(run.id);
+  }
 }
 
 export function refuseBoth(ids: string[], filter: RunFilter): void {
   const [name] = Object.entries(filterIn(filter)).find(([, value]) => value) ?? [];
   if (name && ids.length > 0) throw new UsageError(`Give either ids or filters such as --${name}, not both.`);
-}
-
-/** A stored name is never taken as a path, so an export cannot choose what code is run. */
-export function shippedFlow(name: string): string | undefined {
-  return /^[\w-]+$/.test(name) && existsSync(join(CODE_ROOT, "machines", name)) ? name : undefined;
 }

@@ -1,13 +1,11 @@
-import { existsSync } from "node:fs";
-import { join } from "node:path";
 import { createInterface } from "node:readline/promises";
 import { z } from "zod";
 import { ConfigError } from "../host/config-error.ts";
-import { CODE_ROOT } from "../host/package-files.ts";
-import { describeRequest, operatorToken, type Request, request } from "./approvals.ts";
+import { describeRequest, operatorToken, type Request, request, waitingRequests } from "./approvals.ts";
 import { openBackend } from "./backend.ts";
 import { printable } from "./printable.ts";
-import { ApiError } from "./server-api.ts";
+import { type Api, ApiError } from "./server-api.ts";
+import { shippedFlow } from "./shipped-flow.ts";
 import { UsageError } from "./usage-error.ts";
 
 export interface DecideOptions {
@@ -69,25 +67,34 @@ function explain(error: unknown, { json }: DecideOptions): never {
   throw new Error(printable(error.message) + mend);
 }
 
-export async function decide(verb: Verb, runId: string, options: DecideOptions): Promise<void> {
+/** An operator may have no right to list runs, so the start of an id is looked for among their requests. */
+async function wholeId(api: Api, prefix: string): Promise<string> {
+  if (z.guid().safeParse(prefix).success) return prefix;
+  const bare = (id: string): string => id.replaceAll("-", "");
+  const ids = (await waitingRequests(api)).map(({ runId }) => runId);
+  const [id, another] = ids.filter((it) => bare(it).startsWith(bare(prefix)));
+  if (id && !another) return id;
+  throw new UsageError(
+    `${id ? "More than one" : "No"} request that waits for you has a run that starts with ${prefix}. Give the whole id.`,
+  );
+}
+
+export async function decide(verb: Verb, prefix: string, options: DecideOptions): Promise<void> {
   const token = operatorToken();
   if (!token) {
     throw new ConfigError(
       "A decision needs a name. Set OPERATOR_TOKEN to your token, or get one from: ringfence operators add <name>",
     );
   }
-  if (!z.guid().safeParse(runId).success)
-    throw new UsageError(`"${printable(runId)}" is not a run's id. Copy one from: ringfence approvals`);
   await using backend = await openBackend(token);
-  const path = `/approvals/${runId}`;
+  const path = `/approvals/${await wholeId(backend.api, prefix)}`;
   const found = await backend.api(path).catch((error: unknown) => {
     // The request may be gone because this very command has settled it before.
     if (options.digest && error instanceof ApiError && ofFlow.safeParse(error.body).success)
       return error.body;
     throw error;
   });
-  const shipped = join(CODE_ROOT, "machines", ofFlow.parse(found).flow);
-  const flow = options.flow ?? (existsSync(shipped) ? shipped : undefined);
+  const flow = options.flow ?? shippedFlow(ofFlow.parse(found).flow);
   const digest = options.digest ?? (await confirm(verb, request.parse(found), options));
   if (flow) await backend.serve(flow);
 

@@ -93,7 +93,7 @@ function matches(
   ].every(Boolean);
 }
 
-/** The runs in a JSONL export, in the file's order. Of two copies of a run, the later state counts. */
+/** The runs in a JSONL export, newest first. Of two copies of a run, the later state counts. */
 export function fileSource(path: string): RunSource {
   const records = new Map<string, RunRecord>();
   for (const [index, line] of textOf(path)
@@ -104,9 +104,11 @@ export function fileSource(path: string): RunSource {
     const record = recordIn(line.trim(), `${path}, line ${index + 1},`);
     if (record.seq > (records.get(record.id)?.seq ?? 0)) records.set(record.id, record);
   }
+  // Exports that were joined are in no order, and --limit means the newest.
+  const sorted = [...records.values()].sort((a, b) => Date.parse(b.startedAt) - Date.parse(a.startedAt));
   return {
     async list(filter, { limit, before }) {
-      const found = [...records.values()].filter((run) => matches(run, filter));
+      const found = sorted.filter((run) => matches(run, filter));
       const end = Number(before ?? 0) + limit;
       return { runs: found.slice(end - limit, end), next: end < found.length ? String(end) : null };
     },

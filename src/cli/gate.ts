@@ -1,4 +1,4 @@
-import { against } from "../core/against.ts";
+import { against, takeover } from "../core/against.ts";
 import type { Divergence } from "../core/divergence.ts";
 import type { RunFilter } from "../store/run-search.ts";
 import type { RunSource } from "../store/run-source.ts";
@@ -41,20 +41,22 @@ export async function gate(
 ): Promise<boolean> {
   const flow = await loadFlow(path);
   const groups = new Map<string, Group>();
-  let [replayed, diverged] = [0, 0];
+  let [replayed, diverged, stranded] = [0, 0, 0];
   for await (const run of chosenRuns(source, ids, filterIn({ ...options, flow: flow.name }))) {
     if (run.flow !== flow.name) throw new UsageError(`Run ${run.id} is of ${run.flow}, not ${flow.name}.`);
     // A fork is an experiment, and repeats its parent's steps.
     if (run.forkedFrom && ids.length === 0) continue;
-    const divergence = against(flow, run, run.journal, options.strict);
-    if (divergence) {
+    const found = [against(flow, run, run.journal, options.strict), takeover(flow, run, run.journal.at(-1))];
+    const divergences = found.filter((it) => typeof it === "object");
+    for (const divergence of divergences) {
       const place = placeOf(divergence);
       const key = [place, ...divergence.differences.map(nameOf)].join("\n");
       const group = groups.get(key) ?? { place, count: 0, runs: [], example: divergence };
       groups.set(key, group);
       if (++group.count <= LISTED_RUNS) group.runs.push({ id: run.id, seq: divergence.seq });
-      diverged += 1;
     }
+    if (divergences.length > 0) diverged += 1;
+    if (found.includes("stranded")) stranded += 1;
     if (++replayed === options.limit) break;
   }
   if (replayed === 0 && !options.allowEmpty)
@@ -64,7 +66,13 @@ export async function gate(
 
   const places = [...groups.values()].sort((a, b) => b.count - a.count);
   const total = `Replayed ${counted(replayed, "run")} on ${flow.name} version ${flow.version}`;
-  if (options.json) printJson({ flow: flow.name, version: flow.version, replayed, diverged, places });
+  if (options.json)
+    printJson({ flow: flow.name, version: flow.version, replayed, diverged, stranded, places });
   else print([...places.flatMap(groupLines), `${total}: ${diverged || "none"} diverged.`]);
-  return diverged === 0;
+  if (stranded > 0) {
+    console.error(
+      `This version cannot take over ${counted(stranded, "open run")}. Declare an upgrade, or keep serving the other version too.`,
+    );
+  }
+  return diverged === 0 && !(options.strict && stranded > 0);
 }

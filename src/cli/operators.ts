@@ -31,7 +31,8 @@ export async function changeOperator(
   body: object | undefined,
   json = false,
 ): Promise<void> {
-  await using backend = await openBackend();
+  const isAddition = path === "/operators";
+  await using backend = await openBackend(undefined, isAddition);
   const changed = operator.parse(await backend.api(path, body, method));
   if (json) return console.log(JSON.stringify(changed));
   const { name, permissions, token } = changed;

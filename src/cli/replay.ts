@@ -5,12 +5,13 @@ import { leavesOf } from "../core/snapshot.ts";
 import type { RunRecord, RunSource } from "../store/run-source.ts";
 import { apiSource } from "./api-source.ts";
 import { openReader, openRunsBackend } from "./backend.ts";
-import { chosenRun, refuseBoth, shippedFlow } from "./chosen-runs.ts";
+import { chosenRun, refuseBoth } from "./chosen-runs.ts";
 import { differenceLines, placeOf } from "./divergence-words.ts";
 import { fileSource } from "./export-file.ts";
 import { type GateOptions, gate } from "./gate.ts";
 import { loadFlow } from "./load-flow.ts";
 import { counted, print, printJson, table } from "./print.ts";
+import { shippedFlow } from "./shipped-flow.ts";
 import { openWork } from "./timeline.ts";
 import { standing } from "./unpark-run.ts";
 import { UsageError } from "./usage-error.ts";
@@ -109,7 +110,7 @@ async function forkRun(id: string, options: ReplayOptions): Promise<boolean> {
   const replayed = await replayOne(apiSource(backend.api), id, options);
   const { run, result, path } = replayed;
   if (result.divergence) return report(replayed, options);
-  if (effects)
+  if (effects && !result.snapshot?.recorded)
     console.error(
       "Warning: this fork's effects are real. They have new idempotency keys, so a write that the first run made will be made again.",
     );
@@ -136,9 +137,9 @@ function report(replayed: Replayed, { json }: ReplayOptions, fork?: object): boo
 export async function replayCommand(ids: string[], options: ReplayOptions): Promise<boolean> {
   checkFlags(ids, options);
   const [id = ""] = ids;
-  if (options.fork) return forkRun(id, options);
   await using parts = new AsyncDisposableStack();
   try {
+    if (options.fork) return await forkRun(id, options);
     const source = options.from ? fileSource(options.from) : parts.use(await openReader());
     if (options.against) return await gate(source, options.against, ids, options);
     return report(await replayOne(source, id, options), options);

@@ -1,3 +1,4 @@
+import type { Command } from "commander";
 import { printable } from "./printable.ts";
 import { UsageError } from "./usage-error.ts";
 
@@ -14,6 +15,23 @@ export function runId(text: string): string {
 export function someText(text: string): string {
   if (text.trim()) return text;
   throw new UsageError("A flag was given an empty value.");
+}
+
+/** `--flow` is a path in other commands. Here one would match nothing, and look like an answer. */
+export function flowName(text: string): string {
+  if (/^[a-z][a-z0-9-]*$/.test(someText(text))) return text;
+  throw new UsageError(`Here --flow takes a flow's name, such as bank, and not "${printable(text)}".`);
+}
+
+/** Of two values the last would win, so `erase --number A --number B` would leave A's runs and say nothing. */
+export function refuseRepeats(command: Command, repeatable?: string): void {
+  const given = new Set<string>();
+  for (const option of command.options.filter((it) => it.required && it.name() !== repeatable)) {
+    command.on(`option:${option.name()}`, () => {
+      if (given.has(option.name())) throw new UsageError(`${option.long} can be given only once.`);
+      given.add(option.name());
+    });
+  }
 }
 
 export function count(most = 2 ** 31 - 1): (text: string) => number {

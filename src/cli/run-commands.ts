@@ -2,7 +2,8 @@ import { type Command, Option } from "commander";
 import { messageOf } from "../core/errors.ts";
 import { phoneNumber } from "./arguments.ts";
 import { printable } from "./printable.ts";
-import { count, json, moment, runId, someText } from "./run-arguments.ts";
+import { count, flowName, json, moment, refuseRepeats, runId, someText } from "./run-arguments.ts";
+import { flowPath } from "./shipped-flow.ts";
 
 const ID = "a run's id, or enough of its start";
 const OWN_FLOW = "the run's flow, when no server is running and it is not a shipped one";
@@ -10,7 +11,7 @@ const OWN_FLOW = "the run's flow, when no server is running and it is not a ship
 function withCaller(command: Command): Command {
   return command
     .option("--number <number>", "the caller's number; for a placed call, the one that was rung", phoneNumber)
-    .option("--identity <id>", "whom the flow verified the caller as", someText);
+    .option("--identity <id>", "whom the flow verified the caller as", (text) => someText(text).trim());
 }
 
 function withFilters(command: Command): Command {
@@ -39,7 +40,7 @@ function lazy<TArgs extends unknown[]>(
 
 export function addRunCommands(program: Command): void {
   const ids = (id: string, earlier: string[] = []): string[] => [...earlier, runId(id)];
-  const ofFlow = (): Option => new Option("--flow <name>", "only this flow's runs").argParser(someText);
+  const ofFlow = (): Option => new Option("--flow <name>", "only this flow's runs").argParser(flowName);
   const runs = program.command("runs").description("list, show, export, unpark and erase runs");
 
   withFilters(runs.command("list", { isDefault: true }).addOption(ofFlow()))
@@ -69,7 +70,7 @@ export function addRunCommands(program: Command): void {
     .command("retry")
     .description("give a parked run's open effects one more attempt, under the same keys")
     .argument("<id>", ID, runId)
-    .option("--flow <path>", OWN_FLOW)
+    .option("--flow <path>", OWN_FLOW, flowPath)
     .action(lazy(async () => (await import("./unpark-run.ts")).retryRun));
 
   runs
@@ -79,7 +80,7 @@ export function addRunCommands(program: Command): void {
     .option("--effect <key>", "needed when several were open", someText)
     .option("--done <json>", "it happened, and this is its output", json)
     .option("--failed <message>", "it did not happen", someText)
-    .option("--flow <path>", OWN_FLOW)
+    .option("--flow <path>", OWN_FLOW, flowPath)
     .action(lazy(async () => (await import("./unpark-run.ts")).settleRun));
 
   withCaller(runs.command("erase").addOption(ofFlow()))
@@ -88,14 +89,14 @@ export function addRunCommands(program: Command): void {
     .option("--yes", "do it; without this, it only shows what it would erase")
     .action(lazy(async () => (await import("./erase-runs.ts")).eraseRuns));
 
-  withFilters(
+  const replay = withFilters(
     program
       .command("replay")
       .description("rebuild a run from its journal with no effect run, or try stored runs on a changed flow")
       .argument("[id...]", ID, ids)
       .option("--flow <path>", "the run's flow; repeat it for each version", (path, all: string[] = []) => [
         ...all,
-        path,
+        flowPath(path),
       ])
       .option("--to <step>", "stop at this step", count())
       .option("--fork", "start a new run there, with effects off")
@@ -103,9 +104,12 @@ export function addRunCommands(program: Command): void {
       .option("--from <file>", "read the runs from a JSONL export, in place of the database", someText)
       .option("--json", "print the result as JSON")
       .optionsGroup("The release gate:")
-      .option("--against <flow>", "exit with 1 if this flow would have acted otherwise in any run", someText)
-      .option("--strict", "the whole state must be the same too")
+      .option("--against <flow>", "exit with 1 if this flow would have acted otherwise in any run", flowPath)
+      .option("--strict", "the whole state must be the same too, and every open run have an upgrade")
       .option("--allow-empty", "pass when there is no run to replay")
       .option("--limit <count>", "only the newest runs", count()),
   ).action(lazy(async () => (await import("./replay.ts")).replayCommand));
+
+  for (const command of runs.commands) refuseRepeats(command);
+  refuseRepeats(replay, "flow");
 }

@@ -38,7 +38,8 @@ export function apiThrough(send: Send, who: string, token: string): Api {
       headers: { authorization: `Bearer ${token}`, "content-type": "application/json" },
       ...(body && { body: JSON.stringify(body) }),
     });
-    const json: unknown = await response.json().catch(() => ({}));
+    const json: unknown = await response.json().catch(() => undefined);
+    if (response.ok && json === undefined) throw new Error(`${who} broke its answer off.`);
     if (response.ok) return json;
     if (response.status === 401) {
       throw new ConfigError(

@@ -2,8 +2,9 @@ import { z } from "zod";
 import { messageOf } from "../core/errors.ts";
 import { apiSource } from "./api-source.ts";
 import { openRunsBackend } from "./backend.ts";
-import { chosenRun, shippedFlow } from "./chosen-runs.ts";
+import { chosenRun } from "./chosen-runs.ts";
 import { print } from "./print.ts";
+import { shippedFlow } from "./shipped-flow.ts";
 import { UsageError } from "./usage-error.ts";
 
 interface SettleOptions {

@@ -12,7 +12,8 @@ import { messageOf } from "./errors.ts";
 import type { Flow } from "./flow.ts";
 import type { Input } from "./input.ts";
 import { laterContext, retake, upgradeIn } from "./replay.ts";
-import type { Snapshot } from "./snapshot.ts";
+import { leavesOf, type Snapshot } from "./snapshot.ts";
+import { step } from "./step.ts";
 import { versionsTaken } from "./upgrade.ts";
 import { viewOf } from "./view.ts";
 
@@ -70,6 +71,28 @@ function hintFor(
   if (input.kind !== "heard" || !before) return verdict.hint;
   const text = viewOf(flow, before).readBack?.text;
   return text ? `The required text is now "${text}"` : "The state no longer has a required text.";
+}
+
+/**
+ * What would come of an open run if `flow` took it over now: nothing if that works or is not needed, `stranded`
+ * if the flow has no upgrade from its version, and otherwise how the upgrade fails.
+ */
+export function takeover(
+  flow: Flow,
+  { flowVersion: from, seq, snapshot: before }: { flowVersion: number; seq: number; snapshot: Snapshot },
+  last: JournalEntry | undefined,
+): Divergence | "stranded" | undefined {
+  const open = ["active", "parked"].includes(before.status) || Object.keys(before.effects).length > 0;
+  // Nothing takes up a run of format 1.
+  if (!open || !last?.hash || from === flow.version) return undefined;
+  if (!versionsTaken(flow).includes(from)) return "stranded";
+  const { at, correlationId } = last.input;
+  const envelope = { id: "upgrade", at, source: "server", reason: "", correlationId } as const;
+  const input: Input = { kind: "upgrade", from, to: flow.version, before, ...envelope };
+  const { verdict } = step(flow, before, input);
+  if (verdict.accepted) return undefined;
+  const hint = `The upgrade from version ${from} fails. ${verdict.hint}`;
+  return { seq: seq + 1, input, stateBefore: leavesOf(before.value).join(","), differences: [], hint };
 }
 
 /**

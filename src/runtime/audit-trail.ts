@@ -1,6 +1,7 @@
 import { verdictName } from "../core/divergence.ts";
 import type { JournalEntry } from "../core/entry.ts";
 import type { Input } from "../core/input.ts";
+import { upgradeIn } from "../core/replay.ts";
 import type { RunRecord } from "../store/run-source.ts";
 
 export const TRAIL_FORMATS = ["jsonl", "csv"] as const;
@@ -22,7 +23,8 @@ export function subjectOf(input: Input): string {
 const COLUMNS: Record<string, (entry: JournalEntry, run: RunRecord) => unknown> = {
   run_id: (_, run) => run.id,
   flow: (_, run) => run.flow,
-  flow_version: (_, run) => run.flowVersion,
+  flow_version: ({ seq }, run) =>
+    run.journal.slice(seq).map(upgradeIn).find(Boolean)?.from ?? run.flowVersion,
   run_status: (_, run) => run.status,
   carrier: (_, run) => run.call?.carrier,
   call_id: (_, run) => run.call?.callId,
@@ -51,11 +53,16 @@ const COLUMNS: Record<string, (entry: JournalEntry, run: RunRecord) => unknown> 
 
 /** What a spreadsheet would run as a formula, or turn into a number or a date. */
 const NOT_TEXT = /^\s*[=+\-@＝＋－＠]|^[\d\s.,:/e$%-]+$/i;
+/** Where lists are written with semicolons, Excel starts a new cell at each, whatever the quotes. */
+const BEFORE_FORMULA = /;(?=[\s"]*[=+\-@＝＋－＠])/g;
 
 function cell(value: unknown): string {
   if (value === undefined || value === null) return "";
   if (typeof value === "number") return String(value);
-  const text = typeof value === "string" ? value.replace(/\p{Cc}/gu, " ") : JSON.stringify(value);
+  const text =
+    typeof value === "string"
+      ? value.replace(/\p{Cc}/gu, " ").replace(BEFORE_FORMULA, ";'")
+      : JSON.stringify(value).replace(BEFORE_FORMULA, "\\u003b");
   return `"${NOT_TEXT.test(text) ? "'" : ""}${text.replaceAll('"', '""')}"`;
 }
 

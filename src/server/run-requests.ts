@@ -55,9 +55,11 @@ export const listQuery = filter.extend({
   before,
 });
 
-export const exportQuery = filter.extend({
-  format: z.enum(TRAIL_FORMATS, "must be jsonl or csv").default("jsonl"),
-});
+/** Strict, as a misspelt filter would hand over every caller's runs. */
+export const exportQuery = z.strictObject(
+  { ...filter.shape, format: z.enum(TRAIL_FORMATS, "must be jsonl or csv").default("jsonl") },
+  `An export takes only format, ${Object.keys(filter.shape).join(", ")}`,
+);
 
 export const replayQuery = z.object({ to: z.coerce.number(STEP).int(STEP).min(1, STEP).optional() });
 

@@ -10,11 +10,8 @@ const AS_TODAY = `with ringfence_runs as not materialized (
     select *, null::text as state_hash, null::text as node from ringfence_journal
   ) `;
 
-/**
- * A handle for `select` on runs and journals, which leaves the database as it is. A migration would keep the
- * release that is still in service from starting again.
- */
-export async function readOnly(db: Database, clock: Clock): Promise<Database> {
+/** How many of Ringfence's migrations the database has. Rejects if it is none of ours, or a newer release's. */
+export async function ownMigrations(db: Database): Promise<number> {
   const [applied] = await db
     .query<{ count: number }>("select count(*) from ringfence_migrations where owner = 'ringfence'")
     .catch((error: unknown) => (Object(error).code === "42P01" ? [] : Promise.reject(error)));
@@ -22,7 +19,15 @@ export async function readOnly(db: Database, clock: Clock): Promise<Database> {
     throw new ConfigError("This database has no Ringfence tables. Check DATABASE_URL or DATA_DIR.");
   if (applied.count > OWN_MIGRATION_COUNT)
     throw new ConfigError("A newer version of Ringfence has migrated this database. Use that version.");
-  const prelude = applied.count === 1 ? AS_TODAY : "";
+  return applied.count;
+}
+
+/**
+ * A handle for `select` on runs and journals, which leaves the database as it is. A migration would keep the
+ * release that is still in service from starting again.
+ */
+export async function readOnly(db: Database, clock: Clock): Promise<Database> {
+  const prelude = (await ownMigrations(db)) === 1 ? AS_TODAY : "";
   const connection: Connection = {
     query: (sql, params) => db.readOnly.query(prelude + sql, params),
     script: () => Promise.reject(new Error("This handle only reads.")),

@@ -167,3 +167,13 @@ test("with no server, any other flow is asked for, and given by its path", async
   const { stdout } = await it.run([...args, "--flow", join(import.meta.dirname, "expenses.ts")], env);
   expect(JSON.parse(stdout)).toMatchObject({ decision: "denied", state: "denied", repeated: false });
 });
+
+test("the start of a run's id will do, for an operator who may not list runs", async () => {
+  const it = await running();
+  const { runId, digest } = await claim(it);
+  const env = { OPERATOR_TOKEN: (await it.operator("clerk")).token };
+  const deny = (id) => it.run(["deny", id, "--digest", digest], env);
+  expect(await deny("0".repeat(20))).toMatchObject(failure(2, /No request that waits for you/));
+  expect((await deny(runId.slice(0, 8).toUpperCase())).code).toBe(0);
+  expect(await it.stateOf(runId)).toBe("denied");
+});

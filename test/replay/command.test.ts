@@ -1,6 +1,7 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { chosenRuns } from "../../src/cli/chosen-runs.ts";
 import { fileSource } from "../../src/cli/export-file.ts";
 import { moment } from "../../src/cli/run-arguments.ts";
 import { recordsOf } from "../../src/store/run-source.ts";
@@ -132,4 +133,64 @@ test("a time is never guessed", () => {
   ]);
   for (const text of ["01/02/2026", "2026-02-30", "2026-01-31T09:00", "7"])
     expect(() => moment(text)).toThrow(/is not a time/);
+});
+
+test("the gate tries the upgrade on each open run, and says when there is none", async () => {
+  const it = await site();
+  await (await it.trip()).book();
+  await it.trip();
+  const source = readFileSync(fixture("format-2/trip.ts"), "utf8");
+  const gate = (upgrades, ...args) => {
+    const flow = `defineFlow({ ...trip(1), version: 2, upgrades: ${upgrades} })`;
+    const path = saved(
+      `${source}\nimport { defineFlow } from "ringfence";\nexport default ${flow};`,
+      "flow.ts",
+    );
+    return it.command(["replay", "--against", path, ...args]);
+  };
+  expect(await gate("{ 1: (run) => run }", "--strict")).toMatchObject({ code: 0, stderr: "" });
+  expect(await gate('{ 1: () => ({ state: "gone" }) }')).toMatchObject({
+    code: 1,
+    stdout: expect.stringMatching(
+      /^1 run in choosing, on upgrade\n.*version 1 fails. There is no state "gone"/,
+    ),
+  });
+  expect(await gate("{}")).toMatchObject({
+    code: 0,
+    stderr: expect.stringContaining("take over 1 open run"),
+  });
+  const strict = await gate("{}", "--strict", "--json");
+  expect([strict.code, JSON.parse(strict.stdout)]).toMatchObject([1, { diverged: 0, stranded: 1 }]);
+});
+
+test("a shipped flow never stands in for a copy of it in the working folder", async () => {
+  const cwd = scratchFolder();
+  mkdirSync(join(cwd, "refund"));
+  const from = ["--from", saved(exported.replaceAll('"flow":"trip"', '"flow":"refund"'))];
+  for (const [args, problem] of [
+    [["replay", "--against", "refund", ...from], "Write ./refund for yours"],
+    [["approve", "ab", "--flow", "refund"], "Write ./refund for yours"],
+    [["replay", "3267", ...from], "Give that version as --flow PATH"],
+  ]) {
+    const { code, stderr } = await ringfence(args, { cwd, env: { PORT: "0" } });
+    expect([code, stderr]).toEqual([2, expect.stringContaining(problem)]);
+  }
+});
+
+test("a fork that is refused exits with 2, as nothing diverged", async () => {
+  const it = await site();
+  const { id } = await it.api(`/${(await (await it.trip()).book()).id}/fork`, { to: 1 });
+  expect(await it.command(["replay", id, "--flow", V1, "--fork", "--effects"])).toMatchObject({
+    code: 2,
+    stderr: expect.stringMatching(/^ringfence: Effects were off at step 2/),
+  });
+});
+
+test("joined exports are read newest first, and a run that is named twice counts once", async () => {
+  const at = (day, line) => JSON.stringify({ ...JSON.parse(line), startedAt: `2030-01-0${day}T00:00:00Z` });
+  const lines = exported.trim().split("\n");
+  const source = fileSource(saved([at(1, lines[1]), at(2, lines[2])].join("\n")));
+  const read = async (ids) =>
+    (await Array.fromAsync(chosenRuns(source, ids, {}))).map(({ id }) => id.slice(0, 4));
+  expect([await read([]), await read(["4c", "4cdf"])]).toEqual([["203a", "4cdf"], ["4cdf"]]);
 });

@@ -1,9 +1,14 @@
+import { randomUUID } from "node:crypto";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { systemClock } from "../../src/host/clock.ts";
 import { startRetention } from "../../src/runtime/retention.ts";
 import { startServer } from "../../src/server/server.ts";
 import { readSettings } from "../../src/server/settings.ts";
+import { DialStore } from "../../src/store/dial-store.ts";
+import { openDatabase } from "../../src/store/open-database.ts";
 import { ENGINES, newDatabase } from "../support/databases.ts";
-import { parkedTrip, parkingTrip, site } from "./site.ts";
+import { database, parkedTrip, parkingTrip, site } from "./site.ts";
+import { tripIn } from "./trips.ts";
 
 const [CALLER, OTHER, OURS] = ["+15555550142", "+15555550177", "+15555550100"];
 const [HOUR, DAY] = [3_600_000, 86_400_000];
@@ -156,3 +161,74 @@ test.each([
     expect(await it.ids()).toEqual(idsOf([parked, busy, over].slice(0, kept)));
   },
 );
+
+test("an installation outside the public schema erases its own jobs", async () => {
+  const { db, url } = await database("create schema other");
+  const own = await openDatabase({ url: `${url}?options=-c%20search_path%3Dother` }, systemClock);
+  onTestFinished(() => own.close());
+  const it = await site(undefined, { db: own });
+  await it.api(`/${(await (await it.trip()).book()).id}/fork`, { to: 6 });
+  const [{ name }] = await db.query(
+    "select nspname as name from pg_namespace where nspname like 'ringfence_jobs%'",
+  );
+  const jobs = () => db.query(`select from ${name}.job`);
+  expect(await jobs()).toHaveLength(2);
+  expect((await it.api("/erase", { number: CALLER, confirm: true })).erased).toHaveLength(2);
+  expect(await jobs()).toEqual([]);
+});
+
+test("retention takes forks with effects off along with their parent, even parked ones", async () => {
+  const it = await site();
+  const parent = await (await it.trip()).book();
+  await it.clock.advance(3 * DAY);
+  const fork = async (id, body) => (await it.api(`/${id}/fork`, body)).id;
+  const parked = await fork(parent.id, { to: 1 });
+  await tripIn(it.runtime, parked).choose("oslo");
+  await fork(parked, { to: 1 });
+  const real = await fork(parent.id, { to: 7, effects: true });
+  const young = await (await it.trip()).book();
+  const kept = [real, young.id, await fork(young.id, { to: 1 })];
+
+  onTestFinished(startRetention(it.runtime.services, 2));
+  await it.runtime.idle();
+  expect(await it.ids()).toEqual(kept.sort());
+});
+
+test("a fork that erasure by identity has to keep is found again the next time", async () => {
+  const it = await site();
+  const parent = await (await it.trip()).book();
+  const fork = await it.api(`/${parent.id}/fork`, { to: 1 });
+  const erase = () => it.api("/erase", { identity: "m1", confirm: true });
+  await it.db.query("update ringfence_runs set holder = 'a node' where id = $1", [fork.id]);
+  expect((await erase()).kept.map(({ why }) => why)).toEqual(["fork", "live"]);
+  await it.db.query("update ringfence_runs set holder = null");
+  await erase();
+  expect(await it.ids()).toEqual([]);
+});
+
+test("erasure is not complete while a call to the number is being placed", async () => {
+  const it = await site();
+  const id = randomUUID();
+  await new DialStore(it.db).add({ id, flow: "trip", input: {}, carrier: "test", from: OURS, to: CALLER }, 0);
+  expect(await it.command(["runs", "erase", "--number", CALLER, "--yes"])).toMatchObject({
+    code: 1,
+    stdout: `Call ${id} is being placed, and will have a run to erase.\n`,
+  });
+  for (const body of [{ number: OURS }, { number: CALLER, flow: "bank" }, { identity: "m1" }])
+    expect((await it.api("/erase", body)).ringing).toEqual([]);
+});
+
+test("a slip in the flags is never answered with: this caller has no runs", async () => {
+  const it = await site(parkingTrip());
+  await parkedTrip(it);
+  const erase = (...args) => it.command(["runs", "erase", "--include-parked", "--yes", ...args]);
+  for (const [args, problem] of [
+    [["--number", CALLER, "--number", OTHER], "--number can be given only once"],
+    [["--number", CALLER, "--flow", "./trip"], "takes a flow's name"],
+  ])
+    expect(await erase(...args)).toMatchObject({ code: 2, stderr: expect.stringContaining(problem) });
+  expect(await erase("--identity", "m1 ")).toMatchObject({
+    stdout: expect.stringContaining("Erased 1 run"),
+    stderr: expect.stringContaining("left open in its flow's tables"),
+  });
+});

@@ -2,9 +2,13 @@ import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { Hono } from "hono";
 import { expect, onTestFinished, test } from "vitest";
+import { fileSource } from "../../src/cli/export-file.ts";
+import { apiThrough } from "../../src/cli/server-api.ts";
+import { trailLines } from "../../src/runtime/audit-trail.ts";
 import { runRoutes } from "../../src/server/runs-api.ts";
 import { startServer } from "../../src/server/server.ts";
 import { readSettings } from "../../src/server/settings.ts";
+import { recordsOf } from "../../src/store/run-source.ts";
 import { done } from "../fixtures/format-2/trip.ts";
 import { ringfence } from "../support/command.ts";
 import { scratchFolder } from "../support/scratch.ts";
@@ -213,7 +217,13 @@ test("a command asks the running server when it has a token, and else reads DATA
 
 test("a command creates no database, and no tables in somebody else's", async () => {
   const cwd = scratchFolder();
-  for (const args of [["runs"], ["replay", "--against", "bank", "--allow-empty"], ["runs", "retry", "ab"]]) {
+  for (const args of [
+    ["runs"],
+    ["replay", "--against", "bank", "--allow-empty"],
+    ["runs", "retry", "ab"],
+    ["approvals"],
+    ["operators", "list"],
+  ]) {
     const { code, stderr } = await ringfence(args, { cwd, env: { PORT: "0" } });
     expect([code, stderr, readdirSync(cwd)]).toEqual([
       2,
@@ -221,5 +231,40 @@ test("a command creates no database, and no tables in somebody else's", async ()
       [],
     ]);
   }
-  expect((await (await database()).command(["runs"])).stderr).toContain("has no Ringfence tables");
+  const { command } = await database();
+  for (const args of [["runs", "erase", "--identity", "m1"], ["approvals"], ["runs"]])
+    expect((await command(args)).stderr).toContain("has no Ringfence tables");
+  expect((await command(["operators", "add", "clerk"])).code).toBe(0);
+});
+
+test("CSV starts no formula in a spreadsheet that splits at semicolons", async () => {
+  const it = await site();
+  const text = 'a;=1+1; "@b;c';
+  await (await it.trip()).send("model", text, () => ({
+    kind: "action",
+    action: "X",
+    params: { text },
+    turn: 1,
+  }));
+  const csv = await (await it.request("/export?format=csv")).text();
+  expect(csv).toContain(`"a;'=1+1;' ""@b;c"`);
+  expect(csv).toContain('""text"":""a\\u003b=1+1; \\""@b;c""');
+});
+
+test("CSV gives each step the version that took it", async () => {
+  const upgraded = recordsOf(fileSource(fixture("format-2/runs.jsonl")), { prefix: "203a" });
+  const [, ...rows] = await Array.fromAsync(trailLines(upgraded, "csv"));
+  expect(rows.map((row) => row.split(",")[2]).join("")).toBe("11111111122222");
+});
+
+test("an export with a misspelt filter is refused", async () => {
+  expect(await (await site()).api("/export?numbr=1")).toMatchObject({
+    code: 400,
+    error: expect.stringContaining("takes only format, flow, number"),
+  });
+});
+
+test("an answer that is cut short is never taken for a run", async () => {
+  const api = apiThrough(async () => new Response('{"format":2,"id'), "The server", "token");
+  await expect(api("/runs/1/record")).rejects.toThrow("The server broke its answer off.");
 });
