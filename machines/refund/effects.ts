@@ -10,7 +10,8 @@ interface Order {
   standing: Standing;
 }
 
-const MAX_TRIES = 3;
+/** At one order across calls, and at any orders in one call. */
+export const MAX_TRIES = 3;
 
 export const findOrder = effect(({ orderId, zip }: { orderId: string; zip: string }, { once }) =>
   once(async (tx) => {

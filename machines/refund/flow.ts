@@ -1,10 +1,13 @@
 import { choice, defineFlow, digits, hangUp, say, transferTo } from "ringfence";
 import { assign } from "xstate";
-import { closeRequest, findOrder, openRequest, payOut, type Standing } from "./effects.ts";
+import { closeRequest, findOrder, MAX_TRIES, openRequest, payOut, type Standing } from "./effects.ts";
 import { migrations } from "./tables.ts";
 
-const NEEDS_APPROVAL_FROM_CENTS = 50_00;
-const NEEDS_PERSON_ABOVE_CENTS = 200_00;
+/** The whole policy. The amount comes from the order, so nothing that the caller or the model says can move it. */
+function ruleFor({ cents }: { cents: number }): "refund" | "approval" | "person" {
+  if (cents < 50_00) return "refund";
+  return cents <= 200_00 ? "approval" : "person";
+}
 
 const DAY_MS = 24 * 60 * 60_000;
 const HOLD_MS = 45_000;
@@ -81,10 +84,8 @@ export default defineFlow({
               target: "found",
               actions: assign(({ event }) => ({ ...event.output.order })),
             },
-            {
-              guard: ({ context, event }) => event.output.locked || context.wrongTries === 2,
-              target: "lockedOut",
-            },
+            { guard: ({ event }) => event.output.locked, target: "lockedOut" },
+            { guard: ({ context }) => context.wrongTries + 1 === MAX_TRIES, target: "lockedOut" },
             {
               target: "askingOrder",
               actions: [
@@ -119,7 +120,7 @@ export default defineFlow({
       },
       routing: {
         always: [
-          { guard: ({ context }) => context.cents <= NEEDS_PERSON_ABOVE_CENTS, target: "opening" },
+          { guard: ({ context }) => ruleFor(context) !== "person", target: "opening" },
           { target: desk ? "connecting" : "nobodyReached" },
         ],
       },
@@ -128,12 +129,13 @@ export default defineFlow({
           src: "openRequest",
           input: ({ context: { orderId, reason } }) => ({ orderId, reason }),
           onDone: [
+            // Another call has asked since the order was found.
             {
               guard: ({ event }) => event.output !== "none",
               target: "found",
               actions: assign({ standing: ({ event }) => event.output }),
             },
-            { guard: ({ context }) => context.cents < NEEDS_APPROVAL_FROM_CENTS, target: "paying" },
+            { guard: ({ context }) => ruleFor(context) === "refund", target: "paying" },
             { target: "awaitingApproval" },
           ],
           onError: "unavailable",
