@@ -53,6 +53,14 @@ export function retake(
   return { snapshot: toJson(result.snapshot) as unknown as Snapshot, entry };
 }
 
+/** A digest can be checked only against the `shown` beside it. Without one, the decision was on the request that stood. */
+function bound({ input, verdict }: JournalEntry, before: Snapshot | undefined): Input {
+  const digest = before?.approval?.digest;
+  return input.kind === "decision" && verdict.accepted && !input.shown && digest
+    ? { ...input, digest }
+    : input;
+}
+
 function hintFor(flow: Flow): string {
   const impurity = impurityIn(flow);
   return impurity
@@ -120,7 +128,8 @@ export function replay(
     }
 
     try {
-      const taken = retake(flow, done.snapshot ?? upgrade?.before, entry);
+      const before = done.snapshot ?? upgrade?.before;
+      const taken = retake(flow, before, { seq, input: bound(entry, before) });
       const differences = entryDifferences(entry, taken.entry);
       if (differences[0]?.what === "hash") {
         const rest = entries.slice(index + 1, stored?.seq);

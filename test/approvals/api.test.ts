@@ -24,6 +24,7 @@ test("a request is shown with its deadline, and whether its caller is holding", 
     runId: call.run.id,
     flow: "expenses",
     forkedFrom: null,
+    effects: "on",
     state: "waiting",
     title: "Pay $80.00 for a taxi",
     details: { cents: 8000, purpose: "a taxi" },
@@ -249,4 +250,16 @@ test("a bad body or run is refused by name, and nothing is journalled", async ()
     expect((await it.first.approve({ runId: id, digest })).status).toBe(404);
     expect((await it.first.get(`/approvals/${id}`)).status).toBe(404);
   }
+});
+
+test("a decision whose digest was altered in the journal does not replay", async () => {
+  const it = await node(expenses);
+  const request = await claim(it);
+  await (await it.operator("clerk")).deny(request);
+  const divergence = async () => (await it.admin.get(`/runs/${request.runId}/replay`)).body.divergence;
+  expect(await divergence()).toBeUndefined();
+  await it.db.query("update ringfence_journal set input = replace(input::text, $1, 'other')::json", [
+    request.digest,
+  ]);
+  expect(await divergence()).toMatchObject({ input: { kind: "decision" } });
 });

@@ -71,7 +71,10 @@ test("a fork that nobody rings ends without hanging up its parent's call", async
   const { it, fork } = await withBooking();
   const { id } = await fork({ to: 1 });
   const hungUp = [];
-  await new Recovery(it.runtime, async (call) => hungUp.push(call)).handle({ runId: id, name: "grace#0" });
+  await new Recovery(it.runtime, { hangUp: async (call) => hungUp.push(call) }).handle({
+    runId: id,
+    name: "grace#0",
+  });
   expect([(await it.api(`/${id}`)).status, hungUp]).toEqual(["abandoned", []]);
 });
 

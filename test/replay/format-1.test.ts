@@ -59,7 +59,7 @@ test("commands read the first release's database without migrating it", async ()
 
 test("recovery, retry and settle leave its open and parked runs as they are", async () => {
   const it = await migrated();
-  const recovery = new Recovery(it.runtime, async () => {});
+  const recovery = new Recovery(it.runtime, {}, async () => {});
   await recovery.sweep();
   await recovery.sweep();
   expect(await it.api(`/${LEFT_ACTIVE}/retry`, {})).toEqual({
