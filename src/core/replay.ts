@@ -53,14 +53,6 @@ export function retake(
   return { snapshot: toJson(result.snapshot) as unknown as Snapshot, entry };
 }
 
-/** A digest can be checked only against the `shown` beside it. Without one, the decision was on the request that stood. */
-function bound({ input, verdict }: JournalEntry, before: Snapshot | undefined): Input {
-  const digest = before?.approval?.digest;
-  return input.kind === "decision" && verdict.accepted && !input.shown && digest
-    ? { ...input, digest }
-    : input;
-}
-
 function hintFor(flow: Flow): string {
   const impurity = impurityIn(flow);
   return impurity
@@ -128,8 +120,7 @@ export function replay(
     }
 
     try {
-      const before = done.snapshot ?? upgrade?.before;
-      const taken = retake(flow, before, { seq, input: bound(entry, before) });
+      const taken = retake(flow, done.snapshot ?? upgrade?.before, entry);
       const differences = entryDifferences(entry, taken.entry);
       if (differences[0]?.what === "hash") {
         const rest = entries.slice(index + 1, stored?.seq);

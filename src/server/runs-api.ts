@@ -58,8 +58,6 @@ export function runRoutes({ runtime, isRinging }: RunsOptions): Hono<Authenticat
     "refused" in result
       ? refuse(409, result.refused)
       : runtime.use(result.id, async (run) => {
-          // Its effects may have ended, and the run left memory, while it was being loaded.
-          await run.refresh();
           await run.settle(SETTLE_MS);
           return { id: run.id, status: run.snapshot.status, state: run.view.state };
         });
