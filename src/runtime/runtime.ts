@@ -123,11 +123,11 @@ export class Runtime {
     const { flow, stored } = await whilePatient(this.services.clock, () =>
       loadRun(this.services, this.flows, id),
     );
-    const known = this.#live.has(id);
     const held = this.#hold(id, flow, stored);
     try {
-      if (known) await held.run.refresh();
-      else held.run.apply([], []);
+      // Only a run in memory hears of new steps, so one may have been stored since it was loaded.
+      await held.run.refresh();
+      held.run.apply([], []);
     } catch (error) {
       held.release();
       throw error;

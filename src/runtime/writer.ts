@@ -93,13 +93,12 @@ export class Writer {
         this.#listener.stored([entry], [entry]);
         return result.verdict;
       }
+      const doubted = this.#inDoubt;
       if (written) {
         const { error } = written;
         if (error instanceof DatabaseAwayError && !error.sent) throw error;
         this.#unsure.add(input.id);
-        // A statement that got no answer can commit even after the journal has been read.
-        this.#inDoubt ||=
-          error instanceof DatabaseAwayError && input.kind === "action" && snapshot !== before;
+        this.#inDoubt ||= input.kind === "action" && snapshot !== before;
       }
       // No further query may stand between finding the entry and saying so: it could fail.
       const missed = await this.catchUp();
@@ -107,7 +106,10 @@ export class Writer {
         missed.find((it) => it.input.id === input.id) ?? (await store.entryOf(this.#id, input.id));
       if (earlier && earlier.seq > this.head.seq) await this.catchUp();
       if (earlier) return earlier.verdict;
-      if (written) throw written.error;
+      if (!written) continue;
+      // Only a statement that got no answer can still commit after the journal has been read.
+      if (!(written.error instanceof DatabaseAwayError)) this.#inDoubt &&= doubted;
+      throw written.error;
     }
     throw new Error("Another writer keeps changing this run.");
   }

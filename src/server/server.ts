@@ -109,7 +109,7 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
   if (!options.passing && settings.retentionDays)
     parts.defer(startRetention(runtime.services, settings.retentionDays));
   const drain = async (): Promise<void> => {
-    log.info({ calls: calls.count }, "Draining.");
+    if (calls.count > 0) log.info({ calls: calls.count }, "Draining.");
     await Promise.all([calls.drain(settings.drainMs), recovery.stop()]);
   };
 

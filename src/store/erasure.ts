@@ -1,6 +1,6 @@
 import type { Queryable } from "../core/definition.ts";
-import { digestOf } from "../core/digest.ts";
 import type { Database } from "./database.ts";
+import { jobSchema } from "./job-queue.ts";
 import { FORMAT_1, findRuns, type Paging, type RunFilter } from "./run-search.ts";
 import { MAX_PAGE } from "./run-source.ts";
 import { type RunSummary, type StoredRun, SUMMARY, storable } from "./run-store.ts";
@@ -43,14 +43,6 @@ function whyKept(
   if (busy && snapshot.caller === "present") return "live";
   if (status === "parked") return "parked";
   return busy || status === "active" ? "open_work" : undefined;
-}
-
-/** Where `JobQueue` keeps this installation's jobs. */
-async function jobSchema(tx: Queryable): Promise<string> {
-  const [home] = await tx.query<{ name: string }>(
-    "select relnamespace::regnamespace::text as name from pg_class where oid = 'ringfence_runs'::regclass",
-  );
-  return home?.name === "public" ? "ringfence_jobs" : `ringfence_jobs_${digestOf(home?.name).slice(0, 8)}`;
 }
 
 /** Journals and effects' outcomes go with their runs. */

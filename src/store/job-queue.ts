@@ -1,4 +1,5 @@
 import { type Db, PgBoss } from "pg-boss";
+import type { Queryable } from "../core/definition.ts";
 import { digestOf } from "../core/digest.ts";
 import { messageOf } from "../core/errors.ts";
 import { systemClock } from "../host/clock.ts";
@@ -39,16 +40,11 @@ export function queueOf(flow: string, version: number): string {
 }
 
 /** Installations that share a database, each with its own search path, must not share jobs. */
-async function schemaIn(db: Database): Promise<{ schema: string; exists: boolean }> {
+export async function jobSchema(db: Queryable): Promise<string> {
   const [home] = await db.query<{ name: string }>(
     "select relnamespace::regnamespace::text as name from pg_class where oid = 'ringfence_runs'::regclass",
   );
-  const schema =
-    home?.name === "public" ? "ringfence_jobs" : `ringfence_jobs_${digestOf(home?.name).slice(0, 8)}`;
-  return {
-    schema,
-    exists: (await db.query("select from pg_namespace where nspname = $1", [schema])).length > 0,
-  };
+  return home?.name === "public" ? "ringfence_jobs" : `ringfence_jobs_${digestOf(home?.name).slice(0, 8)}`;
 }
 
 /** pg-boss sends its scripts, of several statements, with no parameters. */
@@ -76,12 +72,13 @@ export class JobQueue {
     log: Log,
     serving = false,
   ): Promise<JobQueue> {
-    const { schema, exists } = await schemaIn(db);
+    const schema = await jobSchema(db);
+    const found = await db.query("select from pg_namespace where nspname = $1", [schema]);
     const boss = new PgBoss({
       db: adapt(db),
       schema,
       // Postgres asks for the right to create a schema even when it is there.
-      createSchema: !exists,
+      createSchema: found.length === 0,
       backend: db.shared ? "postgres" : "pglite",
       schedule: false,
       // Its workers are first listed by a heartbeat, and an old node may drain before that.
