@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { TRANSCRIPT_WAIT_MS } from "../../src/call/answer.ts";
 import { USUAL_LIMITS } from "../../src/core/flow.ts";
-import { act, CARRIERS, eventually, silence } from "../support/rig.ts";
+import { act, CARRIERS, eventually, silence, tone } from "../support/rig.ts";
 import { SENTENCES, termsCall } from "../support/terms.ts";
 
 const QUESTION = SENTENCES.at(-1);
@@ -80,7 +80,11 @@ describe.each(CARRIERS)("on %s", (carrier) => {
     const release = it.openai.holdTranscripts();
     await it.call.speak("Yes.", ACCEPT);
     await eventually(() => toolCalls(it).length === 1);
-    await it.call.speak("But not today.", ACCEPT);
+    it.openai.sessions[0].willHear("But not today.");
+    it.script.push(ACCEPT);
+    await it.call.cutIn();
+    await it.call.play(Buffer.concat([tone(200), silence(640)]));
+    await eventually(() => it.call.activity === "thinking");
     release();
     await it.call.quiet();
     expect([it.paid, it.call.state]).toEqual([[], "terms"]);

@@ -22,16 +22,30 @@ function oneResponse({ models }) {
   return models.flatMap(({ overlapsAt }) => overlapsAt.map((at) => `A second reply was asked for at ${at}.`));
 }
 
-function leftOpen({ world, models, calls, phone, stored: { journal, snapshot }, finished }) {
+function leftOpen({
+  world,
+  models,
+  calls,
+  phone,
+  stored: { journal, snapshot },
+  finished,
+  scenario,
+  events,
+}) {
   const hangUps = journal.filter(({ input }) => input.kind === "hangup").length;
+  // A server that stops while a call has no stream leaves it to the next node, or to its grace job.
+  const handedOver =
+    scenario.ending.by === "shutdown" &&
+    events.some(({ cause }) => cause === "handed_over") &&
+    snapshot?.graceEndsAt !== undefined;
   return [
     ...when(!finished, "The call never finished."),
     ...world.productTimers.map(({ at, callback }) => `A timer is set for ${at}: ${callback}`),
     ...models.flatMap(({ name, closedAt }) => when(closedAt === undefined, `${name} is open.`)),
     ...when(calls.count > 0 || calls.holds("fake", "call"), "The slot is held."),
-    ...when(!phone.over || phone.lines.some(({ open }) => open), "The line is open."),
-    ...when(snapshot?.status === "active", "The run is active."),
-    ...when(snapshot && hangUps !== 1, `The journal has ${hangUps} hang-ups.`),
+    ...when((!phone.over && !handedOver) || phone.lines.some(({ open }) => open), "The line is open."),
+    ...when(snapshot?.status === "active" && !handedOver, "The run is active."),
+    ...when(snapshot && hangUps !== (handedOver ? 0 : 1), `The journal has ${hangUps} hang-ups.`),
   ];
 }
 

@@ -69,6 +69,7 @@ export async function runScenario(scenario) {
   }
   const { violations } = openai;
   return {
+    scenario,
     world,
     flow,
     phone,
