@@ -63,8 +63,15 @@ function keyEntries(keys) {
   });
 }
 
+/** With no database and no frames, a node cannot tell that the call is still its own, so it waits to hang up. */
+function endOf({ phone, world, scenario }) {
+  const blind = scenario.sendsSilence !== "always" && scenario.faults.some(({ what }) => what === "outage");
+  const ended = world.timeline.find(({ who, text }) => who === "call" && text.startsWith("ended"));
+  return Math.min(phone.endedAt ?? world.now, (blind && ended?.at) || Infinity);
+}
+
 export function deadAir(record) {
-  const { phone, flow, world } = record;
+  const { phone, flow } = record;
   const keys = phone.inputs.filter(({ arrived }) => arrived !== undefined);
   const turns = spokenTurns(record);
   const filled = [
@@ -72,7 +79,7 @@ export function deadAir(record) {
     ...phone.breaks,
     ...phone.refusals,
     ...phone.inputs.filter(({ key }) => !key),
-    { start: phone.endedAt ?? world.now, end: Infinity },
+    { start: endOf(record), end: Infinity },
   ];
   // The caller still has the floor until voice detection, a # or a pause says otherwise.
   const callersFloor = [
