@@ -198,8 +198,9 @@ export class Conversation {
     this.#verdict.stepped(entry);
     floor.stepped(run.view, input, commands);
     if (floor.question !== question && floor.question.sprung) keys.abandon(view);
-    if (run.view !== this.#shown && !["heard", "lost", "attach", "retry"].includes(input.kind))
-      emit(stateEvent(run.view));
+    const inSaga = input.kind === "effect" && entry.entered.length === 0 && run.view.working;
+    const unseen = inSaga || ["heard", "lost", "attach", "retry"].includes(input.kind);
+    if (run.view !== this.#shown && !unseen) emit(stateEvent(run.view));
     this.#shown = run.view;
     wake();
   }

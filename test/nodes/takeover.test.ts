@@ -128,7 +128,8 @@ describe.each(CARRIERS)("on %s", (carrier) => {
     await resumed(call);
     expect((await kinds(call)).slice(-2)).toEqual(["attach", "heard"]);
     await call.keyIn("1");
-    expect(call.state).toBe("signedIn.transferred");
+    const states = call.events("state").map(({ state }) => state);
+    expect(states.slice(-3)).toEqual(["signedIn.terms", "signedIn.transferring", "signedIn.transferred"]);
     expect(await it.db.query("select amount_cents from bank_transfers")).toEqual([{ amount_cents: 4_000 }]);
   });
 
