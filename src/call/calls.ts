@@ -1,4 +1,5 @@
 import { EventEmitter } from "node:events";
+import { systemClock } from "../host/clock.ts";
 import { withDeadline, within } from "../host/deadline.ts";
 import { callEnded, runOfCall, streamEnded } from "../runtime/streams.ts";
 import { transferEnded } from "../runtime/transfers.ts";
@@ -21,7 +22,7 @@ import type { CallPlan } from "./join.ts";
 import { Outbound } from "./outbound.ts";
 
 const SHUTDOWN_WAIT_MS = 10_000;
-/** The caller hears nothing until the carrier has its answer. */
+/** The caller hears nothing until the carrier has its answer. On the real clock, as the database's own limits are. */
 const LOOKUP_MS = 2_000;
 /** A call can lose its node before its run is stored, but one that keeps losing streams cannot reach us at all. */
 const STREAMS_WITHOUT_RUN = 3;
@@ -103,9 +104,10 @@ export class Calls extends EventEmitter<{ event: [CallEvent, CallDetails] }> imp
     if (known && (known.line.serial ?? 0) > serial) return "replaced";
     if (known && !known.transferring) return "wanted";
     // With the database away, the new stream is how the caller gets to be told.
-    const { clock, runtime } = this.#services;
-    const asking = this.#tracked(streamEnded(runtime, carrier, callId, serial));
-    const found = await withDeadline(clock, LOOKUP_MS, "The database", asking).catch(() => "wanted" as const);
+    const asking = this.#tracked(streamEnded(this.#services.runtime, carrier, callId, serial));
+    const found = await withDeadline(systemClock, LOOKUP_MS, "The database", asking).catch(
+      () => "wanted" as const,
+    );
     return found ?? (serial < STREAMS_WITHOUT_RUN ? "unstarted" : "over");
   }
 

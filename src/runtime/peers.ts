@@ -1,17 +1,14 @@
+import { systemClock } from "../host/clock.ts";
 import { withDeadline } from "../host/deadline.ts";
 import { queueOf } from "../store/job-queue.ts";
 import { queuesOf, type Runtime } from "./runtime.ts";
 
+/** On the real clock, as the database's own limits are. */
 const ASKING_MS = 2_000;
 
 /** The queues of each other node that is alive and works on this one. Rejects if that cannot be found out. */
 async function peersOn({ services }: Runtime, queue: string): Promise<string[][]> {
-  const nodes = await withDeadline(
-    services.clock,
-    ASKING_MS,
-    "The list of nodes",
-    services.queue.liveNodes(),
-  );
+  const nodes = await withDeadline(systemClock, ASKING_MS, "The list of nodes", services.queue.liveNodes());
   return [...nodes].flatMap(([node, queues]) =>
     node !== services.node && queues.includes(queue) ? [queues] : [],
   );

@@ -1,5 +1,7 @@
 import { describe, expect, test, vi } from "vitest";
 import { STOCK_LINES } from "../../src/core/stock-lines.ts";
+import { systemClock } from "../../src/host/clock.ts";
+import { hasPeer } from "../../src/runtime/peers.ts";
 import { DatabaseAwayError } from "../../src/store/database.ts";
 import { PATIENCE_MS } from "../../src/store/patience.ts";
 import { chosen, shop } from "../faults/shop.ts";
@@ -60,6 +62,25 @@ test("a server that is silent for too long is taken to be away", async () => {
     sent: false,
   });
   expect(await db.reserved(30_000).query("select 1 as one")).toEqual([{ one: 1 }]);
+});
+
+test("a silent database holds up neither a carrier's request for a stream nor a drain", async () => {
+  const it = await cluster([shop()]);
+  const { runtime, calls } = it.nodes[0].server;
+  const answer = Promise.withResolvers();
+  const spies = [
+    vi.spyOn(runtime.store, "ofCall").mockReturnValue(answer.promise),
+    vi.spyOn(runtime.services.queue, "liveNodes").mockReturnValue(answer.promise),
+    vi.spyOn(systemClock, "after").mockImplementation(it.clock.after.bind(it.clock)),
+  ];
+  const asked = [
+    calls.streamEnded("twilio", "CA1", 0),
+    hasPeer(runtime, "shop", 1).catch(({ name }) => name),
+  ];
+  for (const spy of spies) spy.mockRestore();
+  await it.clock.advance(2_000);
+  expect(await Promise.all(asked)).toEqual(["wanted", "DeadlineError"]);
+  answer.resolve();
 });
 
 test("an action that proves to be stored is reported so, whatever fails next", async () => {
