@@ -251,10 +251,12 @@ export class Call {
   }
 
   #watchSilence(): void {
-    const off = this.#over || this.lost || this.transferring;
+    const returned = this.#conversation?.transfers.returned;
+    const off = this.#over || this.lost || (this.transferring && !returned);
     if (off || this.#speaking.playback.sounding || this.#conversation?.callerBusy)
       this.#deadAir.watch(undefined);
-    else if (this.#doing === "moving" || this.#conversation?.unsureOfAnswer) this.#deadAir.watch("owed");
+    else if (this.#doing === "moving" || returned || this.#conversation?.unsureOfAnswer)
+      this.#deadAir.watch("owed");
     else if (this.#conversation?.holding) this.#deadAir.watch("holding");
     else this.#deadAir.watch(undefined);
   }

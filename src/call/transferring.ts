@@ -9,6 +9,8 @@ import type { Parts } from "./parts.ts";
 
 /** A call's side of its transfers. Any node may journal an outcome, and the line is then told of it. */
 export class Transferring {
+  /** The caller is back on the line, and waits while the outcome is being stored. */
+  returned = false;
   readonly #parts: Parts;
   readonly #log: Log;
   /** The key of the transfer that has been rung, here or by another node, and has no outcome yet. */
@@ -59,8 +61,14 @@ export class Transferring {
     if (over()) return undefined;
     this.#log.info({ target, outcome }, "A transfer ended.");
     const cause = causeAfter(outcome);
-    if (!cause && this.#open) await run.record(transferFact(key, outcome, floor.correlationId));
-    return cause;
+    if (cause || !this.#open) return cause;
+    this.returned = true;
+    this.#parts.deadAir.restart();
+    this.#parts.wake();
+    await run.record(transferFact(key, outcome, floor.correlationId)).finally(() => {
+      this.returned = false;
+    });
+    return undefined;
   }
 }
 

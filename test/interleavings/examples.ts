@@ -168,4 +168,18 @@ export const EXAMPLES = {
     faults: [fault("connect", 0, "short_lived")],
     ending: { by: "silence", ms: 0 },
   },
+  "a caller who is back from a transfer is not left in silence by a slow database": {
+    jitter: 1,
+    headStart: 4,
+    steps: [
+      { when: "before_quiet", ms: 0, event: { kind: "answer", by: "speech", forMs: 200 } },
+      { when: "after_agent", ms: 0, event: { kind: "press", keys: "1" } },
+      { when: "after_step", ms: 1376, event: { kind: "answer", by: "speech", forMs: 261 } },
+      { when: "after_step", ms: 95, event: { kind: "say", words: "A person, please.", forMs: 200 } },
+    ],
+    faults: [{ where: "store", nth: 17, what: "slow" }],
+    transfer: { outcome: "busy", ms: 0 },
+    sendsSilence: "always",
+    ending: { by: "silence", ms: 0 },
+  },
 };
