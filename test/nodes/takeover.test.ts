@@ -7,7 +7,11 @@ import { chosen, never, shop } from "../faults/shop.ts";
 import { cluster } from "../support/cluster.ts";
 import { act, CARRIERS, eventually } from "../support/rig.ts";
 
-const kinds = async (call) => (await call.journal()).map(({ input }) => input.kind);
+/** The news of a lost stream can be overtaken by the next stream, and is then journalled as refused. */
+const kinds = async (call) =>
+  (await call.journal())
+    .filter(({ input, verdict }) => input.kind !== "lost" || verdict.accepted)
+    .map(({ input }) => input.kind);
 
 async function resumed(call, times = 1) {
   await call.playUntil(
