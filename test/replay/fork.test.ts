@@ -71,10 +71,9 @@ test("a fork that nobody rings ends without hanging up its parent's call", async
   const { it, fork } = await withBooking();
   const { id } = await fork({ to: 1 });
   const hungUp = [];
-  await new Recovery(it.runtime, { hangUp: async (call) => hungUp.push(call) }).handle({
-    runId: id,
-    name: "grace#0",
-  });
+  const recovery = new Recovery(it.runtime, { hangUp: async (call) => hungUp.push(call) });
+  await recovery.handle({ runId: id, name: "grace#0" });
+  for (const name of await it.jobs(id)) await recovery.handle({ runId: id, name });
   expect([(await it.api(`/${id}`)).status, hungUp]).toEqual(["abandoned", []]);
 });
 
