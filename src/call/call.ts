@@ -1,6 +1,6 @@
 import { messageOf } from "../core/errors.ts";
 import type { Flow } from "../core/flow.ts";
-import { STOCK_LINES } from "../core/stock-lines.ts";
+import { type Language, PLAIN_ENGLISH } from "../core/language.ts";
 import type { Clock } from "../host/clock.ts";
 import type { Log } from "../host/log.ts";
 import { VersionError } from "../runtime/errors.ts";
@@ -83,7 +83,7 @@ export class Call {
     });
     this.#deadAir = new DeadAir(
       clock,
-      () => this.flow?.lines ?? STOCK_LINES,
+      () => this.#language.lines,
       (text) => {
         void this.#speaking.interject(text).then((spoke) => spoke && this.#conversation?.interjected());
       },
@@ -94,6 +94,10 @@ export class Call {
 
   get flow(): Flow | undefined {
     return this.#joined?.run.flow ?? this.#plan.flow;
+  }
+
+  get #language(): Language {
+    return this.#joined?.run.language ?? this.#plan.flow?.language ?? PLAIN_ENGLISH;
   }
 
   get line(): Line {
@@ -246,7 +250,7 @@ export class Call {
     if (this.#over) return;
     this.#conversation?.close();
     this.#deadAir.restart();
-    await this.#speaking.say((this.flow?.lines ?? STOCK_LINES).broken).catch(() => {});
+    await this.#speaking.say(this.#language.lines.broken).catch(() => {});
     while (this.#speaking.playback.playing) await this.#sleep();
   }
 

@@ -46,7 +46,7 @@ export class CallerInput implements Omit<VoiceListener, "expiring"> {
       const { floor, run, wake } = parts;
       if (floor.view.secret !== "keyed") return;
       floor.question.offeredKeypad = true;
-      floor.queueLine(run.flow.lines.useKeypad);
+      floor.queueLine(run.language.lines.useKeypad);
       wake();
     });
   }
@@ -89,7 +89,7 @@ export class CallerInput implements Omit<VoiceListener, "expiring"> {
     const { view, question } = floor;
     if (!floor.listens) return;
     emit({ type: "transcript", from: "caller", via: "text", text: view.secret ? HIDDEN : text });
-    if (question.reading?.stage === "playing" && isListening(text, this.#parts.run.flow.phrases)) {
+    if (question.reading?.stage === "playing" && isListening(text, this.#parts.run.language.phrases)) {
       question.hasty ||= question.asksConsent && question.reading.atQuestion;
       return;
     }
@@ -151,8 +151,8 @@ export class CallerInput implements Omit<VoiceListener, "expiring"> {
     if (words.trim()) emit({ type: "transcript", from: "caller", via: "speech", text });
     if (!turn) return;
     const { question } = turn;
-    if (turn.tolerated && (!sure || isListening(words, run.flow.phrases))) {
-      const { phrases } = run.flow;
+    if (turn.tolerated && (!sure || isListening(words, run.language.phrases))) {
+      const { phrases } = run.language;
       const answered = turn.outlasted
         ? !sure || !madeOf(words, [...phrases.listening, ...phrases.polite])
         : turn.atQuestion && isPlainYes(words, phrases);
@@ -186,7 +186,7 @@ export class CallerInput implements Omit<VoiceListener, "expiring"> {
     const unheard = error instanceof UnheardError && !speaking.playback.playing;
     const lost = (hearing.callerSpeaking && !this.#latest?.tolerated) || floor.owesAnswer || unheard;
     this.abandonTurn();
-    if (lost && floor.listens) floor.queueLine(run.flow.lines.missed);
+    if (lost && floor.listens) floor.queueLine(run.language.lines.missed);
     floor.owesAnswer = floor.owesResult = false;
     const { playing, sounding } = speaking.playback;
     if (question.reading && (question.reading.complete || (playing && !sounding))) question.overtake();
@@ -208,7 +208,7 @@ export class CallerInput implements Omit<VoiceListener, "expiring"> {
     if (speaking.playback.playing) return;
     const { view, lastSaid } = floor;
     const question = view.readBack ? undefined : (view.say ?? view.prompt);
-    deadAir.hurry(lastSaid.texts.join(" ") || question || run.flow.lines.sayAgain);
+    deadAir.hurry(lastSaid.texts.join(" ") || question || run.language.lines.sayAgain);
   }
 
   #insist(turn: Turn): void {

@@ -61,7 +61,7 @@ export class Conversation {
     this.transfers = new Transferring(this.#parts, past, log);
     this.#verdict = new Verdict(this.#parts, past, awaitsVerdict, () => this.input.abandonTurn());
     if (resumed && !this.transfers.underWay && !backFromTransfer(past))
-      floor.queueLine(run.flow.lines.reconnected);
+      floor.queueLine(run.language.lines.reconnected);
     const unheard = this.transfers.underWay ? [] : unheardSteps(sinceTransfer(past));
     for (const { input, commands } of unheard) floor.stepped(run.view, input, commands);
     this.#shown = run.view;
@@ -151,7 +151,7 @@ export class Conversation {
   resume(): void {
     const { floor, run } = this.#parts;
     const since = floor.lines.splice(0);
-    floor.queueLine(run.flow.lines.reconnected);
+    floor.queueLine(run.language.lines.reconnected);
     floor.repeat(false);
     for (const line of since) if (!floor.lines.includes(line)) floor.queueLine(line);
   }
@@ -174,7 +174,7 @@ export class Conversation {
 
   leave(line: keyof Lines, cause: string): void {
     const { floor, run } = this.#parts;
-    if (floor.listens) floor.leave(run.flow.lines[line], cause);
+    if (floor.listens) floor.leave(run.language.lines[line], cause);
   }
 
   close(): void {

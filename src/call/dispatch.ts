@@ -39,8 +39,8 @@ export async function toolCalls(
 /** In our own words, as a model cannot be trusted to say that nothing was done. */
 function sayUnavailable({ floor, run }: Parts): void {
   floor.owesResult = false;
-  if (run.inDoubt || floor.lines.includes(run.flow.lines.unavailable)) return;
-  floor.queueLine(run.flow.lines.unavailable);
+  if (run.inDoubt || floor.lines.includes(run.language.lines.unavailable)) return;
+  floor.queueLine(run.language.lines.unavailable);
   if (!floor.question.reading) floor.askAgain();
 }
 
@@ -53,7 +53,7 @@ export async function takeKeys(parts: Parts, entry: KeyEntry): Promise<void> {
   floor.owesAnswer = floor.owesResult = false;
   // Keys that come while there is nothing to answer are meant for a later question, even a 0.
   const own = reading.kind === "action" && !isRepair(reading.action);
-  if (!own && view.working) return floor.queueLine(parts.run.flow.lines.stillHolding);
+  if (!own && view.working) return floor.queueLine(parts.run.language.lines.stillHolding);
   if (!own && view.actions.length === 0 && reading.kind === "meaningless") return;
   const complaint = await sendKeys(parts, entry);
   afterDispatch(parts);
@@ -67,7 +67,7 @@ export function afterDispatch({ floor, run }: Parts): void {
   // The membrane has waited for a quick effect already, so a holding line is due at once.
   floor.question.settled = true;
   // Asking again would let the caller cancel something that may have been done.
-  if (run.inDoubt) floor.leave(run.flow.lines.parked, "server_error");
+  if (run.inDoubt) floor.leave(run.language.lines.parked, "server_error");
 }
 
 /** Gives what to tell the caller when the entry was no good. */
@@ -76,7 +76,7 @@ async function sendKeys(parts: Parts, entry: KeyEntry): Promise<string | undefin
   const { view, question, correlationId } = floor;
   const text = mayBeSecret(parts, entry) ? HIDDEN : entry.keys;
   emit({ type: "transcript", from: "caller", via: "keypad", text });
-  if (entry.reading.kind === "meaningless") return run.flow.lines.wrongKey;
+  if (entry.reading.kind === "meaningless") return run.language.lines.wrongKey;
 
   const { action, params } = entry.reading;
   const request = { id: `keypad:${randomUUID()}`, action, params, reason: "The caller keyed it in." };
@@ -90,9 +90,9 @@ async function sendKeys(parts: Parts, entry: KeyEntry): Promise<string | undefin
     from: "keypad",
     text: `The caller keyed ${text}, and the machine ${success ? "took" : "refused"} ${action}.`,
   });
-  if (reason === "unavailable") return run.inDoubt ? undefined : run.flow.lines.unavailable;
+  if (reason === "unavailable") return run.inDoubt ? undefined : run.language.lines.unavailable;
   if (reason === "needs_consent")
-    return question.asksConsent ? run.flow.lines.tooSoon : run.flow.lines.notNow;
+    return question.asksConsent ? run.language.lines.tooSoon : run.language.lines.notNow;
   return hintIsForCaller(reason) ? hint : undefined;
 }
 

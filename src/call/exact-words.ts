@@ -22,7 +22,7 @@ function say({ voice, speaking }: Parts, text: string, onCut: SayListener["cut"]
 
 export function sayLines(parts: Parts): Promise<void> {
   const { floor, run } = parts;
-  const notRepeated = [...Object.values(run.flow.lines), floor.view.prompt, floor.view.say];
+  const notRepeated = [...Object.values(run.language.lines), floor.view.prompt, floor.view.say];
   const lines = floor.lines.splice(0);
   for (const line of lines) floor.lastSaid.note(line, notRepeated.includes(line) ? "other" : "line");
   floor.question.overtake();
@@ -41,7 +41,7 @@ export async function openVerbatim(parts: Parts): Promise<void> {
   if (question.reading) return readOn(parts);
   if (!view.say && view.working && deadAir.warned) return;
 
-  const { parked, holding } = run.flow.lines;
+  const { parked, holding } = run.language.lines;
   const text = view.say ?? (view.status === "parked" ? parked : holding);
   const least = view.say && view.actions.length > 0 ? LEAST_HEARD_MS : 1;
   floor.lastSaid.note(text, "other");
@@ -57,7 +57,7 @@ export async function readOn({ floor, run, voice, speaking, hearing, wake }: Par
   if (!reading) return;
   if (reading.doubts >= MAX_DOUBTS) {
     run.services.log.error({}, "The carrier's marks do not show that a required text played.");
-    return floor.leave(run.flow.lines.unproven, "playback_unproven");
+    return floor.leave(run.language.lines.unproven, "playback_unproven");
   }
   const { rest, isOn, played } = reading.start();
   const text = rest.join(" ");
@@ -83,7 +83,7 @@ export async function readOn({ floor, run, voice, speaking, hearing, wake }: Par
 }
 
 export function tooSoon({ floor, run }: Parts): void {
-  floor.queueLine(run.flow.lines.tooSoon);
+  floor.queueLine(run.language.lines.tooSoon);
   if (++floor.question.timesHasty > 1) floor.queueLine(keypadHelp(floor.view));
 }
 

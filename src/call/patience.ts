@@ -63,15 +63,15 @@ export class Patience {
   }
 
   #leave(): void {
-    this.#parts.floor.leave(this.#parts.run.flow.lines.tooLong, "time_limit");
+    this.#parts.floor.leave(this.#parts.run.language.lines.tooLong, "time_limit");
   }
 
   #silent(): void {
     const { floor, run, wake } = this.#parts;
-    const { lines, limits } = run.flow;
+    const { lines } = run.language;
     if (floor.answeredBy === "voicemail") {
       floor.leave("", "voicemail");
-    } else if (++this.#reprompts > limits.reprompts) {
+    } else if (++this.#reprompts > run.flow.limits.reprompts) {
       floor.leave(lines.nobodyThere, "silence");
     } else {
       floor.queueLine(lines.stillThere);

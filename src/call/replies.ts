@@ -101,7 +101,7 @@ export class Replies {
       question.reading
     ) {
       floor.owesResult = false;
-      if (question.reading.complete) floor.queueLine(run.flow.lines.needsAnswer);
+      if (question.reading.complete) floor.queueLine(run.language.lines.needsAnswer);
     }
   }
 
@@ -118,7 +118,7 @@ export class Replies {
   #fillSilence(answering: boolean): void {
     const { floor, run } = this.#parts;
     const { view, question } = floor;
-    const { lines } = run.flow;
+    const { lines } = run.language;
     if (this.#turn.nudged || !floor.listens || (question.reading && !question.reading.complete)) return;
     // The agent's own echo, or a cough, has cut it off.
     if (answering && floor.cutIn) floor.repeat();
@@ -135,7 +135,7 @@ export class Replies {
     floor.owesResult = false;
     if (!floor.listens) return;
     const help = keypadHelp(view);
-    floor.queueLine(run.flow.lines.stuck);
+    floor.queueLine(run.language.lines.stuck);
     const hasPerson = run.flow.targets.has(PERSON) || run.flow.machine.events.includes("call.ask_for_person");
     if (hasPerson && floor.transferTurn !== correlationId && (!help || question.offeredKeypad)) {
       const reason = "The model could not get past this question.";

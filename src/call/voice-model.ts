@@ -1,3 +1,4 @@
+import type { Locale } from "../core/language.ts";
 import type { Briefing } from "../membrane/briefing.ts";
 import type { ToolCall, ToolResult } from "../membrane/membrane.ts";
 
@@ -74,6 +75,8 @@ export interface VoiceSession {
 
 export interface VoiceModel {
   readonly name: string;
+  /** The languages that it can hear. Left out, it hears all. */
+  readonly locales?: readonly Locale[];
   open(briefing: Briefing, listener: VoiceListener): Promise<VoiceSession>;
 }
 

@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import type { Flow } from "./flow.ts";
 import type { Evidence } from "./input.ts";
 import type { JsonObject } from "./json.ts";
-import { isPlainYes } from "./phrases.ts";
+import { isPlainYes, type Phrases } from "./phrases.ts";
 import { valueAt } from "./template.ts";
 import { wordsOf } from "./words.ts";
 
@@ -43,7 +43,7 @@ const ECHO_MS = 300;
 
 /** Why this is no proof that the caller agreed to a text which ended at `askedAt`. */
 export function objectionTo(
-  flow: Flow,
+  phrases: Phrases,
   evidence: Evidence | undefined,
   text: string,
   askedAt: number,
@@ -59,9 +59,7 @@ export function objectionTo(
   if (echoes && evidence.via === "speech" && evidence.beganAt < askedAt + ECHO_MS) {
     return "The caller's answer may be an echo of the question.";
   }
-  return isPlainYes(evidence.transcript, flow.phrases)
-    ? undefined
-    : "The caller's answer was not a plain yes.";
+  return isPlainYes(evidence.transcript, phrases) ? undefined : "The caller's answer was not a plain yes.";
 }
 
 export function stillHolds({ values }: Consent, context: unknown): boolean {

@@ -12,14 +12,15 @@ import type { Effect } from "./effect.ts";
 import { FlowError, messageOf } from "./errors.ts";
 import { ENTERED, type Flow, LEFT, type Limits, USUAL_LIMITS } from "./flow.ts";
 import { NO_OPENING, type Opening } from "./input.ts";
+import { type Language, type Locale, languageFor, type Translations } from "./language.ts";
 import { machineProblems } from "./machine-problems.ts";
 import type { FlowConfig, Spelt } from "./machine-types.ts";
 import { readPhoneNumber } from "./phone-number.ts";
-import { type Phrases, withPhrases } from "./phrases.ts";
+import type { Phrases } from "./phrases.ts";
 import type { Saga } from "./saga.ts";
 import { allNodes } from "./state-nodes.ts";
 import { begin } from "./step.ts";
-import { type Lines, STOCK_LINES } from "./stock-lines.ts";
+import type { Lines } from "./stock-lines.ts";
 import type { Upgrade } from "./upgrade.ts";
 import type { Params, ParamValues } from "./values/value.ts";
 import { spokenName } from "./words.ts";
@@ -47,6 +48,12 @@ interface Definition<TContext, TActions, TEffects, TTools, TTargets, TInputs, TM
   context?: TContext | ((opening: Opening<Partial<ParamValues<TInputs>>>) => TContext);
   /** Where `transferTo` can send a call. A caller who asks for a person is sent to the one named `person`. */
   targets?: TTargets;
+  /** The IANA zone in which "tomorrow" is resolved, such as "America/Chicago". Defaults to UTC. */
+  timeZone?: string;
+  /** The language that the flow is written in, and that a call starts in. Defaults to "en". */
+  locale?: Locale;
+  /** The other languages that a call can change to. */
+  translations?: Partial<Record<Locale, Translations>>;
   /** More ways to say yes, to show that one is listening, and to ask for a repair. */
   phrases?: Partial<Phrases>;
   /** In place of what a call says for itself. */
@@ -58,6 +65,8 @@ interface Definition<TContext, TActions, TEffects, TTools, TTargets, TInputs, TM
   /** An XState config, which is then typed from the rest of the flow, or a machine that is already built. */
   machine: TMachine | AnyStateMachine;
 }
+
+type AnyDefinition = Definition<object, object, object, object, object, object, object>;
 
 // An endless chain of `always` transitions would otherwise hang the whole server.
 const MAX_MICROSTEPS = 1_000;
@@ -118,8 +127,7 @@ export function defineFlow<
     tools: new Map(Object.entries(definition.tools ?? {})),
     targets: new Map(Object.entries(definition.targets ?? {}).map(([name, it]) => [name, wholeTarget(it)])),
     inputs: definition.inputs ?? {},
-    phrases: withPhrases(definition.phrases),
-    lines: { ...STOCK_LINES, ...given(definition.lines) },
+    ...languagesOf(definition),
     limits: { ...USUAL_LIMITS, ...given(definition.limits) },
     upgrades: new Map(Object.entries(definition.upgrades ?? {}).map(([from, it]) => [Number(from), it])),
     identity: definition.identity as Flow["identity"],
@@ -132,6 +140,25 @@ export function defineFlow<
 
 function given<T extends object>(fields: Partial<T> = {}): Partial<T> {
   return Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined)) as Partial<T>;
+}
+
+function languagesOf({
+  locale = "en",
+  timeZone = "UTC",
+  translations = {},
+  lines,
+  phrases,
+}: Pick<AnyDefinition, "locale" | "timeZone" | "translations" | "lines" | "phrases">): Pick<
+  Flow,
+  "language" | "languages"
+> {
+  const own = { timeZone, lines, phrases };
+  const language = languageFor(locale, own);
+  const others = (Object.keys(translations) as Locale[]).map((other): [Locale, Language] => [
+    other,
+    languageFor(other, { ...own, translations: translations[other] ?? {} }),
+  ]);
+  return { language, languages: new Map([[locale, language], ...others]) };
 }
 
 function wholeTarget(target: string | Target): Required<Target> {

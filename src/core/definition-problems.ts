@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { SIP_ADDRESS } from "./call-control.ts";
 import { isRecord } from "./json.ts";
+import { LOCALES } from "./language.ts";
 import { readPhoneNumber } from "./phone-number.ts";
 import { ENGLISH } from "./phrases.ts";
 import { STOCK_LINES } from "./stock-lines.ts";
@@ -113,6 +114,16 @@ const effectOrSaga = z.unknown().check(({ value, issues }) => {
   );
 });
 
+function isTimeZone(timeZone: string): boolean {
+  try {
+    return Boolean(new Intl.DateTimeFormat("en", { timeZone }));
+  } catch {
+    return false;
+  }
+}
+
+const words = z.string().trim().min(1);
+
 const definition = z.strictObject({
   name: z
     .string()
@@ -142,6 +153,17 @@ const definition = z.strictObject({
     )
     .optional(),
   targets: z.record(z.string(), target).optional(),
+  timeZone: z.string().refine(isTimeZone, 'must be an IANA time zone, such as "America/Chicago"').optional(),
+  locale: z.enum(LOCALES).optional(),
+  translations: z
+    .partialRecord(
+      z.enum(LOCALES),
+      z.record(z.string(), z.union([words, z.array(words).min(1)], "must be a text, or a list of phrases")),
+      {
+        error: `must be listed by language: ${LOCALES.join(" or ")}`,
+      },
+    )
+    .optional(),
   phrases: someOf(
     ENGLISH,
     z.array(z.string().refine((it) => wordsOf(it).length > 0, "has no words")),

@@ -38,6 +38,8 @@ export interface StateMeta<TField extends string = string, TTool extends string 
   reveal?: readonly TField[];
   /** The look-ups that the model may call. */
   tools?: readonly TTool[];
+  /** How long a pause ends the caller's turn, from 200 to 5,000 ms. Raise it where they read something out. */
+  pauseMs?: number;
   /** The state waits for `operator.approved` or `operator.denied`, with the caller on the line or not. */
   approval?: {
     title: string;

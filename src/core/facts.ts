@@ -6,7 +6,7 @@ import type { Flow } from "./flow.ts";
 import { forked } from "./fork.ts";
 import type { Envelope, Fact, InputOf } from "./input.ts";
 import { refusal } from "./judge.ts";
-import { activeNodes, type Snapshot } from "./snapshot.ts";
+import { activeNodes, languageOf, type Snapshot } from "./snapshot.ts";
 import { isLeaf } from "./state-nodes.ts";
 import { viewOf } from "./view.ts";
 
@@ -97,7 +97,7 @@ function transferEnded(flow: Flow, snapshot: Snapshot, fact: InputOf<"transfer">
   if (takes(flow, snapshot, event))
     return conclude(flow, snapshot, send(flow, rest, event, fact), fact, true);
   if (fact.outcome === "answered" || fact.outcome === "caller_gone") return unchanged(rest, ACCEPTED);
-  const sorry = { kind: "say", text: flow.lines.nobodyFree } as const;
+  const sorry = { kind: "say", text: languageOf(flow, snapshot).lines.nobodyFree } as const;
   // A state that is only there to transfer would say "putting you through" again, and leave the caller there.
   const asks = (leaf: AnyStateNode): boolean =>
     [...leaf.transitions.keys()].some((it) => flow.actions.has(it));

@@ -3,9 +3,8 @@ import type { Target } from "./call-control.ts";
 import type { ActionDefinition, Lookup, MastraTool } from "./definition.ts";
 import type { Effect } from "./effect.ts";
 import type { JsonObject } from "./json.ts";
-import type { Phrases } from "./phrases.ts";
+import type { Language, Locale } from "./language.ts";
 import type { Saga } from "./saga.ts";
-import type { Lines } from "./stock-lines.ts";
 import type { Upgrade } from "./upgrade.ts";
 import type { Params } from "./values/value.ts";
 
@@ -42,8 +41,10 @@ export interface Flow {
   readonly tools: ReadonlyMap<string, Lookup | MastraTool>;
   readonly targets: ReadonlyMap<string, Required<Target>>;
   readonly inputs: Params;
-  readonly phrases: Phrases;
-  readonly lines: Lines;
+  /** The one that it is written in, and that a call starts in. */
+  readonly language: Language;
+  /** All that it speaks, that one first. */
+  readonly languages: ReadonlyMap<Locale, Language>;
   readonly limits: Limits;
   readonly upgrades: ReadonlyMap<number, Upgrade>;
   readonly identity: ((context: JsonObject) => unknown) | undefined;

@@ -3,7 +3,7 @@ import { objectionTo } from "./consent.ts";
 import type { Flow } from "./flow.ts";
 import type { Envelope, RefusalReason, Request, Verdict } from "./input.ts";
 import { isRepair, type RepairName } from "./repair.ts";
-import { activeNodes, restore, type Snapshot } from "./snapshot.ts";
+import { activeNodes, languageOf, restore, type Snapshot } from "./snapshot.ts";
 import { candidates, isLeaf } from "./state-nodes.ts";
 import { fill } from "./template.ts";
 import { parseParams } from "./values/params.ts";
@@ -25,7 +25,6 @@ export type ActionInput = Envelope & Extract<Request, { kind: "action" }>;
 
 /** A state that asks for consent lets the caller decline at any time. Any other required text comes first. */
 function judgeHearing(
-  flow: Flow,
   { heard }: Snapshot,
   view: View,
   action: ActionView,
@@ -40,7 +39,7 @@ function judgeHearing(
   const objection =
     heard && view.readBack && view.heard
       ? objectionTo(
-          flow,
+          view.language.phrases,
           keyed === (input.source === "keypad") ? input.evidence : undefined,
           view.readBack.text,
           heard.endedAt,
@@ -71,9 +70,9 @@ export function judgeAction(
   if (input.turn !== snapshot.turn) {
     return refusal("stale", "The call has moved on since that answer. Ask the current question first.");
   }
-  const unheard = judgeHearing(flow, snapshot, view, action, input);
+  const unheard = judgeHearing(snapshot, view, action, input);
   if (unheard) return unheard;
-  const params = parseParams(action.params, input.params);
+  const params = parseParams(action.params, input.params, { language: view.language, now: input.at });
   if (!params.ok) return refusal("invalid_params", params.hint);
 
   const nodes = activeNodes(flow, snapshot);
@@ -91,7 +90,7 @@ export function guardsReason(flow: Flow, snapshot: Snapshot, event: string): str
     .flatMap((leaf) => candidates(leaf, event))
     .map((transition): unknown => transition.meta?.refusal)
     .find((text) => typeof text === "string");
-  return reason === undefined ? flow.lines.notNow : fill(reason, snapshot.context);
+  return reason === undefined ? languageOf(flow, snapshot).lines.notNow : fill(reason, snapshot.context);
 }
 
 export function judgeLookup(

@@ -40,6 +40,7 @@ const stateMeta = z.strictObject({
   prompt: z.string().min(1).optional(),
   reveal: z.array(z.string()).optional(),
   tools: z.array(z.string()).optional(),
+  pauseMs: z.int().min(200).max(5_000).optional(),
   approval: z
     .strictObject({
       title: z.string().trim().min(1),

@@ -35,12 +35,22 @@ export const ENGLISH: Phrases = {
   person: list("person, human, operator, representative, agent, speak to someone, talk to someone"),
 };
 
-export function withPhrases(more: Partial<Phrases> = {}): Phrases {
-  const kinds = Object.keys(ENGLISH) as (keyof Phrases)[];
-  const all = { ...ENGLISH };
-  for (const kind of kinds) all[kind] = [...ENGLISH[kind], ...(more[kind] ?? [])];
-  return all;
-}
+export const SPANISH: Phrases = {
+  // "Bueno" answers a phone and "ya" shows that one is listening. "Así está bien" declines, as "that's okay" does.
+  // A transcript often leaves the accent off "sí".
+  yes: list(
+    "sí, si, claro, claro que sí, claro que si, por supuesto, de acuerdo, estoy de acuerdo, vale, okay, ok, " +
+      "correcto, es correcto, eso es, así es, exacto, adelante, acepto, lo acepto, confirmo, lo confirmo, confirmado",
+  ),
+  polite: list(
+    "por favor, gracias, muchas gracias, pues, eh, este, bueno, bien, muy bien, está bien, perfecto",
+  ),
+  listening: list("ajá, aja, ujú, mm, mmm, hmm, mhm, ah, ya, ya veo, entiendo, entendido, hola, aló"),
+  repeat: list("repita, repítalo, repite, repetir, otra vez, de nuevo, mande, cómo dijo"),
+  startOver: list("empezar de nuevo, volver a empezar, desde el principio"),
+  cancel: list("cancelar, olvídelo, olvídalo, déjelo, déjalo, no importa"),
+  person: list("persona, operador, operadora, representante, agente, hablar con alguien"),
+};
 
 const LONGEST_PLAIN_ANSWER = 200;
 /** Two hesitations in a row are a word of their own. */

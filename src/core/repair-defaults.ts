@@ -3,7 +3,7 @@ import { type Advance, advance, type Cause, transferOf } from "./advance.ts";
 import type { Flow } from "./flow.ts";
 import { type Refusal, refusal } from "./judge.ts";
 import { MAX_RESTARTS, PERSON, type RepairName } from "./repair.ts";
-import type { Snapshot } from "./snapshot.ts";
+import { languageOf, type Snapshot } from "./snapshot.ts";
 import { viewOf } from "./view.ts";
 
 /** What a repair does in a state whose machine does not name it. */
@@ -13,7 +13,7 @@ export function repairByDefault(
   name: RepairName,
   cause: Cause,
 ): Advance | Refusal {
-  const { lines } = flow;
+  const { lines } = languageOf(flow, snapshot);
   const notNow = refusal("guard_refused", lines.notNow);
   const aside = (changed: Snapshot, text: string): Advance => ({
     snapshot: changed,

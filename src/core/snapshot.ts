@@ -5,6 +5,7 @@ import type { Consent } from "./consent.ts";
 import type { Flow } from "./flow.ts";
 import type { Ending, Opening } from "./input.ts";
 import type { Json, JsonObject } from "./json.ts";
+import type { Language, Locale } from "./language.ts";
 import type { SagaProgress } from "./saga.ts";
 import { dottedName, isLeaf } from "./state-nodes.ts";
 
@@ -59,6 +60,8 @@ export interface Snapshot {
   effects: Record<string, OpenEffect>;
   timers: Record<string, OpenTimer>;
   opening?: Opening;
+  /** Set once the call has changed its language. */
+  locale?: Locale;
   /** The latest proof that a required text has played. It counts for that turn alone. */
   heard?: { turn: number; startedAt: number; endedAt: number };
   consents?: Consent[];
@@ -78,6 +81,10 @@ export interface Snapshot {
   recorded?: Record<string, Ending>;
   /** What was put aside when the run was parked. `ended` is the cause of a hang-up that the machine has not seen. */
   parked?: Pick<Snapshot, "status" | "effects" | "timers"> & { ended?: string };
+}
+
+export function languageOf(flow: Flow, { locale }: Pick<Snapshot, "locale">): Language {
+  return (locale && flow.languages.get(locale)) ?? flow.language;
 }
 
 export function epochOf({ epoch = 0 }: Snapshot): number {

@@ -29,3 +29,31 @@ export const STOCK_LINES = {
 };
 
 export type Lines = Readonly<typeof STOCK_LINES>;
+
+export const SPANISH_LINES: Lines = {
+  holding: "Un momento, por favor.",
+  stillHolding: "Sigo trabajando en ello.",
+  stillThere: "¿Sigue ahí?",
+  nobodyThere: "No le oigo, así que voy a terminar la llamada. Adiós.",
+  tooLong: "Esta llamada ha llegado a su límite de tiempo. Adiós.",
+  sayAgain: "Perdón, ¿puede repetirlo?",
+  howCanIHelp: "¿En qué puedo ayudarle?",
+  missed: "Perdón, no le he oído.",
+  reconnected: "Perdón, la línea se cortó un momento.",
+  wrongKey: "Esa tecla no hace nada aquí.",
+  useKeypad: "No puedo oírle en este paso. Use el teclado, por favor.",
+  stuck: "Perdón, tengo problemas con eso.",
+  needsAnswer: "Responda sí o no, por favor.",
+  tooSoon: "Responda cuando yo termine, por favor.",
+  unproven: "Perdón, no puedo asegurar que lo haya oído, así que no puedo continuar.",
+  startingOver: "De acuerdo, empecemos de nuevo.",
+  cancelled: "De acuerdo, lo dejamos aquí. Adiós.",
+  notNow: "Eso no es posible en este momento.",
+  connecting: "Le paso la llamada.",
+  noPerson: "Perdón, no puedo pasarle con una persona en esta línea.",
+  nobodyFree: "Perdón, no he podido comunicarme con nadie.",
+  unavailable: "Perdón, nuestro sistema no responde y no se ha cambiado nada. Inténtelo de nuevo, por favor.",
+  stopping: "Perdón, tengo que terminar esta llamada. Vuelva a llamar, por favor.",
+  broken: "Perdón, hemos tenido un fallo y tengo que terminar esta llamada.",
+  parked: "Perdón, no puedo saber si se ha realizado. Consúltenos antes de intentarlo de nuevo. Adiós.",
+};

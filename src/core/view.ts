@@ -5,9 +5,9 @@ import type { Lookup, MastraTool, StateMeta } from "./definition.ts";
 import { FlowError } from "./errors.ts";
 import type { Flow } from "./flow.ts";
 import type { JsonObject } from "./json.ts";
-import { ENGLISH } from "./phrases.ts";
+import { BUILT_IN, type Language } from "./language.ts";
 import { REPAIRS } from "./repair.ts";
-import { activeNodes, type RunStatus, type Snapshot, stateName } from "./snapshot.ts";
+import { activeNodes, languageOf, type RunStatus, type Snapshot, stateName } from "./snapshot.ts";
 import { candidates, isLeaf, metaOf, speakerOf } from "./state-nodes.ts";
 import { fill, valuesIn } from "./template.ts";
 import { paramsSchema } from "./values/params.ts";
@@ -38,6 +38,9 @@ export interface LookupView {
 export interface View {
   title: string;
   persona: string;
+  language: Language;
+  /** How long a pause ends the caller's turn, where that is not the usual. */
+  pauseMs: number | undefined;
   state: string;
   status: RunStatus;
   turn: number;
@@ -78,11 +81,14 @@ function buildView(flow: Flow, snapshot: Snapshot): View {
   const leaves = nodes.filter(isLeaf);
   const metas = nodes.map(metaOf);
   const { parting } = snapshot;
+  const language = languageOf(flow, snapshot);
   const open = snapshot.status === "active" && snapshot.caller === "present" && !parting;
   const takes = (event: string): boolean => open && leaves.some((leaf) => candidates(leaf, event).length > 0);
   const join = (texts: (string | undefined)[], between: string): string =>
-    [...new Set(texts)].flatMap((text) => (text ? [fill(text, snapshot.context)] : [])).join(between);
-  const actions = actionViews(flow, takes);
+    [...new Set(texts)]
+      .flatMap((text) => (text ? [fill(language.translate(text), snapshot.context)] : []))
+      .join(between);
+  const actions = actionViews(flow, language, takes);
   const speakers = parting?.aside ? [] : speakersOf(leaves, actions);
   // No reply follows exact words, so another region's prompt is spoken with them.
   const exact = speakers.some((meta) => meta?.say) ? speakers.map((meta) => meta?.say ?? meta?.prompt) : [];
@@ -105,6 +111,8 @@ function buildView(flow: Flow, snapshot: Snapshot): View {
   return {
     title: flow.title,
     persona: flow.persona,
+    language,
+    pauseMs: metas.findLast((meta) => meta.pauseMs)?.pauseMs,
     state: stateName(flow, snapshot),
     status: snapshot.status,
     turn: snapshot.turn,
@@ -122,7 +130,7 @@ function buildView(flow: Flow, snapshot: Snapshot): View {
       ) || undefined,
     context: Object.fromEntries(revealed.map((field) => [field, snapshot.context[field] ?? null])),
     actions,
-    repairs: open ? repairViews(flow, actions, secret === "keyed") : [],
+    repairs: open ? repairViews(language, actions, secret === "keyed") : [],
     lookups: [...flow.tools].filter(([name]) => tools.includes(name)).map(lookupView),
     working: Object.values(snapshot.effects).some(({ detached }) => !detached) && !leaves.some(asks),
     awaitsOperator: snapshot.approval !== undefined,
@@ -144,14 +152,14 @@ function speakersOf(leaves: AnyStateNode[], actions: ActionView[]): (StateMeta |
     .filter((meta) => meta?.mustHear);
 }
 
-function actionViews(flow: Flow, takes: (event: string) => boolean): ActionView[] {
+function actionViews(flow: Flow, language: Language, takes: (event: string) => boolean): ActionView[] {
   const offered = [...flow.actions].filter(([name]) => takes(name));
   const entersValue = offered.some(([, { params }]) => Object.keys(params ?? {}).length > 0);
   // Where no value is being keyed in, every action gets a key, so that a menu always works by keypad.
   const freeKeys = entersValue
     ? []
     : [..."123456789"].filter((key) => offered.every(([, it]) => it.key !== key));
-  const ownYes = flow.phrases.yes.slice(ENGLISH.yes.length);
+  const ownYes = language.phrases.yes.slice(BUILT_IN[language.locale].phrases.yes.length);
   return offered.map(([name, { description, params = {}, phrases, key, consent }]) => ({
     name,
     description: description ?? spokenName(name),
@@ -163,12 +171,12 @@ function actionViews(flow: Flow, takes: (event: string) => boolean): ActionView[
   }));
 }
 
-function repairViews(flow: Flow, actions: ActionView[], keypadOnly: boolean): ActionView[] {
+function repairViews(language: Language, actions: ActionView[], keypadOnly: boolean): ActionView[] {
   return Object.entries(REPAIRS).map(([name, repair]) => ({
     name,
     description: repair.description,
     params: {},
-    phrases: flow.phrases[repair.phrases],
+    phrases: language.phrases[repair.phrases],
     key: "key" in repair && actions.every(({ key }) => key !== repair.key) ? repair.key : undefined,
     keypadOnly,
     consent: false,

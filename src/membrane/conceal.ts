@@ -34,9 +34,9 @@ export function concealParams(run: Run, action: string, given: Json, source: Sou
 }
 
 /** A plain yes is kept as it is. In any other answer a number becomes a word, so that it is still no plain yes. */
-export function concealEvidence(flow: Flow, evidence: Evidence): Evidence {
+export function concealEvidence({ flow, language }: Run, evidence: Evidence): Evidence {
   if (evidence.via === "keypad" || evidence.transcript === null) return evidence;
-  if (isPlainYes(evidence.transcript, flow.phrases)) return evidence;
+  if (isPlainYes(evidence.transcript, language.phrases)) return evidence;
   const transcript = concealNumbers(flow, evidence.transcript).replace(/#+/g, "(number)");
   return { ...evidence, transcript: transcript.slice(0, MAX_TRANSCRIPT_LENGTH) };
 }

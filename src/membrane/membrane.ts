@@ -102,7 +102,7 @@ export async function takeAction(
     const { turn, correlationId } = origin;
     const wanted = run.view.actions.some(({ name, consent }) => name === action && consent);
     const found = wanted ? await origin.evidence?.() : undefined;
-    const evidence = found && concealEvidence(run.flow, found);
+    const evidence = found && concealEvidence(run, found);
     const { verdict } = await run.send({ kind: "action", ...request, turn, correlationId, params, evidence });
     if (verdict.accepted) await run.settle(QUICK_EFFECT_MS);
     return { ...exchange, output: resultOf(run, verdict) };

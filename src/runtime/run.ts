@@ -3,7 +3,8 @@ import { messageOf } from "../core/errors.ts";
 import type { Flow } from "../core/flow.ts";
 import type { Envelope, Fact, Request, Verdict } from "../core/input.ts";
 import type { Json } from "../core/json.ts";
-import { attemptOf, epochOf, type Snapshot } from "../core/snapshot.ts";
+import type { Language } from "../core/language.ts";
+import { attemptOf, epochOf, languageOf, type Snapshot } from "../core/snapshot.ts";
 import { type View, viewOf } from "../core/view.ts";
 import { type Cancel, pause } from "../host/clock.ts";
 import { Queue } from "../host/queue.ts";
@@ -77,6 +78,10 @@ export class Run {
 
   get view(): View {
     return viewOf(this.flow, this.snapshot);
+  }
+
+  get language(): Language {
+    return languageOf(this.flow, this.snapshot);
   }
 
   /** As far as this process knows. Only a step that is stored can be sure. */

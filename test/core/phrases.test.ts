@@ -1,6 +1,7 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { ENGLISH, isListening, isPlainYes, withPhrases } from "../../src/core/phrases.ts";
+import { languageFor } from "../../src/core/language.ts";
+import { ENGLISH, isListening, isPlainYes } from "../../src/core/phrases.ts";
 
 test.each([
   "Yes.",
@@ -61,7 +62,10 @@ test("any other word, anywhere, spoils a yes", () => {
 });
 
 test("a flow adds its own language, in any script and either Unicode form", () => {
-  const phrases = withPhrases({ yes: ["sí", "de acuerdo", "हाँ", "はい"], polite: ["por favor"] });
+  const phrases = languageFor("en", {
+    timeZone: "UTC",
+    phrases: { yes: ["sí", "de acuerdo", "हाँ", "はい"], polite: ["por favor"] },
+  }).phrases;
   const judged = (...texts) => texts.map((text) => isPlainYes(text, phrases));
   expect(judged("¡Sí, por favor!", "Si\u0301.", "De acuerdo", "हाँ।", "はい。", "yes")).not.toContain(false);
   expect(judged("Sí, pero no", "si", "¿Sí", "por favor", "हा", "はい？", "はいえ")).not.toContain(true);

@@ -15,6 +15,8 @@ export function secret(inner: Value<string>, options: { spoken?: boolean } = {})
   if (inner?.kind !== "digits") throw new FlowError("secret() takes digits, such as secret(digits(4)).");
   return {
     ...inner,
+    readBack: undefined,
+    spell: undefined,
     secret: { spoken: options.spoken ?? false, inner },
     parse(raw) {
       if (isRecord(raw) && typeof raw.secret === "string") return { ok: true, value: { secret: raw.secret } };
