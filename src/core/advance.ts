@@ -6,11 +6,13 @@ import { FlowError } from "./errors.ts";
 import { ENTERED, type Flow, LEFT } from "./flow.ts";
 import type { Envelope, Evidence } from "./input.ts";
 import { type JsonObject, toExactJson } from "./json.ts";
+import type { Locale } from "./language.ts";
+import { SET_LANGUAGE } from "./language-change.ts";
 import { unsupportedAction } from "./machine-problems.ts";
 import { openEffect } from "./saga.ts";
-import type { OpenEffect, OpenTimer, Snapshot } from "./snapshot.ts";
+import { languageOf, type OpenEffect, type OpenTimer, type Snapshot } from "./snapshot.ts";
 import { metaOf } from "./state-nodes.ts";
-import { fill } from "./template.ts";
+import { render, type Text } from "./template.ts";
 
 /** What the world should do once a step is stored, and what became of consent in it. */
 export type Command =
@@ -71,7 +73,7 @@ export function advance(
   { at, correlationId }: Cause,
 ): Advance {
   if (state.status === "error") throw state.error;
-  let { effects, timers, opened, parting, consents = [] } = before;
+  let { effects, timers, opened, parting, locale, consents = [] } = before;
   const entered: AnyStateNode[] = [];
   const commands: Command[] = [];
   const invoked = new Set<string>();
@@ -96,8 +98,13 @@ export function advance(
         effects = without(effects, (open) => !open.detached && invoke.some(({ id }) => id === open.invokeId));
         break;
       }
-      case SAY:
-        commands.push({ kind: "say", text: fill(String(params.text), action.info.context) });
+      case SAY: {
+        const text = render(params.text as Text, action.info, languageOf(flow, { locale }), flow.fieldTypes);
+        if (text || typeof params.text === "string") commands.push({ kind: "say", text });
+        break;
+      }
+      case SET_LANGUAGE:
+        locale = params.locale as Locale;
         break;
       case TRANSFER:
       case HANG_UP:
@@ -112,7 +119,7 @@ export function advance(
           throw new FlowError(unsupportedAction(action.type));
         }
         const input = toExactJson(params.input, `The input of ${name}`);
-        const { left, digests } = spend(flow, consents, name);
+        const { left, digests } = spend(flow, consents, name, input);
         consents = left;
         const open = {
           name,
@@ -161,6 +168,7 @@ export function advance(
     timers,
     parting,
     consents,
+    locale,
   };
   return { snapshot, entered, commands };
 }

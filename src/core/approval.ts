@@ -78,7 +78,7 @@ export function approvalOf(
   const leaves = nodes.filter(isLeaf);
   const content = {
     state: dottedName(innermost),
-    title: fill(meta.title, snapshot.context),
+    title: fill(meta.title, snapshot.context, flow.language, flow.fieldTypes),
     details: Object.fromEntries((meta.show ?? []).map((field) => [field, snapshot.context[field] ?? null])),
     decisions: DECISIONS.filter((decision) =>
       leaves.some((leaf) => candidates(leaf, `operator.${decision}`).length > 0),

@@ -2,9 +2,10 @@ import { type AnyEventObject, type AnyStateNode, transition } from "xstate";
 import { type Advance, advance, type Cause, type Command, commandsBetween, voided } from "./advance.ts";
 import { approvalOf } from "./approval.ts";
 import type { Flow } from "./flow.ts";
+import { PASSING } from "./guide.ts";
 import type { Verdict } from "./input.ts";
 import type { Refusal } from "./judge.ts";
-import { activeNodes, restore, type Snapshot, stateName } from "./snapshot.ts";
+import { activeNodes, languageOf, restore, type Snapshot, stateName } from "./snapshot.ts";
 import { dottedName, isLeaf, metaOf } from "./state-nodes.ts";
 import { viewOf } from "./view.ts";
 
@@ -80,6 +81,7 @@ export function conclude(
   const active = activeNodes(flow, snapshot);
   const asks =
     newTurn ||
+    view.language !== languageOf(flow, before) ||
     (snapshot.status === "done" && (before.status !== "done" || moved.entered.length > 0)) ||
     moved.entered.some((node) => active.includes(node) && addressesCaller(flow, node)) ||
     view.readBack?.digest !== viewOf(flow, before).readBack?.digest;
@@ -101,7 +103,7 @@ export function conclude(
     snapshot,
     verdict: { accepted: true },
     commands: [...commandsBetween(before, snapshot), ...commands],
-    entered: moved.entered.filter(isLeaf).map(dottedName),
+    entered: moved.entered.filter((node) => isLeaf(node) && !node.tags.includes(PASSING)).map(dottedName),
   };
 }
 

@@ -1,7 +1,7 @@
-import { createHash } from "node:crypto";
+import { digestOf, sameJson } from "./digest.ts";
 import type { Flow } from "./flow.ts";
 import type { Evidence } from "./input.ts";
-import type { JsonObject } from "./json.ts";
+import type { Json, JsonObject } from "./json.ts";
 import { isPlainYes, type Phrases } from "./phrases.ts";
 import { valueAt } from "./template.ts";
 import { wordsOf } from "./words.ts";
@@ -20,6 +20,8 @@ export interface Consent {
   values: JsonObject;
   /** Those that it may still start. */
   effects: string[];
+  /** For a plan: the digest of the input that each of those must have. */
+  inputs?: string[];
 }
 
 /** An effect was about to start without the consent that the flow asks for. */
@@ -27,15 +29,26 @@ export class ConsentError extends Error {
   override name = "ConsentError";
 }
 
-export function readBackOf(text: string, values: JsonObject): ReadBack {
+export function requiredText(text: string, values: JsonObject): ReadBack {
   const sorted = Object.entries(values).sort(([a], [b]) => (a < b ? -1 : 1));
-  const digest = createHash("sha256").update(JSON.stringify([text, sorted]));
-  return { text, values, digest: digest.digest("hex") };
+  return { text, values, digest: digestOf([text, sorted]) };
 }
 
 export function effectsListedBy(flow: Flow, action: string): readonly string[] {
   const consent = flow.actions.get(action)?.consent;
   return typeof consent === "object" ? consent.effects : [];
+}
+
+/** What a consent that is given now would allow. */
+export function coveredBy(
+  flow: Flow,
+  action: string,
+  context: JsonObject,
+): Pick<Consent, "effects" | "inputs"> {
+  const plan = flow.actions.get(action)?.plan?.(structuredClone(context));
+  return plan
+    ? { effects: plan.map(({ effect }) => effect), inputs: plan.map(({ input }) => digestOf(input)) }
+    : { effects: [...effectsListedBy(flow, action)] };
 }
 
 /** A speakerphone can send the end of the question back, and "...do you accept" ends in a yes. */
@@ -63,7 +76,7 @@ export function objectionTo(
 }
 
 export function stillHolds({ values }: Consent, context: unknown): boolean {
-  return Object.entries(values).every(([path, value]) => valueAt(context, path) === value);
+  return Object.entries(values).every(([path, value]) => sameJson(valueAt(context, path), value));
 }
 
 /** Takes one use of `effect` from the consent of every action that lists it, and gives their digests. */
@@ -71,17 +84,24 @@ export function spend(
   flow: Flow,
   consents: readonly Consent[],
   effect: string,
+  input: Json,
 ): { left: Consent[]; digests: string[] } {
   let left = [...consents];
   const digests: string[] = [];
   for (const action of flow.actions.keys()) {
     if (!effectsListedBy(flow, action).includes(effect)) continue;
-    const held = left.find((it) => it.action === action && it.effects.includes(effect));
+    const placeIn = ({ effects, inputs }: Consent): number =>
+      effects.findIndex((name, at) => name === effect && (!inputs || inputs[at] === digestOf(input)));
+    const held = left.find((it) => it.action === action && placeIn(it) >= 0);
     if (!held) {
       throw new ConsentError(`${effect} needs the consent of ${action}, which is missing, void or spent.`);
     }
-    const effects = held.effects.toSpliced(held.effects.indexOf(effect), 1);
-    left = left.flatMap((it) => (it !== held ? [it] : effects.length > 0 ? [{ ...held, effects }] : []));
+    const rest = {
+      ...held,
+      effects: held.effects.toSpliced(placeIn(held), 1),
+      ...(held.inputs && { inputs: held.inputs.toSpliced(placeIn(held), 1) }),
+    };
+    left = left.flatMap((it) => (it !== held ? [it] : rest.effects.length > 0 ? [rest] : []));
     digests.push(held.digest);
   }
   return { left, digests };

@@ -1,75 +1,39 @@
-import {
-  type AnyStateMachine,
-  createMachine,
-  fromPromise,
-  type MachineContext,
-  type UnknownMachineConfig,
-} from "xstate";
+import type { MachineContext } from "xstate";
+import { buildMachine } from "./build-machine.ts";
 import { type Target, USUAL_RING_MS } from "./call-control.ts";
 import type { ActionDefinition, CallEvent, Lookup, MastraTool } from "./definition.ts";
 import { definitionProblems } from "./definition-problems.ts";
 import type { Effect } from "./effect.ts";
 import { FlowError, messageOf } from "./errors.ts";
-import { ENTERED, type Flow, LEFT, type Limits, USUAL_LIMITS } from "./flow.ts";
-import { NO_OPENING, type Opening } from "./input.ts";
-import { type Language, type Locale, languageFor, type Translations } from "./language.ts";
-import { machineProblems } from "./machine-problems.ts";
-import type { FlowConfig, Spelt } from "./machine-types.ts";
+import { type Flow, USUAL_LIMITS } from "./flow.ts";
+import type { Definition } from "./flow-definition.ts";
+import { translationProblems } from "./flow-texts.ts";
+import { additionsOf, type Pieces } from "./forms/compile.ts";
+import type { Form, Request } from "./forms/form.ts";
+import { shapeProblems, textsOf } from "./forms/form-problems.ts";
+import { useProblems } from "./forms/use-problems.ts";
+import { NO_OPENING } from "./input.ts";
+import { type Language, type Locale, languageFor } from "./language.ts";
+import { contextFields, machineProblems } from "./machine-problems.ts";
+import type { AllActions, FlowConfig, OrNone, Spelt, WithForms } from "./machine-types.ts";
 import { readPhoneNumber } from "./phone-number.ts";
-import type { Phrases } from "./phrases.ts";
+import { PERSON } from "./repair.ts";
 import type { Saga } from "./saga.ts";
-import { allNodes } from "./state-nodes.ts";
 import { begin } from "./step.ts";
-import type { Lines } from "./stock-lines.ts";
-import type { Upgrade } from "./upgrade.ts";
-import type { Params, ParamValues } from "./values/value.ts";
+import type { Params } from "./values/value.ts";
 import { spokenName } from "./words.ts";
 
-interface Definition<TContext, TActions, TEffects, TTools, TTargets, TInputs, TMachine> {
-  /** Lower-case letters, digits and dashes. Stored with each run. */
-  name: string;
-  /** A run stays with the version that it began on. Defaults to 1. */
-  version?: number;
-  /** By version: how a run of that version becomes one of the next. */
-  upgrades?: Record<number, Upgrade>;
-  /** Whom the caller has been verified as, and nothing until then. It finds their runs, to resume or erase. */
-  identity?: (context: NoInfer<TContext>) => string | null | undefined;
-  /** Who answers, such as "Maple Bank". */
-  title?: string;
-  /** Instructions that hold in every state. */
-  persona?: string;
-  /** Details that the browser page shows to someone trying the flow. */
-  demo?: Record<string, string>;
-  /** SQL scripts for the flow's own tables. Each runs once, in order: add to the list, and never edit it. */
-  migrations?: readonly string[];
-  /** What must be given to place a call with this flow. */
-  inputs?: TInputs;
-  /** The machine's starting context, which must be JSON, or a pure function that makes it from the call. */
-  context?: TContext | ((opening: Opening<Partial<ParamValues<TInputs>>>) => TContext);
-  /** Where `transferTo` can send a call. A caller who asks for a person is sent to the one named `person`. */
-  targets?: TTargets;
-  /** The IANA zone in which "tomorrow" is resolved, such as "America/Chicago". Defaults to UTC. */
-  timeZone?: string;
-  /** The language that the flow is written in, and that a call starts in. Defaults to "en". */
-  locale?: Locale;
-  /** The other languages that a call can change to. */
-  translations?: Partial<Record<Locale, Translations>>;
-  /** More ways to say yes, to show that one is listening, and to ask for a repair. */
-  phrases?: Partial<Phrases>;
-  /** In place of what a call says for itself. */
-  lines?: Partial<Lines>;
-  limits?: Partial<Limits>;
-  actions: TActions;
-  effects?: TEffects;
-  tools?: TTools;
-  /** An XState config, which is then typed from the rest of the flow, or a machine that is already built. */
-  machine: TMachine | AnyStateMachine;
-}
-
-type AnyDefinition = Definition<object, object, object, object, object, object, object>;
-
-// An endless chain of `always` transitions would otherwise hang the whole server.
-const MAX_MICROSTEPS = 1_000;
+type AnyDefinition = Definition<
+  never,
+  Record<string, ActionDefinition>,
+  Record<string, Effect | Saga>,
+  Record<string, Lookup | MastraTool>,
+  Record<string, string | Target>,
+  Params,
+  object,
+  Record<string, Form>,
+  Record<string, Request>
+>;
 
 /**
  * Defines a flow, and throws a `FlowError` that lists whatever is wrong with it.
@@ -89,32 +53,88 @@ const MAX_MICROSTEPS = 1_000;
  */
 export function defineFlow<
   TContext extends MachineContext,
-  TActions extends Record<string, ActionDefinition<keyof TEffects & string>>,
-  const TMachine extends FlowConfig<TContext, TActions, TEffects, TTools, TTargets> &
-    Spelt<TMachine, keyof TActions | CallEvent["type"]>,
+  const TMachine extends FlowConfig<
+    WithForms<TContext, OrNone<TForms>>,
+    AllActions<TActions, TForms, TRequests>,
+    TEffects,
+    TTools,
+    TTargets,
+    keyof TForms & string,
+    keyof TRequests & string
+  > &
+    Spelt<TMachine, keyof AllActions<TActions, TForms, TRequests> | CallEvent["type"]>,
+  TActions extends Record<string, ActionDefinition<keyof TEffects & string>> = Record<never, never>,
   TEffects extends Record<string, Effect | Saga> = Record<never, never>,
   TTools extends Record<string, Lookup<TContext> | MastraTool> = Record<never, never>,
   TTargets extends Record<string, string | Target> = Record<never, never>,
   TInputs extends Params = Record<never, never>,
->(definition: Definition<TContext, TActions, TEffects, TTools, TTargets, TInputs, TMachine>): Flow {
+  TForms extends Record<string, Pick<Form<object, TContext>, "definition" | "needs">> = Record<never, never>,
+  TRequests extends Record<string, Request<TContext>> = Record<never, never>,
+>(
+  definition: Definition<
+    TContext,
+    TActions,
+    TEffects,
+    TTools,
+    TTargets,
+    TInputs,
+    TMachine,
+    TForms,
+    TRequests
+  >,
+): Flow {
+  return checked(definition as unknown as AnyDefinition);
+}
+
+function checked(definition: AnyDefinition): Flow {
   const refuse = (problems: string[]): void => {
     if (problems.length === 0) return;
     const name = typeof definition?.name === "string" ? ` "${definition.name}"` : "";
     throw new FlowError([`The flow${name} cannot be used:`, ...problems].join("\n  - "));
   };
-  const attempt = (work: () => unknown): string[] => {
+  const attempt = <T>(work: () => T): T => {
     try {
-      const found = work();
-      return Array.isArray(found) ? found : [];
+      return work();
     } catch (error) {
-      return [messageOf(error).replaceAll("\n", " ")];
+      return refuse([messageOf(error).replaceAll("\n", " ")]) as never;
     }
   };
 
   refuse(definitionProblems(definition));
-  let machine!: AnyStateMachine;
-  refuse(attempt(() => (machine = buildMachine(definition))));
-  const flow: Flow = {
+  const { forms = {}, requests = {}, translations = {} } = definition;
+  refuse([
+    ...Object.entries(forms).flatMap(([name, it]) => shapeProblems("forms", name, it)),
+    ...Object.entries(requests).flatMap(([name, it]) => shapeProblems("requests", name, it)),
+  ]);
+  const pieces: Pieces = {
+    forms: new Map(Object.entries(forms).map(([name, it]) => [name, it.definition])),
+    requests: new Map(Object.entries(requests).map(([name, it]) => [name, it.request])),
+    identity: definition.identity as Flow["identity"],
+    hasPerson: definition.targets?.[PERSON] !== undefined,
+  };
+  const flow = attempt(() => assembled(definition, pieces));
+  refuse(attempt(() => machineProblems(flow)));
+  refuse([
+    ...useProblems(pieces, flow.machine.root, contextFields(flow)),
+    ...translationProblems(flow, translations),
+  ]);
+  attempt(() => begin(flow, { at: 0, correlationId: "", opening: NO_OPENING }));
+  return flow;
+}
+
+function assembled(definition: AnyDefinition, pieces: Pieces): Flow {
+  const added = additionsOf(pieces);
+  const {
+    actions = {},
+    effects = {},
+    tools = {},
+    asides = {},
+    targets = {},
+    upgrades = {},
+    limits = {},
+  } = definition;
+  const allEffects = byName("effects", [...Object.entries(effects), ...added.effects]);
+  return {
     kind: "ringfence.flow",
     name: definition.name,
     title: definition.title ?? spokenName(definition.name),
@@ -122,36 +142,38 @@ export function defineFlow<
     persona: definition.persona ?? "",
     demo: definition.demo ?? {},
     migrations: definition.migrations ?? [],
-    actions: new Map(Object.entries(definition.actions)),
-    effects: new Map(Object.entries(definition.effects ?? {})),
-    tools: new Map(Object.entries(definition.tools ?? {})),
-    targets: new Map(Object.entries(definition.targets ?? {}).map(([name, it]) => [name, wholeTarget(it)])),
+    actions: byName("actions", [...Object.entries(actions), ...added.actions]),
+    effects: allEffects,
+    tools: byName("look-ups", [...Object.entries(tools), ...Object.entries(asides)]),
+    asides: new Set(Object.keys(asides)),
+    fieldTypes: added.fieldTypes,
+    formTexts: [...pieces.forms.values(), ...pieces.requests.values()].flatMap(textsOf),
+    targets: new Map(Object.entries(targets).map(([name, it]) => [name, wholeTarget(it)])),
     inputs: definition.inputs ?? {},
     ...languagesOf(definition),
-    limits: { ...USUAL_LIMITS, ...given(definition.limits) },
-    upgrades: new Map(Object.entries(definition.upgrades ?? {}).map(([from, it]) => [Number(from), it])),
-    identity: definition.identity as Flow["identity"],
-    machine,
+    limits: {
+      ...USUAL_LIMITS,
+      ...Object.fromEntries(Object.entries(limits).filter(([, it]) => it !== undefined)),
+    },
+    upgrades: new Map(Object.entries(upgrades).map(([from, it]) => [Number(from), it])),
+    identity: pieces.identity,
+    machine: buildMachine(definition, allEffects.keys(), pieces, added.context),
   };
-  refuse(attempt(() => machineProblems(flow)));
-  refuse(attempt(() => begin(flow, { at: 0, correlationId: "", opening: NO_OPENING })));
-  return flow;
 }
 
-function given<T extends object>(fields: Partial<T> = {}): Partial<T> {
-  return Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined)) as Partial<T>;
+function byName<T>(kind: string, entries: [string, T][]): Map<string, T> {
+  const twice = entries.find(([name], at) => entries.findIndex(([other]) => other === name) !== at);
+  if (twice)
+    throw new FlowError(
+      `Two ${kind} are named ${twice[0]}, counting those that forms, requests and asides add. Rename one.`,
+    );
+  return new Map(entries);
 }
 
-function languagesOf({
-  locale = "en",
-  timeZone = "UTC",
-  translations = {},
-  lines,
-  phrases,
-}: Pick<AnyDefinition, "locale" | "timeZone" | "translations" | "lines" | "phrases">): Pick<
-  Flow,
-  "language" | "languages"
-> {
+function languagesOf(definition: AnyDefinition): Pick<Flow, "language" | "languages"> {
+  const { locale = "en", timeZone = "UTC", translations = {}, lines, phrases } = definition;
+  if (locale in translations)
+    throw new FlowError(`translations.${locale}: the flow is written in that language already.`);
   const own = { timeZone, lines, phrases };
   const language = languageFor(locale, own);
   const others = (Object.keys(translations) as Locale[]).map((other): [Locale, Language] => [
@@ -164,37 +186,4 @@ function languagesOf({
 function wholeTarget(target: string | Target): Required<Target> {
   const { to, ringMs = USUAL_RING_MS }: Target = typeof target === "string" ? { to: target } : target;
   return { to: readPhoneNumber(to) ?? to, ringMs };
-}
-
-/** The opening travels as XState's `input`. A machine's own context function has never been given one. */
-function contextOf(flows: unknown, machines: unknown): UnknownMachineConfig["context"] {
-  if (typeof flows === "function") return ({ input }: { input: unknown }) => flows(input);
-  if (flows || typeof machines !== "function") return (flows ?? machines ?? {}) as MachineContext;
-  return (args: object) => machines({ ...args, input: undefined });
-}
-
-function buildMachine(definition: {
-  name: string;
-  context?: unknown;
-  effects?: object;
-  machine: object;
-}): AnyStateMachine {
-  const built = "implementations" in definition.machine ? (definition.machine as AnyStateMachine) : undefined;
-  const config = (built?.config ?? definition.machine) as UnknownMachineConfig;
-  // XState only needs each effect's name to resolve: a pure transition never starts an actor.
-  const actors = Object.keys(definition.effects ?? {}).map((name) => [name, fromPromise(async () => {})]);
-  const machine: AnyStateMachine = createMachine(
-    {
-      id: definition.name,
-      ...config,
-      context: contextOf(definition.context, config.context),
-      options: { maxIterations: MAX_MICROSTEPS, ...config.options },
-    },
-    { ...built?.implementations, actors: Object.fromEntries(actors) },
-  );
-  for (const node of allNodes(machine.root)) {
-    node.entry = [{ type: ENTERED, params: node.id }, ...node.entry];
-    node.exit = [...node.exit, { type: LEFT, params: node.id }];
-  }
-  return machine;
 }

@@ -15,15 +15,17 @@ const named = <T extends z.ZodType>(pattern: RegExp, rule: string, item: T): z.Z
 const hasFunction = (name: string) => (value: unknown) =>
   isRecord(value) && typeof value[name] === "function";
 
-const params = named(
+const A_VALUE = "must be a value type, such as digits(4), money() or date()";
+
+export const params = named(
   /^(?!type$)[a-zA-Z]\w*$/,
   'a parameter is named with letters and digits, and not "type"',
   z
     .custom(hasFunction("parse"), {
       abort: true,
-      error: "must be digits(), money(), choice(), text() or secret()",
+      error: A_VALUE,
     })
-    .refine(hasFunction("fromWords"), "must be digits(), money(), choice(), text() or secret()"),
+    .refine(hasFunction("fromWords"), A_VALUE),
 );
 
 const action = z
@@ -43,10 +45,13 @@ const action = z
       .optional(),
   })
   .refine(
+    (found) => !Object.values(Object(found.params)).some((it) => Object(it).kind === "offer"),
+    "has an offer() among its params. Only a form or a request can look offers up",
+  )
+  .refine(
     (found) => !(found.consent && found.params),
     "has both consent and params. Gather the values first, so that they can be read back",
-  )
-  .refine((found) => !(found.key && found.params), "has both key and params; a key cannot supply params");
+  );
 
 const tool = z
   .looseObject({ description: z.string("a look-up needs a description"), params: params.optional() })
@@ -66,7 +71,7 @@ const target = z.preprocess(
 const someOf = (known: object, item: z.ZodType): z.ZodType =>
   z.strictObject(Object.fromEntries(Object.keys(known).map((key) => [key, item.optional()])));
 
-const aFunction = z.custom((it) => typeof it === "function", "must be a function");
+export const aFunction = z.custom((it) => typeof it === "function", "must be a function");
 
 // Ignoring it would let an effect run twice that its author meant to run once.
 const misplaced = z.never("write retry: { attempts }").optional();
@@ -107,7 +112,7 @@ const saga = z.looseObject({
 });
 
 // A union would report the faults of both kinds.
-const effectOrSaga = z.unknown().check(({ value, issues }) => {
+export const effectOrSaga = z.unknown().check(({ value, issues }) => {
   const found = (isRecord(value) && "steps" in value ? saga : effect).safeParse(value).error?.issues ?? [];
   issues.push(
     ...found.map(({ path, message }) => ({ code: "custom" as const, input: value, path, message })),
@@ -121,6 +126,18 @@ function isTimeZone(timeZone: string): boolean {
     return false;
   }
 }
+
+const tools = named(
+  /^(?!take_action$|get_current_state$)[\w-]{1,64}$/,
+  "a look-up is named with up to 64 letters, digits and dashes, and not take_action or get_current_state",
+  tool,
+);
+
+const byFormName = named(
+  /^(?!forms$|agenda$)[a-z][a-z\d]*([A-Z][a-z\d]+)*$/,
+  'it is named like book or newPatient, and not "forms" or "agenda"',
+  z.unknown(),
+);
 
 const words = z.string().trim().min(1);
 
@@ -178,13 +195,12 @@ const definition = z.strictObject({
     })
     .partial()
     .optional(),
-  actions: named(/^[A-Z][A-Z0-9_]*$/, "an action is named in capitals, such as SUBMIT_ID", action),
+  actions: named(/^[A-Z][A-Z0-9_]*$/, "an action is named in capitals, such as SUBMIT_ID", action).optional(),
+  forms: byFormName.optional(),
+  requests: byFormName.optional(),
   effects: named(/^[\w-]+$/, "an effect is named with letters, digits and dashes", effectOrSaga).optional(),
-  tools: named(
-    /^(?!take_action$|get_current_state$)[\w-]{1,64}$/,
-    "a look-up is named with up to 64 letters, digits and dashes, and not take_action or get_current_state",
-    tool,
-  ).optional(),
+  tools: tools.optional(),
+  asides: tools.optional(),
   machine: z.custom(
     (machine) => isRecord(machine) && isRecord(machine.states) && Object.keys(machine.states).length > 0,
     "must be an XState config or machine, with at least one state",

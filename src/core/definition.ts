@@ -12,7 +12,7 @@ export interface ActionDefinition<TEffect extends string = string> {
    * "yes", "no" and "goodbye" each bring their everyday variants.
    */
   phrases?: readonly string[];
-  /** The key that takes it, when it has no params. */
+  /** The key that takes it. If it has params, they are then keyed in one after another. */
   key?: "0" | "1" | "2" | "3" | "4" | "5" | "6" | "7" | "8" | "9" | "*";
   /**
    * Accepted only once the state's `mustHear` text has played, and the caller has then pressed the key or
@@ -23,7 +23,12 @@ export interface ActionDefinition<TEffect extends string = string> {
 }
 
 /** What a state means for the conversation. Every text may hold `{field}` or `{field:money}`. */
-export interface StateMeta<TField extends string = string, TTool extends string = string> {
+export interface StateMeta<
+  TField extends string = string,
+  TTool extends string = string,
+  TForm extends string = string,
+  TRequest extends string = string,
+> {
   /** What the model should do here. A parent's instructions come first. */
   instructions?: string;
   /** Spoken word for word on entry, in place of a reply from the model. */
@@ -40,6 +45,14 @@ export interface StateMeta<TField extends string = string, TTool extends string 
   tools?: readonly TTool[];
   /** How long a pause ends the caller's turn, from 200 to 5,000 ms. Raise it where they read something out. */
   pauseMs?: number;
+  /** The state asks for whatever this form lacks, and then takes its `onDone`. */
+  form?: TForm;
+  /** Fields of that form that are asked for by a state of your own beside this one, which must lead back here. */
+  askIn?: Readonly<Record<string, string>>;
+  /** The state serves the flow's `requests`, and takes its `onDone` when the caller wants nothing more. */
+  agenda?: true;
+  /** Forms and requests whose values are taken here, and kept until their own state is reached. */
+  hold?: readonly (TForm | TRequest)[];
   /** The state waits for `operator.approved` or `operator.denied`, with the caller on the line or not. */
   approval?: {
     title: string;
@@ -70,13 +83,15 @@ export interface LookupScope<TParams = Record<string, unknown>> {
   /** Postgres refuses writes through this handle. */
   db: Queryable;
   signal: AbortSignal;
+  /** Milliseconds since the Unix epoch. */
+  now: number;
 }
 
-export interface Lookup<TContext = never> {
+export interface Lookup<TContext = never, TResult = unknown> {
   description: string;
   params?: Params;
   phrases?: readonly string[];
-  run: (context: TContext, scope: LookupScope<never>) => unknown;
+  run: (context: TContext, scope: LookupScope<never>) => TResult | Promise<TResult>;
 }
 
 /**
@@ -89,13 +104,17 @@ export interface Lookup<TContext = never> {
  *     db.query("select day from bookings where caller_id = $1", [context.callerId]),
  * });
  */
-export function lookup<TContext, TParams extends Params = Record<never, never>>(definition: {
+export function lookup<
+  TContext,
+  TParams extends Params = Record<never, never>,
+  TResult = unknown,
+>(definition: {
   description: string;
   params?: TParams;
   /** What a caller says to ask for it, for the local engine. Defaults to its name without "get". */
   phrases?: readonly string[];
-  run: (context: TContext, scope: LookupScope<ParamValues<TParams>>) => unknown;
-}): Lookup<TContext> {
+  run: (context: TContext, scope: LookupScope<ParamValues<TParams>>) => TResult | Promise<TResult>;
+}): Lookup<TContext, TResult> {
   return definition;
 }
 
@@ -136,5 +155,9 @@ export type CallEvent<TContext = unknown> =
   /** The caller has just been verified, and their last call ended in `state` before its flow did. */
   | { type: "call.rang_back"; runId: string; state: string; context: TContext; live: boolean }
   | { [TName in Decision]: { type: `operator.${TName}`; operator: string; note: string } }[Decision]
+  /** A form cannot get a field from the caller, or its offers cannot be looked up. */
+  | { type: "form.stuck" }
+  /** An offer that a form holds has run out. */
+  | { type: "offer.expired" }
   /** The call is over. A flow that takes this event keeps its timers; any other loses them. */
   | { type: "call.ended"; cause: string };

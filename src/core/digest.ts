@@ -10,6 +10,11 @@ export function digestOf(value: unknown): string {
   return createHash("sha256").update(text).digest("hex");
 }
 
+/** Whether two values would be stored alike, but for the order of keys. */
+export function sameJson(a: unknown, b: unknown): boolean {
+  return a === b || digestOf(a ?? null) === digestOf(b ?? null);
+}
+
 /**
  * What a replay must reproduce at each step. Journals keep these hashes for ever, so the list of fields must
  * never change: one that a snapshot gains later stays out of it.

@@ -6,6 +6,8 @@ export interface EffectScope {
   key: string;
   /** Counts from 1. */
   attempt: number;
+  /** When this attempt began, in milliseconds since the Unix epoch. */
+  now: number;
   db: FlowDatabase;
   /**
    * For an effect that writes to this database alone. `work` runs in a transaction, and whatever it returns or
@@ -37,6 +39,8 @@ export interface Effect<TInput = never, TOutput = unknown> {
   run(input: TInput, scope: EffectScope): Promise<TOutput> | TOutput;
   timeoutMs: number;
   retry?: Partial<RetryPolicy>;
+  /** It is a look-up for offers. It cannot write, so there is never any doubt over what it has done. */
+  looksUp?: true;
 }
 
 export interface EffectOptions {

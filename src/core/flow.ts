@@ -1,10 +1,12 @@
 import type { AnyStateMachine } from "xstate";
 import type { Target } from "./call-control.ts";
-import type { ActionDefinition, Lookup, MastraTool } from "./definition.ts";
+import type { Lookup, MastraTool } from "./definition.ts";
 import type { Effect } from "./effect.ts";
+import type { FlowAction } from "./guide.ts";
 import type { JsonObject } from "./json.ts";
 import type { Language, Locale } from "./language.ts";
 import type { Saga } from "./saga.ts";
+import type { FieldTypes } from "./template.ts";
 import type { Upgrade } from "./upgrade.ts";
 import type { Params } from "./values/value.ts";
 
@@ -26,6 +28,11 @@ export const USUAL_LIMITS: Limits = {
   ringBackMs: 15 * 60_000,
 };
 
+export interface FlowText {
+  text: string;
+  mustHear?: boolean | undefined;
+}
+
 /** What `defineFlow` returns. Its fields are for Ringfence's own use. */
 export interface Flow {
   readonly kind: "ringfence.flow";
@@ -36,9 +43,14 @@ export interface Flow {
   readonly demo: Readonly<Record<string, string>>;
   readonly migrations: readonly string[];
   // Maps, because the names looked up in them come from a model and may be "constructor".
-  readonly actions: ReadonlyMap<string, ActionDefinition>;
+  readonly actions: ReadonlyMap<string, FlowAction>;
   readonly effects: ReadonlyMap<string, Effect | Saga>;
   readonly tools: ReadonlyMap<string, Lookup | MastraTool>;
+  /** Those of the tools that every state offers. */
+  readonly asides: ReadonlySet<string>;
+  readonly fieldTypes: FieldTypes;
+  /** The texts of its forms, which its states put together and so do not show. */
+  readonly formTexts: readonly FlowText[];
   readonly targets: ReadonlyMap<string, Required<Target>>;
   readonly inputs: Params;
   /** The one that it is written in, and that a call starts in. */

@@ -1,11 +1,13 @@
 import type { AnyEventObject } from "xstate";
 import { objectionTo } from "./consent.ts";
 import type { Flow } from "./flow.ts";
-import type { Envelope, RefusalReason, Request, Verdict } from "./input.ts";
-import { isRepair, type RepairName } from "./repair.ts";
+import type { Envelope, InputOf, RefusalReason, Request, Verdict } from "./input.ts";
+import type { Locale } from "./language.ts";
+import { CHANGE_LANGUAGE } from "./language-change.ts";
+import { isBuiltIn, isRepair, type RepairName } from "./repair.ts";
 import { activeNodes, languageOf, restore, type Snapshot } from "./snapshot.ts";
 import { candidates, isLeaf } from "./state-nodes.ts";
-import { fill } from "./template.ts";
+import { render } from "./template.ts";
 import { parseParams } from "./values/params.ts";
 import { type ActionView, type View, viewOf } from "./view.ts";
 import { listOf } from "./words.ts";
@@ -32,7 +34,7 @@ function judgeHearing(
 ): Refusal | undefined {
   if (!action.consent) {
     const waits =
-      view.readBack && !view.heard && !isRepair(action.name) && !view.actions.some((it) => it.consent);
+      view.readBack && !view.heard && !isBuiltIn(action.name) && !view.actions.some((it) => it.consent);
     return waits ? refusal("not_heard", "The caller must first hear the notice to its end.") : undefined;
   }
   const keyed = input.evidence?.via === "keypad";
@@ -53,12 +55,14 @@ export function judgeAction(
   flow: Flow,
   snapshot: Snapshot,
   input: ActionInput,
-): ({ accepted: true } & ({ event: AnyEventObject } | { repair: RepairName })) | Refusal {
+):
+  | ({ accepted: true } & ({ event: AnyEventObject } | { repair: RepairName } | { locale: Locale }))
+  | Refusal {
   const view = viewOf(flow, snapshot);
   const open = (action: ActionView): boolean => input.source === "keypad" || !action.keypadOnly;
   const offered = view.actions.filter(open);
   const action = [...offered, ...view.repairs.filter(open)].find(({ name }) => name === input.action);
-  if (!flow.actions.has(input.action) && !isRepair(input.action)) {
+  if (!flow.actions.has(input.action) && !isBuiltIn(input.action)) {
     return refusal("unknown_action", `There is no such action. ${allowedNow(offered)}`);
   }
   if (!action) {
@@ -67,13 +71,19 @@ export function judgeAction(
       `${input.action} is not allowed in this state. ${allowedNow(offered)}`,
     );
   }
-  if (input.turn !== snapshot.turn) {
+  // A form's values are named, so one answer cannot fill two questions, and a sentence may hold several requests.
+  if (input.turn !== snapshot.turn && !action.form && action.name !== CHANGE_LANGUAGE) {
     return refusal("stale", "The call has moved on since that answer. Ask the current question first.");
   }
   const unheard = judgeHearing(snapshot, view, action, input);
   if (unheard) return unheard;
-  const params = parseParams(action.params, input.params, { language: view.language, now: input.at });
+  const setting = { language: view.language, now: input.at };
+  const occasion = { ...setting, keyed: input.source === "keypad", heard: view.heard };
+  const params =
+    flow.actions.get(action.name)?.gathers?.read(input.params, snapshot.context, occasion) ??
+    parseParams(action.params, input.params, setting);
   if (!params.ok) return refusal("invalid_params", params.hint);
+  if (action.name === CHANGE_LANGUAGE) return { accepted: true, locale: params.value.language as Locale };
 
   const nodes = activeNodes(flow, snapshot);
   if (isRepair(action.name) && !nodes.some((node) => node.transitions.has(action.name))) {
@@ -90,15 +100,12 @@ export function guardsReason(flow: Flow, snapshot: Snapshot, event: string): str
     .flatMap((leaf) => candidates(leaf, event))
     .map((transition): unknown => transition.meta?.refusal)
     .find((text) => typeof text === "string");
-  return reason === undefined ? languageOf(flow, snapshot).lines.notNow : fill(reason, snapshot.context);
+  const language = languageOf(flow, snapshot);
+  return reason === undefined ? language.lines.notNow : render(reason, snapshot, language, flow.fieldTypes);
 }
 
-export function judgeLookup(
-  flow: Flow,
-  snapshot: Snapshot,
-  input: Extract<Request, { kind: "lookup" }>,
-): Verdict {
-  const { lookups } = viewOf(flow, snapshot);
+export function judgeLookup(flow: Flow, snapshot: Snapshot, input: InputOf<"lookup">): Verdict {
+  const { lookups, language } = viewOf(flow, snapshot);
   const lookup = lookups.find(({ name }) => name === input.tool);
   if (!flow.tools.has(input.tool)) {
     return refusal("unknown_tool", `There is no such look-up. ${allowedNow(lookups)}`);
@@ -106,6 +113,6 @@ export function judgeLookup(
   if (!lookup) {
     return refusal("not_allowed_here", `${input.tool} is not allowed in this state. ${allowedNow(lookups)}`);
   }
-  const params = lookup.params && parseParams(lookup.params, input.params);
+  const params = lookup.params && parseParams(lookup.params, input.params, { language, now: input.at });
   return params && !params.ok ? refusal("invalid_params", params.hint) : { accepted: true };
 }

@@ -18,6 +18,7 @@ export interface Language {
   phrases: Phrases;
   /** The flow's own text in this language, or as it is when it has no translation. */
   translate(text: string): string;
+  knows(text: string): boolean;
   /** Every translation of a phrase, the first one first. */
   synonyms(phrase: string): readonly string[];
   list(items: readonly string[], joiner: "and" | "or"): string;
@@ -48,7 +49,7 @@ export const BUILT_IN: Readonly<Record<Locale, BuiltIn>> = {
     names: ["English", "inglés", "ingles"],
     lines: STOCK_LINES,
     phrases: ENGLISH,
-    translations: { sí: "yes", adiós: "goodbye" },
+    translations: {},
     list: listOf,
   },
   es: {
@@ -89,6 +90,7 @@ export function languageFor(locale: Locale, own: Own): Language {
     lines: { ...lines, ...Object.fromEntries(ownLines) },
     phrases: all,
     translate,
+    knows: (text) => known.has(text),
     synonyms,
     list,
   };

@@ -4,14 +4,16 @@ import { PERMISSION } from "./approval.ts";
 import { HANG_UP, TRANSFER } from "./call-control.ts";
 import { effectsListedBy } from "./consent.ts";
 import { SAY } from "./definition.ts";
-import { describeIssues } from "./definition-problems.ts";
+import { aFunction, describeIssues } from "./definition-problems.ts";
 import { ENTERED, type Flow, LEFT } from "./flow.ts";
 import { DECISIONS, NO_OPENING, TRANSFER_OUTCOMES } from "./input.ts";
 import { isRecord } from "./json.ts";
+import { SET_LANGUAGE } from "./language-change.ts";
 import { REPAIRS } from "./repair.ts";
 import { RANG_BACK } from "./ring-back.ts";
 import { allNodes, candidates, dottedName, isLeaf, metaOf, speakerOf } from "./state-nodes.ts";
-import { templateProblems } from "./template.ts";
+import { templateProblems, Wording } from "./template.ts";
+import { notAmong } from "./unknown-name.ts";
 import { versionsTaken } from "./upgrade.ts";
 
 const STATE_KEYS = [
@@ -32,15 +34,23 @@ const CALL_EVENTS = [
 const OPERATOR_EVENTS = DECISIONS.map((decision) => `operator.${decision}`);
 const PURE_ACTIONS = ["xstate.assign", "xstate.raise", "xstate.cancel", "xstate.enqueueActions"];
 
+// A union would report a wrong text as neither of the two.
+const text = z.preprocess((it) => (it instanceof Wording ? "worded" : it), z.string().min(1));
+
 const stateMeta = z.strictObject({
   instructions: z.string().optional(),
-  say: z.string().min(1).optional(),
+  say: text.optional(),
   mustHear: z.boolean().optional(),
   forget: z.boolean().optional(),
-  prompt: z.string().min(1).optional(),
+  prompt: text.optional(),
   reveal: z.array(z.string()).optional(),
   tools: z.array(z.string()).optional(),
   pauseMs: z.int().min(200).max(5_000).optional(),
+  form: z.string().optional(),
+  askIn: z.record(z.string(), z.string()).optional(),
+  agenda: z.literal(true).optional(),
+  hold: z.array(z.string()).optional(),
+  guide: aFunction.optional(),
   approval: z
     .strictObject({
       title: z.string().trim().min(1),
@@ -56,20 +66,23 @@ export function unsupportedAction(type: string): string {
     : `the action "${type}" would never run, as a step is pure. Use assign(), raise() or say(), or invoke an effect.`;
 }
 
-function unknown(kind: string, name: string, known: Iterable<string>): string[] {
-  const names = [...known];
-  return names.includes(name) ? [] : [`"${name}" is not ${kind}. There are: ${names.join(", ") || "none"}.`];
-}
-
 function actionProblems(flow: Flow, action: unknown, fields: string[]): string[] {
   const type = typeof action === "string" ? action : (Object(action).type as string | undefined);
   if (type === ENTERED || type === LEFT || type === HANG_UP) return [];
   if (type === TRANSFER)
-    return unknown("a target", String(Object(action).params?.target), flow.targets.keys());
+    return notAmong("a target", String(Object(action).params?.target), flow.targets.keys());
   if (type === SAY) {
     const text: unknown = Object(action).params?.text;
-    return typeof text === "string" ? templateProblems(text, fields) : ["say() takes a string."];
+    return typeof text === "string" || text instanceof Wording
+      ? templateProblems(text, fields)
+      : ["say() takes a string."];
   }
+  if (type === SET_LANGUAGE)
+    return notAmong(
+      "one of the flow's languages",
+      String(Object(action).params?.locale),
+      flow.languages.keys(),
+    );
   const named = typeof action === "function" ? undefined : flow.machine.implementations.actions[type ?? ""];
   if (named) return actionProblems(flow, named, fields);
   if (PURE_ACTIONS.includes(type ?? "")) return [];
@@ -82,12 +95,12 @@ function transitionProblems(flow: Flow, transition: AnyTransitionDefinition, fie
   const refusal: unknown = transition.meta?.refusal;
   return [
     ...transition.actions.flatMap((action) => actionProblems(flow, action, fields)),
-    ...(guardName ? unknown("a guard", guardName, Object.keys(flow.machine.implementations.guards)) : []),
+    ...(guardName ? notAmong("a guard", guardName, Object.keys(flow.machine.implementations.guards)) : []),
     ...(typeof refusal === "string" ? templateProblems(refusal, fields) : []),
     // XState ignores a misspelt "guard", which would leave the transition wide open.
     ...Object.keys(transition)
       .filter((key) => !ADDED_BY_XSTATE.includes(key))
-      .flatMap((key) => unknown("a key of a transition", key, TRANSITION_KEYS)),
+      .flatMap((key) => notAmong("a key of a transition", key, TRANSITION_KEYS)),
   ];
 }
 
@@ -95,9 +108,9 @@ function eventProblems(flow: Flow, event: string): string[] {
   if (event.includes("*")) return [`"${event}" is a wildcard. Name each action, so that it can be offered.`];
   if (event === RANG_BACK && !flow.identity)
     return [`${RANG_BACK} is sent only to a verified caller, so the flow needs an identity function.`];
-  if (event.startsWith("call.")) return unknown("a call event", event, CALL_EVENTS);
+  if (event.startsWith("call.")) return notAmong("a call event", event, CALL_EVENTS);
   // Other lower-case events are the machine's own, from raise().
-  return /^[A-Z]/.test(event) ? unknown("a declared action", event, flow.actions.keys()) : [];
+  return /^[A-Z]/.test(event) ? notAmong("a declared action", event, flow.actions.keys()) : [];
 }
 
 function keyProblems(flow: Flow, leaf: AnyStateNode): string[] {
@@ -125,10 +138,10 @@ function approvalProblems(node: AnyStateNode, fields: string[]): string[] {
   );
   return [
     ...templateProblems(approval.title, fields),
-    ...(approval.show ?? []).flatMap((field) => unknown("a context field", field, fields)),
+    ...(approval.show ?? []).flatMap((field) => notAmong("a context field", field, fields)),
     ...Object.keys(node.config.on ?? {})
       .filter((event) => event.startsWith("operator."))
-      .flatMap((event) => unknown("an operator's event", event, OPERATOR_EVENTS)),
+      .flatMap((event) => notAmong("an operator's event", event, OPERATOR_EVENTS)),
     ...(decided ? [] : [`it has an approval, and takes neither ${OPERATOR_EVENTS.join(" nor ")}.`]),
   ];
 }
@@ -151,36 +164,38 @@ function stateProblems(flow: Flow, node: AnyStateNode, fields: string[]): string
   const initial = node.config.initial;
   const transitions = [...[...node.transitions.values()].flat(), ...(node.always ?? [])];
   return [
-    ...Object.keys(node.config).flatMap((key) => unknown("a key of a state", key, STATE_KEYS)),
-    ...(typeof initial === "string" ? unknown("a state here", initial, Object.keys(node.states)) : []),
+    ...Object.keys(node.config).flatMap((key) => notAmong("a key of a state", key, STATE_KEYS)),
+    ...(typeof initial === "string" ? notAmong("a state here", initial, Object.keys(node.states)) : []),
     ...[instructions, say, prompt].flatMap((text) => templateProblems(text ?? "", fields)),
-    ...(mustHear && !say?.trim() ? ["mustHear needs a say text beside it."] : []),
+    ...(mustHear && !String(say ?? "").trim() ? ["mustHear needs a say text beside it."] : []),
     ...(mustHear && node.invoke.length > 0
       ? ["its effect could end before its mustHear text. Give each a state."]
       : []),
-    ...reveal.flatMap((field) => unknown("a context field", field, fields)),
+    ...reveal.flatMap((field) => notAmong("a context field", field, fields)),
     ...approvalProblems(node, fields),
-    ...tools.flatMap((tool) => unknown("a look-up", tool, flow.tools.keys())),
+    ...tools.flatMap((tool) => notAmong("a look-up", tool, flow.tools.keys())),
     ...Object.keys(node.config.on ?? {}).flatMap((event) => eventProblems(flow, event)),
     ...[...node.entry, ...node.exit].flatMap((action) => actionProblems(flow, action, fields)),
     ...transitions.flatMap((transition) => transitionProblems(flow, transition, fields)),
     ...node.invoke.flatMap(({ src }) =>
       typeof src === "string" && !src.startsWith("xstate.")
-        ? unknown("an effect", src, flow.effects.keys())
+        ? notAmong("an effect", src, flow.effects.keys())
         : ["invoke.src must be the name of an effect. Inline actors and child machines are not supported."],
     ),
     ...(isLeaf(node) ? [...keyProblems(flow, node), ...consentProblems(flow, node)] : []),
   ];
 }
 
+export function contextFields({ machine }: Flow): string[] {
+  const { context } = machine.config;
+  return Object.keys(isRecord(context) ? context : initialTransition(machine, NO_OPENING)[0].context);
+}
+
 export function machineProblems(flow: Flow): string[] {
-  const { context } = flow.machine.config;
-  const fields = Object.keys(
-    isRecord(context) ? context : initialTransition(flow.machine, NO_OPENING)[0].context,
-  );
+  const fields = contextFields(flow);
   const listed = [...flow.actions.keys()].flatMap((action) =>
     effectsListedBy(flow, action)
-      .flatMap((effect) => unknown("an effect", effect, flow.effects.keys()))
+      .flatMap((effect) => notAmong("an effect", effect, flow.effects.keys()))
       .map((problem) => `actions.${action}.consent: ${problem}`),
   );
   const states = allNodes(flow.machine.root).flatMap((node) =>

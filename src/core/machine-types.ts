@@ -2,6 +2,8 @@ import type { EventObject, MachineContext, PromiseActorLogic, StateNodeConfig } 
 import type { HangUpAction, TransferAction } from "./call-control.ts";
 import type { CallEvent, SayAction, StateMeta, TransitionMeta } from "./definition.ts";
 import type { Effect } from "./effect.ts";
+import type { Form } from "./forms/form.ts";
+import type { SetLanguageAction } from "./language-change.ts";
 import type { Saga } from "./saga.ts";
 import type { ParamValues } from "./values/value.ts";
 
@@ -10,6 +12,22 @@ type ActionEvent<TActions> = {
     ? ParamValues<P>
     : unknown);
 }[keyof TActions & string];
+
+type Shouted<TName> = TName extends `${infer THead}${infer TRest}`
+  ? `${THead extends Lowercase<THead> ? Uppercase<THead> : `_${THead}`}${Shouted<TRest>}`
+  : "";
+
+/** While `assign()` is being typed, a field that the flow leaves out is still `never`. */
+export type OrNone<T> = [T] extends [never] ? Record<never, never> : T;
+
+export type AllActions<TActions, TForms, TRequests> = OrNone<TActions> &
+  Record<Shouted<keyof OrNone<TForms> | keyof OrNone<TRequests>>, object>;
+
+export type WithForms<TContext, TForms> = [keyof TForms] extends [never]
+  ? TContext
+  : TContext & {
+      [K in keyof TForms]: TForms[K] extends Pick<Form<infer TValues>, "filled"> ? Partial<TValues> : never;
+    };
 
 type ParamName<TActions> = {
   [K in keyof TActions]: TActions[K] extends { params: infer P } ? keyof P : never;
@@ -47,17 +65,19 @@ export type FlowConfig<
   TEffects,
   TTools,
   TTargets,
+  TForm extends string,
+  TRequest extends string,
 > = StateNodeConfig<
   TContext,
   ActionEvent<TActions> | CallEvents<TContext, TActions>,
   Actors<TEffects>,
-  SayAction | TransferAction<keyof TTargets & string> | HangUpAction,
+  SayAction | TransferAction<keyof TTargets & string> | HangUpAction | SetLanguageAction,
   never,
   never,
   string,
   unknown,
   EventObject,
-  StateMeta<keyof TContext & string, keyof TTools & string>,
+  StateMeta<keyof TContext & string, keyof TTools & string, TForm, TRequest>,
   TransitionMeta
 >;
 

@@ -1,3 +1,4 @@
+import { CHANGE_LANGUAGE } from "./language-change.ts";
 import type { Phrases } from "./phrases.ts";
 
 interface Repair {
@@ -32,6 +33,11 @@ export type RepairName = keyof typeof REPAIRS;
 
 export function isRepair(name: string): name is RepairName {
   return Object.hasOwn(REPAIRS, name);
+}
+
+/** A repair, or a change of language. */
+export function isBuiltIn(name: string): boolean {
+  return isRepair(name) || name === CHANGE_LANGUAGE;
 }
 
 /** The target that `call.ask_for_person` rings by default. */

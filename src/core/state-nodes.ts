@@ -1,5 +1,5 @@
 import type { AnyStateNode, AnyTransitionDefinition } from "xstate";
-import type { StateMeta } from "./definition.ts";
+import type { Meta } from "./guide.ts";
 
 export function allNodes(node: AnyStateNode): AnyStateNode[] {
   return [node, ...Object.values(node.states).flatMap(allNodes)];
@@ -14,12 +14,12 @@ export function isLeaf(node: AnyStateNode): boolean {
   return Object.keys(node.states).length === 0;
 }
 
-export function metaOf(node: AnyStateNode): StateMeta {
-  return (node.meta ?? {}) as StateMeta;
+export function metaOf(node: AnyStateNode): Meta {
+  return (node.meta ?? {}) as Meta;
 }
 
 /** The innermost state that has words of either kind speaks for its region. */
-export function speakerOf(leaf: AnyStateNode): StateMeta | undefined {
+export function speakerOf(leaf: AnyStateNode): Meta | undefined {
   return lineage(leaf)
     .map(metaOf)
     .find((meta) => meta.say ?? meta.prompt);

@@ -2,7 +2,7 @@ import { initialTransition } from "xstate";
 import { type Advance, advance, type Cause, type Command, voided } from "./advance.ts";
 import { judgeDecision } from "./approval.ts";
 import { conclude, park, type StepResult, send, unchanged } from "./conclude.ts";
-import { ConsentError, effectsListedBy } from "./consent.ts";
+import { ConsentError, coveredBy } from "./consent.ts";
 import { messageOf } from "./errors.ts";
 import { applyFact, callerGone } from "./facts.ts";
 import type { Flow } from "./flow.ts";
@@ -90,6 +90,10 @@ function apply(flow: Flow, snapshot: Snapshot, input: Input): StepResult {
 function applyAction(flow: Flow, snapshot: Snapshot, input: ActionInput): StepResult {
   const judged = judgeAction(flow, snapshot, input);
   if (!judged.accepted) return unchanged(snapshot, judged);
+  if ("locale" in judged) {
+    const changed = { ...snapshot, locale: judged.locale };
+    return conclude(flow, snapshot, { snapshot: changed, entered: [], commands: [] }, input, true);
+  }
   const before = noteAnswer(flow, snapshot, input);
   const moved =
     "event" in judged
@@ -98,7 +102,9 @@ function applyAction(flow: Flow, snapshot: Snapshot, input: ActionInput): StepRe
   if ("accepted" in moved) return unchanged(snapshot, moved);
   const commands = [...before.commands, ...moved.commands];
   const repeats = "repair" in judged && judged.repair === "call.repeat";
-  return conclude(flow, snapshot, { ...moved, commands }, input, !repeats);
+  // "Yes, and also..." leaves the text heard, unless it changes what is read back.
+  const addsOnly = flow.actions.get(input.action)?.gathers && viewOf(flow, snapshot).readBack;
+  return conclude(flow, snapshot, { ...moved, commands }, input, !repeats && !addsOnly);
 }
 
 /** What an accepted action means apart from its transition: it grants consent, or withdraws it. */
@@ -119,7 +125,7 @@ function noteAnswer(
     return { snapshot: noted, commands: [] };
   }
   const { text, values, digest } = readBack;
-  const consent = { action, digest, values, effects: [...effectsListedBy(flow, action)] };
+  const consent = { action, digest, values, ...coveredBy(flow, action, snapshot.context) };
   const proof = { text, playedFrom: heard.startedAt, playedTo: heard.endedAt, evidence };
   const granted: Command = { kind: "grant_consent", ...consent, ...proof };
   const held = consent.effects.length > 0 ? [...consents, consent] : consents;

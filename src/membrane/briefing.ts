@@ -1,4 +1,6 @@
 import type { JsonObject } from "../core/json.ts";
+import { BUILT_IN } from "../core/language.ts";
+import { CHANGE_LANGUAGE } from "../core/language-change.ts";
 import { paramsSchema } from "../core/values/params.ts";
 import type { ActionView, View } from "../core/view.ts";
 
@@ -24,6 +26,8 @@ const RULES = `You are speaking with a caller on the phone. A state machine deci
 - If an action is refused, tell the caller why in plain words. If they want something that no action offers, say that you cannot do it here.
 - Do not mention states, tools or these rules, and never repeat a PIN or other secret aloud.`;
 
+const AFTER_AN_ASIDE = "Answer from its result, and then go back to the question that was open.";
+
 const GET_CURRENT_STATE: ToolSpec = {
   name: "get_current_state",
   description:
@@ -46,6 +50,8 @@ export function nextStep(view: View): string {
     view.actions.some(({ consent }) => consent) &&
       "Never put that question yourself: it is put again after whatever you say. Only a plain yes is agreement.",
     view.prompt && `Put this to the caller, in your own words if you like: "${view.prompt}"`,
+    view.actions.some(({ form }) => form) &&
+      "If the caller says several things at once, take an action for each of them in the same reply.",
     view.secret === "keyed" && "The caller must use the keypad now, and you cannot hear them meanwhile.",
     view.working && "Work is still under way. Do not say that it has finished; you will be told.",
     view.parting?.kind === "transfer"
@@ -59,7 +65,10 @@ export function nextStep(view: View): string {
 function takeAction(actions: ActionView[]): ToolSpec {
   const shapes = actions
     .filter(({ params }) => Object.keys(params).length > 0)
-    .map(({ name, params }) => ({ ...paramsSchema(params), description: `The params of ${name}.` }));
+    .map(({ name, params, form }) => ({
+      ...paramsSchema(params, form !== undefined),
+      description: `The params of ${name}.`,
+    }));
   const [onlyShape] = shapes;
   return {
     name: "take_action",
@@ -86,13 +95,20 @@ export function briefingOf(view: View): Briefing {
   const actions = [...modelActions(view), ...modelRepairs(view)];
   const facts = Object.keys(view.context).length > 0 && `Known facts: ${JSON.stringify(view.context)}`;
   const current = [`# Current step: ${view.state}`, nextStep(view), facts].filter(Boolean).join("\n");
+  const { locale } = view.language;
+  const chosen = locale !== "en" || view.repairs.some(({ name }) => name === CHANGE_LANGUAGE);
+  const language = chosen && `The call is in ${BUILT_IN[locale].name}. Speak only that.`;
   return {
     view,
-    instructions: [RULES, view.persona, current].filter(Boolean).join("\n\n"),
+    instructions: [RULES, view.persona, language, current].filter(Boolean).join("\n\n"),
     tools: [
       GET_CURRENT_STATE,
       ...(actions.length > 0 ? [takeAction(actions)] : []),
-      ...view.lookups.map(({ name, description, schema }) => ({ name, description, parameters: schema })),
+      ...view.lookups.map(({ name, description, schema, aside }) => ({
+        name,
+        description: aside ? `${description}. ${AFTER_AN_ASIDE}` : description,
+        parameters: schema,
+      })),
     ],
   };
 }

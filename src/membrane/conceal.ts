@@ -3,6 +3,7 @@ import type { Evidence, Source } from "../core/input.ts";
 import { isRecord, type Json } from "../core/json.ts";
 import { isPlainYes } from "../core/phrases.ts";
 import { SMALL_NUMBERS } from "../core/values/number-words.ts";
+import type { Value } from "../core/values/value.ts";
 import type { Run } from "../runtime/run.ts";
 
 // Longer than any plain yes, so that cutting an answer short cannot make one of it.
@@ -10,6 +11,9 @@ const MAX_TRANSCRIPT_LENGTH = 500;
 
 // A caller can give a secret early, and a model can put one in the wrong place. So in a flow that has
 // secrets, nothing is recorded unless it fits a declared parameter.
+
+/** For a form, null would mean that the field was not given. */
+const UNFIT = { unfit: true };
 
 export function hasSecrets(flow: Flow): boolean {
   return [...flow.actions.values()].some(({ params = {} }) =>
@@ -20,13 +24,24 @@ export function hasSecrets(flow: Flow): boolean {
 /** An action's params as the machine and the journal may hold them, with each secret swapped for a handle. */
 export function concealParams(run: Run, action: string, given: Json, source: Source): Json {
   if (!hasSecrets(run.flow) || given === null) return given;
-  const declared = run.view.actions.find(({ name }) => name === action)?.params;
+  const { actions, repairs, language } = run.view;
+  const { params: declared, form } = [...actions, ...repairs].find(({ name }) => name === action) ?? {};
   if (!declared) return {};
   if (!isRecord(given)) return "(not an object)";
 
+  const mayBeRecorded = (name: string, value: Value | undefined, raw: Json): boolean => {
+    const parsed = value?.parse(raw, { language, now: run.services.clock.now() });
+    if (!parsed || parsed.ok) return parsed !== undefined;
+    // A few digits may be a PIN, unless they answer a question about this very field.
+    return (
+      parsed.question !== undefined ||
+      (form?.asking === name && source !== "keypad" && (parsed.keep !== undefined || form.continues))
+    );
+  };
   const conceal = (name: string, raw: Json): Json => {
     const value = Object.hasOwn(declared, name) ? declared[name] : undefined;
-    if (!value?.secret) return value?.parse(raw).ok ? raw : null;
+    if (!value?.secret)
+      return mayBeRecorded(name, value, raw) ? raw : form && raw !== null && raw !== "" ? UNFIT : null;
     const parsed = value.secret.spoken || source === "keypad" ? value.secret.inner.parse(raw) : undefined;
     return parsed?.ok ? run.secrets.conceal(parsed.value) : null;
   };

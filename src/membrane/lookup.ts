@@ -19,7 +19,13 @@ export async function runLookup(
   const tool = run.flow.tools.get(name);
   if (!tool) throw new Error(`The flow has no look-up named ${name}.`);
   const abort = new AbortController();
-  const work = invoke(run, tool, params, structuredClone(context), abort.signal);
+  const work = invoke(
+    run,
+    tool,
+    params,
+    run.flow.asides.has(name) ? {} : structuredClone(context),
+    abort.signal,
+  );
   const found = await withDeadline(run.services.clock, LOOKUP_LIMIT_MS, name, work).finally(() =>
     abort.abort(),
   );
@@ -40,10 +46,12 @@ async function invoke(
 ): Promise<LookupResult> {
   const db = run.services.db.readOnly;
   if ("run" in tool) {
-    const params = parseParams(tool.params ?? {}, given);
+    const { language } = run;
+    const now = run.services.clock.now();
+    const params = parseParams(tool.params ?? {}, given, { language, now });
     if (!params.ok) return params;
-    const result = await tool.run(context as never, { params: params.value as never, db, signal });
-    return { ok: true, result: toJson(result) };
+    const result = await tool.run(context as never, { params: params.value as never, db, signal, now });
+    return { ok: true, result: typeof result === "string" ? language.translate(result) : toJson(result) };
   }
   const { RequestContext } = await import("@mastra/core/request-context");
   const requestContext = new RequestContext();

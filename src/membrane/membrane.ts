@@ -1,6 +1,7 @@
 import { messageOf } from "../core/errors.ts";
 import type { Evidence, RefusalReason, Source, Verdict } from "../core/input.ts";
 import { isRecord, type Json, type JsonObject } from "../core/json.ts";
+import { isUsable } from "../core/values/params.ts";
 import type { View } from "../core/view.ts";
 import type { Run } from "../runtime/run.ts";
 import { modelActions, modelRepairs, nextStep } from "./briefing.ts";
@@ -65,7 +66,9 @@ export function currentState(view: View): ToolResult {
 }
 
 function resultOf(run: Run, verdict: Verdict): ToolResult {
-  if (verdict.accepted) return { success: true, ...currentState(run.view) };
+  const problem = run.view.guidance?.problem;
+  if (verdict.accepted)
+    return { success: true, ...(problem && { hint: problem }), ...currentState(run.view) };
   // An exception's text is for the developer. It may hold what the state does not reveal.
   const hint = verdict.reason === "flow_error" ? `${OUR_FAULT} Nothing was changed.` : verdict.hint;
   return { success: false, reason: verdict.reason, hint, ...currentState(run.view) };
@@ -89,6 +92,22 @@ function parseJson(text: string): Json {
   }
 }
 
+/** A model may pass on the caller's words, such as "double five oh", where the value itself is wanted. */
+function spokenParams({ view, services }: Run, action: string, given: Json): Json {
+  const { language } = view;
+  const declared = view.actions.find(({ name }) => name === action)?.params ?? {};
+  if (!isRecord(given)) return given;
+  const plain = (name: string, raw: Json): Json => {
+    const value = Object.hasOwn(declared, name) ? declared[name] : undefined;
+    if (!value || value.menu || typeof raw !== "string" || !/\p{L}/u.test(raw)) return raw;
+    const setting = { language, now: services.clock.now() };
+    if (isUsable(value, raw, setting)) return raw;
+    const found = value.fromWords(raw, language);
+    return found !== undefined && isUsable(value, found, setting) ? found : raw;
+  };
+  return Object.fromEntries(Object.entries(given).map(([name, raw]) => [name, plain(name, raw)]));
+}
+
 /** Sends an action to the machine, for the model or the keypad. Never rejects. */
 export async function takeAction(
   run: Run,
@@ -96,7 +115,7 @@ export async function takeAction(
   origin: Origin,
 ): Promise<Exchange> {
   const { action, source } = request;
-  const params = concealParams(run, action, request.params, source);
+  const params = concealParams(run, action, spokenParams(run, action, request.params), source);
   const exchange = { tool: "take_action", args: { action, params } };
   try {
     const { turn, correlationId } = origin;

@@ -21,6 +21,7 @@ export interface Attempt {
   effect: Effect;
   input: Json;
   db: Database;
+  now: number;
   secrets: Secrets;
   signal: AbortSignal;
 }
@@ -56,6 +57,7 @@ export async function attempt({
   effect,
   input,
   db,
+  now,
   secrets,
   signal,
 }: Attempt): Promise<AttemptResult> {
@@ -77,7 +79,8 @@ export async function attempt({
   const scope: EffectScope = {
     key: `${runId}:${key}`,
     attempt: attemptOf(open),
-    db,
+    now,
+    db: effect.looksUp ? { ...db.readOnly, transaction: (work) => work(db.readOnly) } : db,
     signal,
     open(secret) {
       opened.push(secrets.open(secret));

@@ -125,7 +125,14 @@ export class Jobs {
       });
       abort.abort();
     });
-    const result = await attempt({ ...this.#options, ...work, key, open, signal: abort.signal });
+    const result = await attempt({
+      ...this.#options,
+      ...work,
+      key,
+      open,
+      now: clock.now(),
+      signal: abort.signal,
+    });
     own.cancel();
     if (result.status === "done" || !timedOut) await this.#tell(own, result);
     await timedOut;

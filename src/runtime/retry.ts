@@ -63,6 +63,7 @@ export function factAfter(
     const reason = `${title} ${doubtful ? "may or may not have happened" : "failed"}. ${why}`;
     return { kind: "retry", ...next, id: `retry:${key}#${next.attempt}`, reason, ...envelope };
   }
+  if (effect?.looksUp) return ended({ status: "failed", error: why }, `${title} found nothing out.`);
   if (result.status === "failed" && !doubtful) {
     const { certain: _, passing: __, ...failure } = result;
     return ended(failure, `${title} threw.`);

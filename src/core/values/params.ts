@@ -80,3 +80,9 @@ export function parseParams(
 export function fits(value: Value, given: unknown, setting: Setting = NO_SETTING): boolean {
   return (value.secret?.inner ?? value).parse(given, setting).ok;
 }
+
+/** Whether it is a valid value, a part of one, or one that a question would settle. */
+export function isUsable(value: Value, given: unknown, setting: Setting): boolean {
+  const parsed = (value.secret?.inner ?? value).parse(given, setting);
+  return parsed.ok || parsed.question !== undefined || parsed.keep !== undefined;
+}

@@ -66,6 +66,8 @@ export interface Value<T = unknown> extends ValueOptions {
   readonly length?: number;
   /** The options, for `choice`. */
   readonly options?: readonly string[];
+  /** What keys choose among, in place of `options`, and how many of them are read out at a time. */
+  readonly menu?: { items: readonly { words: string; raw: Json }[]; pageSize: number };
   /** The parts, for `record`. */
   readonly fields?: Params;
   readonly secret?: { readonly spoken: boolean; readonly inner: Value<string> };

@@ -1,0 +1,74 @@
+import {
+  type AnyStateMachine,
+  createMachine,
+  fromPromise,
+  type MachineContext,
+  type UnknownMachineConfig,
+} from "xstate";
+import { FlowError } from "./errors.ts";
+import { ENTERED, LEFT } from "./flow.ts";
+import { expanded, type Pieces } from "./forms/compile.ts";
+import type { JsonObject } from "./json.ts";
+import { allNodes } from "./state-nodes.ts";
+
+// An endless chain of `always` transitions would otherwise hang the whole server.
+const MAX_MICROSTEPS = 1_000;
+
+interface Source {
+  name: string;
+  context?: unknown;
+  machine: object;
+}
+
+function builtIn({ machine }: Source): AnyStateMachine | undefined {
+  return "implementations" in machine ? (machine as AnyStateMachine) : undefined;
+}
+
+function configOf(source: Source): UnknownMachineConfig {
+  return (builtIn(source)?.config ?? source.machine) as UnknownMachineConfig;
+}
+
+/** The opening travels as XState's `input`. A machine's own context function has never been given one. */
+function contextOf(flows: unknown, machines: unknown): UnknownMachineConfig["context"] {
+  if (typeof flows === "function") return ({ input }: { input: unknown }) => flows(input);
+  if (flows || typeof machines !== "function") return (flows ?? machines ?? {}) as MachineContext;
+  return (args: object) => machines({ ...args, input: undefined });
+}
+
+/** A form's field may be given in the context too, to start it with some values. */
+function withForms(
+  context: UnknownMachineConfig["context"],
+  added: JsonObject,
+): UnknownMachineConfig["context"] {
+  const joined = (own: MachineContext = {}): MachineContext => {
+    if ("forms" in added && "forms" in own)
+      throw new FlowError('Forms keep their notes in the context field "forms". Rename yours.');
+    return { ...added, ...own };
+  };
+  if (Object.keys(added).length === 0) return context;
+  return typeof context === "function" ? (args: never) => joined(context(args)) : joined(context);
+}
+
+export function buildMachine(
+  source: Source,
+  effects: Iterable<string>,
+  pieces: Pieces,
+  added: JsonObject,
+): AnyStateMachine {
+  const config = configOf(source);
+  // XState only needs each effect's name to resolve: a pure transition never starts an actor.
+  const actors = [...effects].map((name) => [name, fromPromise(async () => {})]);
+  const machine: AnyStateMachine = createMachine(
+    {
+      ...expanded(pieces, { ...config, id: config.id ?? source.name }),
+      context: withForms(contextOf(source.context, config.context), added),
+      options: { maxIterations: MAX_MICROSTEPS, ...config.options },
+    },
+    { ...builtIn(source)?.implementations, actors: Object.fromEntries(actors) },
+  );
+  for (const node of allNodes(machine.root)) {
+    node.entry = [{ type: ENTERED, params: node.id }, ...node.entry];
+    node.exit = [...node.exit, { type: LEFT, params: node.id }];
+  }
+  return machine;
+}

@@ -1,0 +1,66 @@
+import type { AnyStateMachine } from "xstate";
+import type { Lookup, MastraTool } from "./definition.ts";
+import type { Limits } from "./flow.ts";
+import type { Opening } from "./input.ts";
+import type { Locale, Translations } from "./language.ts";
+import type { Phrases } from "./phrases.ts";
+import type { Lines } from "./stock-lines.ts";
+import type { Upgrade } from "./upgrade.ts";
+import type { ParamValues } from "./values/value.ts";
+
+export interface Definition<
+  TContext,
+  TActions,
+  TEffects,
+  TTools,
+  TTargets,
+  TInputs,
+  TMachine,
+  TForms,
+  TRequests,
+> {
+  /** Lower-case letters, digits and dashes. Stored with each run. */
+  name: string;
+  /** A run stays with the version that it began on. Defaults to 1. */
+  version?: number;
+  /** By version: how a run of that version becomes one of the next. */
+  upgrades?: Record<number, Upgrade>;
+  /** Whom the caller has been verified as, and nothing until then. It finds their runs, to resume or erase. */
+  identity?: (context: NoInfer<TContext>) => string | null | undefined;
+  /** Who answers, such as "Maple Bank". */
+  title?: string;
+  /** Instructions that hold in every state. */
+  persona?: string;
+  /** Details that the browser page shows to someone trying the flow. */
+  demo?: Record<string, string>;
+  /** SQL scripts for the flow's own tables. Each runs once, in order: add to the list, and never edit it. */
+  migrations?: readonly string[];
+  /** What must be given to place a call with this flow. */
+  inputs?: TInputs;
+  /** The machine's starting context, which must be JSON, or a pure function that makes it from the call. */
+  context?: TContext | ((opening: Opening<Partial<ParamValues<TInputs>>>) => TContext);
+  /** Where `transferTo` can send a call. A caller who asks for a person is sent to the one named `person`. */
+  targets?: TTargets;
+  /** The IANA zone in which "tomorrow" is resolved, such as "America/Chicago". Defaults to UTC. */
+  timeZone?: string;
+  /** The language that the flow is written in, and that a call starts in. Defaults to "en". */
+  locale?: Locale;
+  /** The other languages that a call can change to. */
+  translations?: Partial<Record<Locale, Translations>>;
+  /** More ways to say yes, to show that one is listening, and to ask for a repair. */
+  phrases?: Partial<Phrases>;
+  /** In place of what a call says for itself. */
+  lines?: Partial<Lines>;
+  limits?: Partial<Limits>;
+  actions?: TActions;
+  /** Values that are gathered in any order. Each form's stand in the context under its name. */
+  forms?: TForms;
+  /** What a caller can put on the agenda: a form each, with the write that it ends in. */
+  requests?: TRequests;
+  effects?: TEffects;
+  tools?: TTools;
+  /** Look-ups of general knowledge. Every state offers them, so they are given no context. */
+  asides?: Record<string, Lookup<Record<string, never>> | MastraTool>;
+  /** An XState config, which is then typed from the rest of the flow, or a machine that is already built. */
+  machine: TMachine | AnyStateMachine;
+}
