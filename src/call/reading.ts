@@ -3,14 +3,23 @@ import { isQuestion } from "../core/phrases.ts";
 import type { Playout } from "./playback.ts";
 
 const SENTENCES = new Intl.Segmenter("en", { granularity: "sentence" });
-const ABBREVIATION = /(?:^|\s)(?:\p{Lu}|Mr|Mrs|Ms|Dr|St|Jr|Sr|No)\.\s*$/u;
+const ABBREVIATION =
+  /(?:^|[\s¿¡(])(?:\p{Lu}|Mr|Mrs|Ms|Prof|St|Jr|No|[DdSs]ra?|[Ss]rta|Sres|Dña|Lic|Lcd[ao]|Ing|Profa|Av|Avda|Sta|Sto|[Nn]úm|EE)\.\s*$/u;
+/** An abbreviation can end a sentence too, as in "Your code is H X D. Is that right?" */
+const OPENS_QUESTION =
+  /^(?:[¿¡]|(?:Do|Does|Did|Is|Are|Was|Have|Has|Shall|Should|Will|Would|Can|Could|May) (?:I|you|your|we|it|th(?:at|is|e|ere|ese|ose|ey)|all|everything)\b|(?:What|Which|When|Where|Why|How|Anything)\b|(?:Agreed|Correct|Right|OK|Okay)\?)/;
+/** Unicode's rules see no break before a small letter, even when "¿" stands between. */
+const BEFORE_INVERTED_MARK = /(?<=[.…]\s+)(?=[¿¡])/;
 
 export function sentencesOf(text: string): string[] {
   const sentences: string[] = [];
   const speakable = (part: string): boolean => /[\p{L}\p{N}]/u.test(part);
-  for (const { segment } of SENTENCES.segment(text)) {
+  for (const segment of [...SENTENCES.segment(text)].flatMap((it) =>
+    it.segment.split(BEFORE_INVERTED_MARK),
+  )) {
     const last = sentences.at(-1);
-    const joins = last !== undefined && (ABBREVIATION.test(last) || !speakable(last) || !speakable(segment));
+    const goesOn = ABBREVIATION.test(last ?? "") && !OPENS_QUESTION.test(segment);
+    const joins = last !== undefined && (goesOn || !speakable(last) || !speakable(segment));
     sentences.push(joins ? sentences.pop() + segment : segment);
   }
   return sentences.map((sentence) => sentence.trim());
