@@ -77,6 +77,7 @@ export class Call {
       line: this.#tether,
       speaker,
       clock,
+      locale: () => this.#language.locale,
       emit: this.#emit,
       onChange,
       onWords,

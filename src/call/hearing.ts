@@ -1,5 +1,6 @@
 import { BYTES_PER_MS, MULAW_SILENCE } from "../audio/g711.ts";
 import type { Cancel, Clock } from "../host/clock.ts";
+import type { VoiceSession } from "./voice-model.ts";
 
 const GAP_CHECK_MS = 750;
 export const LONG_SPEECH_MS = 6_000;
@@ -10,29 +11,31 @@ const MAX_SPEECH_MS = 60_000;
 const MAX_HELD_FRAMES = 500;
 // Five seconds of frames. Voice detection reports speech well within that.
 const TIMED_FRAMES = 256;
-const SECOND_OF_SILENCE = Buffer.alloc(1_000 * BYTES_PER_MS, MULAW_SILENCE).toString("base64");
+/** No model's own pause is longer. */
+const USUAL_PAUSE_MS = 800;
+/** Silence that is to end a turn outlasts the pause by this much. */
+const PAUSE_MARGIN_MS = 200;
+
+type Ear = Pick<VoiceSession, "hear" | "pauseMs">;
 
 /** Carries the caller's audio to the model, and sees to it that a turn which has begun also ends. */
 export class Hearing {
   readonly #clock: Clock;
-  readonly #ear: () => { hear(payload: string): void } | undefined;
+  readonly #ear: () => Ear | undefined;
   readonly #onEndless: () => void;
   readonly #onLong: () => void;
   readonly #arrivals = new Float64Array(TIMED_FRAMES);
   readonly #lengths = new Float64Array(TIMED_FRAMES);
   #frames = 0;
   #speakingSince = 0;
+  /** When the model was last given a frame, or silence in place of one. */
+  #fedAt = 0;
   #gap: { from: number; to: number } | undefined;
   #held: string[] = [];
   #flowing = false;
   #cancelCheck: Cancel | undefined;
 
-  constructor(
-    clock: Clock,
-    ear: () => { hear(payload: string): void } | undefined,
-    onEndless: () => void,
-    onLong: () => void,
-  ) {
+  constructor(clock: Clock, ear: () => Ear | undefined, onEndless: () => void, onLong: () => void) {
     this.#clock = clock;
     this.#ear = ear;
     this.#onEndless = onEndless;
@@ -90,7 +93,7 @@ export class Hearing {
 
   #time(payload: string): void {
     const slot = this.#frames++ % TIMED_FRAMES;
-    this.#arrivals[slot] = this.#clock.now();
+    this.#arrivals[slot] = this.#fedAt = this.#clock.now();
     this.#lengths[slot] = Buffer.byteLength(payload, "base64") / BYTES_PER_MS;
   }
 
@@ -109,7 +112,7 @@ export class Hearing {
       this.#flowing = false;
       this.#cancelCheck = this.#clock.after(GAP_CHECK_MS, check);
       // Voice detection counts samples, so it would wait for ever on a line that sends none in silence.
-      if (stalled) this.#sendSilence();
+      if (stalled) this.#sendSilence(this.#missedMs);
       if (this.#clock.now() >= deadline) this.#onEndless();
       else if (this.speakingLong) this.#onLong();
     };
@@ -118,13 +121,24 @@ export class Hearing {
 
   /** Ends the turn for the model too. It would otherwise take the caller's next words as more of it. */
   cutShort(): void {
-    if (this.callerSpeaking) this.#sendSilence();
+    if (this.callerSpeaking) this.#sendSilence(this.#pauseMs + PAUSE_MARGIN_MS);
     this.speechEnded();
   }
 
-  #sendSilence(): void {
-    this.#time(SECOND_OF_SILENCE);
-    this.#ear()?.hear(SECOND_OF_SILENCE);
+  get #pauseMs(): number {
+    return Math.max(USUAL_PAUSE_MS, this.#ear()?.pauseMs ?? 0);
+  }
+
+  /** A stall has all but lasted the usual pause. A longer one is filled no faster than time passes. */
+  get #missedMs(): number {
+    if (this.#pauseMs === USUAL_PAUSE_MS) return USUAL_PAUSE_MS + PAUSE_MARGIN_MS;
+    return Math.min(Math.max(GAP_CHECK_MS, this.#clock.now() - this.#fedAt), this.#pauseMs + PAUSE_MARGIN_MS);
+  }
+
+  #sendSilence(ms: number): void {
+    const payload = Buffer.alloc(Math.round(ms) * BYTES_PER_MS, MULAW_SILENCE).toString("base64");
+    this.#time(payload);
+    this.#ear()?.hear(payload);
   }
 
   speechEnded(): void {

@@ -1,4 +1,5 @@
 import { withoutTrailingSilence } from "../audio/trim.ts";
+import type { Locale } from "../core/language.ts";
 import type { Clock } from "../host/clock.ts";
 import { Recent } from "../host/recent.ts";
 import type { CallEvent } from "./call-event.ts";
@@ -13,6 +14,8 @@ export interface SpeakingOptions {
   line: Pick<Line, "play" | "mark" | "clear">;
   speaker: Speaker;
   clock: Clock;
+  /** The language that the call is in now. */
+  locale(): Locale;
   emit(event: CallEvent): void;
   /** Playback has started or run out. */
   onChange(): void;
@@ -70,7 +73,7 @@ export class Speaking {
     const onCut = (playedMs: number): void => listener.cut?.(playedMs);
     let started = false;
     try {
-      const speech = this.#options.speaker.speak(text, signal);
+      const speech = this.#options.speaker.speak(text, signal, { locale: this.#options.locale() });
       for await (const audio of trimmed ? withoutTrailingSilence(speech) : speech) {
         if (signal.aborted) break;
         if (!started && shown) this.#showTranscript(shown);
@@ -94,7 +97,8 @@ export class Speaking {
   async interject(text: string): Promise<boolean> {
     this.#interjection = new AbortController();
     const { signal } = this.#interjection;
-    const parts = await Array.fromAsync(this.#options.speaker.speak(text, signal, true)).catch(() => []);
+    const manner = { locale: this.#options.locale(), urgent: true };
+    const parts = await Array.fromAsync(this.#options.speaker.speak(text, signal, manner)).catch(() => []);
     if (signal.aborted || parts.length === 0) return false;
     const itemId = `${EXACT}${++this.#lastItem}`;
     this.#showTranscript(text);

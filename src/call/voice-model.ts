@@ -55,6 +55,8 @@ export type Words = Exclude<Message, { from: "tool" }>;
 
 /** A model's side of one call. It never speaks unasked, and has at most one reply under way. */
 export interface VoiceSession {
+  /** How long a pause now ends a turn. Left out, it is under a second. */
+  readonly pauseMs?: number;
   /** Swaps the instructions and tools. Resolves once the model has confirmed it. */
   brief(briefing: Briefing): Promise<void>;
   /** The caller's audio: base64 of 8 kHz μ-law. */
@@ -80,7 +82,14 @@ export interface VoiceModel {
   open(briefing: Briefing, listener: VoiceListener): Promise<VoiceSession>;
 }
 
+export interface Manner {
+  /** The language of the text. Defaults to English. */
+  locale?: Locale;
+  /** Any voice now is better than the right one later. */
+  urgent?: boolean;
+}
+
 export interface Speaker {
-  /** `text`, word for word, as 8 kHz μ-law. When `urgent`, any voice now is better than the right one later. */
-  speak(text: string, signal: AbortSignal, urgent?: boolean): AsyncIterable<Uint8Array>;
+  /** `text`, word for word, as 8 kHz μ-law. */
+  speak(text: string, signal: AbortSignal, manner?: Manner): AsyncIterable<Uint8Array>;
 }

@@ -28,6 +28,7 @@ export interface CallOptions {
 // The simulated carrier signs for this address and delivers to loopback, as a tunnel would.
 const PUBLIC_URL = "https://ringfence.invalid";
 const FAST_FORWARD = 8;
+// Time for a turn to be noticed. In a longer pause the line sends more silence, and the call shows as hearing.
 const END_OF_TURN = new Uint8Array(1_400 * BYTES_PER_MS).fill(MULAW_SILENCE);
 const SOCKET_LAG_MS = 150;
 
@@ -107,7 +108,10 @@ export async function call(flowName: string, turns: Turn[], options: CallOptions
     if ("press" in turn) await phone.press(turn.press);
     else
       await phone.speak(
-        Buffer.concat(["say" in turn ? await server.speech.synthesise(turn.say) : turn.audio, END_OF_TURN]),
+        Buffer.concat([
+          "say" in turn ? await server.speech.synthesise(turn.say, flow.language.locale) : turn.audio,
+          END_OF_TURN,
+        ]),
       );
     unmute?.();
     // A turn that is all silence changes nothing, so there is no event to wait for.

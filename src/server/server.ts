@@ -18,6 +18,7 @@ import type { Database } from "../store/database.ts";
 import { migrate } from "../store/migrate.ts";
 import { openDatabase, type Storage } from "../store/open-database.ts";
 import { LocalSpeech } from "../voice/local/speech/local-speech.ts";
+import { piecesToRecord } from "../voice/recorded/pieces.ts";
 import { apiRoutes } from "./api.ts";
 import { createApp } from "./app.ts";
 import { type DialRequest, dialRoutes, orderOf } from "./dial.ts";
@@ -31,7 +32,7 @@ const READY_MS = 2_000;
 export interface ServerOptions {
   flow: Flow | readonly Listing[];
   settings: Settings;
-  /** In place of the settings' storage. */
+  /** In place of the settings' storage. With this or `db`, recordings are kept only in a `dataDir` given here. */
   storage?: Storage;
   /** One that is already open. It stays open when the server closes. */
   db?: Database;
@@ -50,6 +51,8 @@ export interface RunningServer {
   runtime: Runtime;
   calls: Calls;
   speech: LocalSpeech;
+  /** Resolves when the recordings for languages that the local voice lacks are in, or the server has closed. */
+  recorded: Promise<void>;
   /** Throws the `ConfigError` for which `POST /api/calls` would refuse this body. */
   checkDial(request: DialRequest): void;
   recovery: Recovery;
@@ -73,11 +76,10 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
   const speech = options.speech ?? parts.adopt(new LocalSpeech(clock), (it) => it.close());
   const runtime = await Runtime.open(db, directory.flows, clock, log, !options.passing);
   parts.defer(() => runtime.close());
-  const calls = new Calls(
-    { runtime, clock, log, ...chooseVoices(settings, speech, clock, log) },
-    directory,
-    settings.maxCalls,
-  );
+  const dataDir = options.storage || options.db ? options.storage?.dataDir : settings.dataDir;
+  const { models, speaker, recordings } = chooseVoices({ ...settings, dataDir }, speech, clock, log);
+  parts.defer(() => recordings?.close());
+  const calls = new Calls({ runtime, clock, log, models, speaker }, directory, settings.maxCalls);
 
   const services = { switchboard: calls, clock, log };
   const { publicUrl, twilio, telnyx } = settings;
@@ -113,6 +115,9 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
     await Promise.all([calls.drain(settings.drainMs), recovery.stop()]);
   };
 
+  const pieces = piecesToRecord(directory.flows);
+  const recorded = Promise.resolve(options.passing ? recordings?.load(pieces) : recordings?.record(pieces));
+
   const running = parts.move();
   return {
     url,
@@ -121,6 +126,7 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
     runtime,
     calls,
     speech,
+    recorded,
     recovery,
     checkDial,
     drain,

@@ -14,6 +14,8 @@ export interface Settings {
   host: string;
   publicUrl: string | undefined;
   storage: Storage;
+  /** Holds recordings, even when the database is elsewhere. */
+  dataDir: string;
   retentionDays: number | undefined;
   adminToken: string | undefined;
   maxCalls: number;
@@ -164,6 +166,7 @@ export function readSettings(environment: Environment): Settings {
     host: env.HOST,
     publicUrl: env.PUBLIC_URL,
     storage: env.DATABASE_URL ? { url: env.DATABASE_URL } : { dataDir: resolve(env.DATA_DIR) },
+    dataDir: resolve(env.DATA_DIR),
     retentionDays: env.RETENTION_DAYS,
     adminToken: env.ADMIN_TOKEN,
     maxCalls: env.MAX_CALLS,

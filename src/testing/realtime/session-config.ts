@@ -86,6 +86,12 @@ function checkAudio(path: string, { input, output }: SessionConfig["audio"]): vo
   if (input.transcription && !TRANSCRIBERS.test(input.transcription.model ?? "")) {
     invalid(`${path}.input.transcription.model`, "expected a transcription model");
   }
+  if (input.transcription?.language !== undefined) {
+    const at = `${path}.input.transcription.language`;
+    if (input.transcription.languages !== undefined) invalid(at, "send language or languages, not both");
+    if (/^gpt(-live)?-transcribe/.test(input.transcription.model ?? ""))
+      invalid(at, "this model takes languages");
+  }
   const vad = input.turn_detection;
   checkRange(`${path}.input.turn_detection.threshold`, vad?.threshold, 0, 1);
   for (const field of ["prefix_padding_ms", "silence_duration_ms", "idle_timeout_ms"]) {

@@ -12,21 +12,27 @@ import type {
   VoiceSession,
 } from "../../call/voice-model.ts";
 import { messageOf } from "../../core/errors.ts";
+import type { Locale } from "../../core/language.ts";
 import type { View } from "../../core/view.ts";
 import type { Log } from "../../host/log.ts";
+import { pauseOf } from "../pause.ts";
 import { type Decision, Dialogue } from "./dialogue.ts";
 import type { LocalSpeech, Recognition } from "./speech/local-speech.ts";
-import { TurnDetector } from "./speech/turn-detector.ts";
+import { TurnDetector, USUAL_PAUSE_MS } from "./speech/turn-detector.ts";
+
+/** What the local engine was made to hear and speak. */
+export const LOCAL_LOCALES: readonly Locale[] = ["en"];
 
 const MAX_UNANSWERED_BYTES = 20_000 * BYTES_PER_MS;
+const UNHEARD: Recognition = { text: "", sure: false };
 
 type Speech = Pick<LocalSpeech, "recognise" | "synthesise">;
 type Recognise = Speech["recognise"];
 
 export function localSpeaker(speech: Speech): Speaker {
   return {
-    async *speak(text) {
-      yield await speech.synthesise(text);
+    async *speak(text, _signal, { locale } = {}) {
+      yield await speech.synthesise(text, locale);
     },
   };
 }
@@ -41,6 +47,7 @@ export function localModel(speech: Speech, speaker: Speaker, log: Log): VoiceMod
     });
   return {
     name: "local",
+    locales: LOCAL_LOCALES,
     open: async ({ view }, listener) =>
       new LocalSession(view, listener, await TurnDetector.create(), recognise, speaker),
   };
@@ -75,6 +82,15 @@ class LocalSession implements VoiceSession {
     this.#turns = turns;
     this.#transcribe = recognise;
     this.#speaker = speaker;
+    turns.endAfter(this.pauseMs);
+  }
+
+  get pauseMs(): number {
+    return pauseOf(this.#view, USUAL_PAUSE_MS);
+  }
+
+  get #understands(): boolean {
+    return LOCAL_LOCALES.includes(this.#view.language.locale);
   }
 
   async brief({ view }: Briefing): Promise<void> {
@@ -85,6 +101,7 @@ class LocalSession implements VoiceSession {
     }
     this.#view = view;
     this.#dialogue = new Dialogue(view);
+    this.#turns.endAfter(this.pauseMs);
   }
 
   hear(payload: string): void {
@@ -129,7 +146,9 @@ class LocalSession implements VoiceSession {
       return [{ id: randomUUID(), name: decision.tool, arguments: JSON.stringify(decision.args) }];
     if (!decision.say) return [];
     const itemId = randomUUID();
-    for await (const audio of this.#speaker.speak(decision.say, signal)) listener.audio(itemId, audio);
+    const { locale } = this.#view.language;
+    for await (const audio of this.#speaker.speak(decision.say, signal, { locale }))
+      listener.audio(itemId, audio);
     listener.itemDone(itemId, decision.say);
     return [];
   }
@@ -158,6 +177,7 @@ class LocalSession implements VoiceSession {
         : await (this.#transcription ?? this.#recognise(said, signal));
     if (signal.aborted) return undefined;
     this.#unanswered = undefined;
+    if (typeof said !== "string" && !this.#understands) return { say: this.#view.language.lines.useKeypad };
     // With no reply, the call says again what the noise cut off.
     if (wasCutOff && !heard.text.trim()) return undefined;
     return this.#dialogue.answer(heard);
@@ -165,7 +185,10 @@ class LocalSession implements VoiceSession {
 
   async #recognise(audio: Uint8Array, signal?: AbortSignal): Promise<Recognition> {
     const turnId = this.#turnId;
-    const heard = await this.#transcribe(audio, this.#dialogue.expected);
+    // English recognition would find English words in any speech, and might find a yes.
+    const words = await (this.#understands ? this.#transcribe(audio, this.#dialogue.expected) : UNHEARD);
+    // The language may have changed meanwhile.
+    const heard = this.#understands ? words : UNHEARD;
     if (!signal?.aborted) this.#listener.transcript(turnId, heard.text, heard.sure);
     return heard;
   }

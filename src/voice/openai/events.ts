@@ -1,6 +1,12 @@
 import { z } from "zod";
 
-const format = z.object({ format: z.object({ type: z.string().optional() }).optional() }).optional();
+const side = z.object({ format: z.object({ type: z.string().optional() }).optional() });
+const input = side.extend({
+  turn_detection: z.object({ silence_duration_ms: z.number().nullish() }).nullish(),
+  transcription: z
+    .object({ language: z.string().nullish(), languages: z.array(z.string()).nullish() })
+    .nullish(),
+});
 const problem = z.object({
   code: z.string().nullish(),
   message: z.string().nullish(),
@@ -23,7 +29,7 @@ const serverEvent = z.discriminatedUnion("type", [
     type: z.literal("session.updated"),
     session: z.object({
       instructions: z.string().nullish(),
-      audio: z.object({ input: format, output: format }).optional(),
+      audio: z.object({ input: input.optional(), output: side.optional() }).optional(),
     }),
   }),
   z.object({

@@ -1,7 +1,7 @@
 import { mulawMagnitude } from "../../audio/g711.ts";
 import type { Cancel, Clock } from "../../host/clock.ts";
 
-/** Voice detection has ended a turn by now. */
+/** Voice detection has ended a turn by now, unless the state allows a longer pause. A probe is harmless then. */
 const QUIET_MS = 1_000;
 /** With the quiet before it, this leaves time to speak within 3 s of the caller's last word. */
 const ANSWER_MS = 1_500;

@@ -6,7 +6,7 @@ import type { Clock } from "../../host/clock.ts";
 import { DeadlineError, withDeadline } from "../../host/deadline.ts";
 import type { Log } from "../../host/log.ts";
 import { RealtimeSession } from "./realtime-session.ts";
-import { fixedConfig, type OpenAiSettings } from "./session-config.ts";
+import type { OpenAiSettings } from "./session-config.ts";
 import { CONFIRM_LIMIT_MS } from "./session-updates.ts";
 
 const MAX_EVENT_BYTES = 16 * 1024 * 1024;
@@ -30,10 +30,10 @@ export function realtimeModel(
         maxPayload: MAX_EVENT_BYTES,
         perMessageDeflate: false,
       });
-      const session = new RealtimeSession(socket, listener, clock, log);
+      const session = new RealtimeSession(socket, settings, listener, clock, log);
       try {
         await withDeadline(clock, CONFIRM_LIMIT_MS, "Connecting to OpenAI", once(socket, "open"));
-        await session.brief(briefing, fixedConfig(settings));
+        await session.brief(briefing);
         return session;
       } catch (error) {
         session.close();

@@ -1,4 +1,4 @@
-import type { RealtimeClientEvent, RealtimeSessionCreateRequest } from "openai/resources/realtime/realtime";
+import type { RealtimeClientEvent } from "openai/resources/realtime/realtime";
 import type { WebSocket } from "ws";
 import { BYTES_PER_MS } from "../../audio/g711.ts";
 import {
@@ -20,7 +20,7 @@ import { isHopeless } from "./failures.ts";
 import { Items } from "./items.ts";
 import { completedCalls, PendingReply, type ResponseEvent } from "./pending-reply.ts";
 import { Pulse } from "./pulse.ts";
-import { itemFor, PREFIX_PADDING_MS } from "./session-config.ts";
+import { itemFor, type OpenAiSettings, PREFIX_PADDING_MS } from "./session-config.ts";
 import { CONFIRM_LIMIT_MS, SessionUpdates } from "./session-updates.ts";
 
 /** How long before its end a session looks for a quiet moment to be renewed in. */
@@ -46,12 +46,12 @@ export class RealtimeSession implements VoiceSession {
   #lastProblem: Problem | undefined;
   #ended: Error | undefined;
 
-  constructor(socket: WebSocket, listener: VoiceListener, clock: Clock, log: Log) {
+  constructor(socket: WebSocket, settings: OpenAiSettings, listener: VoiceListener, clock: Clock, log: Log) {
     this.#socket = socket;
     this.#listener = listener;
     this.#clock = clock;
     this.#log = log;
-    this.#updates = new SessionUpdates((event) => this.#send(event), clock);
+    this.#updates = new SessionUpdates(settings, (event) => this.#send(event), clock);
     this.#pulse = new Pulse(
       clock,
       // It changes nothing, and is confirmed all the same.
@@ -74,9 +74,13 @@ export class RealtimeSession implements VoiceSession {
     });
   }
 
-  async brief(briefing: Briefing, fixed: Partial<RealtimeSessionCreateRequest> = {}): Promise<void> {
+  get pauseMs(): number {
+    return this.#updates.pauseMs;
+  }
+
+  async brief(briefing: Briefing): Promise<void> {
     if (this.#ended) throw this.#ended;
-    await this.#updates.apply(briefing, fixed);
+    await this.#updates.apply(briefing);
   }
 
   hear(payload: string): void {

@@ -1,5 +1,13 @@
-import type { ConversationItem, RealtimeSessionCreateRequest } from "openai/resources/realtime/realtime";
+import type {
+  AudioTranscription,
+  ConversationItem,
+  RealtimeAudioConfigInput,
+  RealtimeSessionCreateRequest,
+} from "openai/resources/realtime/realtime";
 import type { Briefing, Message } from "../../call/voice-model.ts";
+import type { Locale } from "../../core/language.ts";
+import type { View } from "../../core/view.ts";
+import { pauseOf } from "../pause.ts";
 
 export interface OpenAiSettings {
   apiKey: string;
@@ -11,31 +19,65 @@ export interface OpenAiSettings {
   voice: string;
 }
 
+/** What a view changes about how the caller is heard. */
+export interface Listening {
+  pauseMs: number;
+  /** The language that the transcriber is told to expect. */
+  hint: Locale | undefined;
+}
+
 export const PREFIX_PADDING_MS = 300;
+const USUAL_PAUSE_MS = 600;
+const TAKES_LANGUAGE_LIST = /^gpt(-live)?-transcribe/;
 
 /** Omitted settings persist, so a swap sends these alone. */
 export function swapConfig({ instructions, tools }: Briefing): RealtimeSessionCreateRequest {
   return { type: "realtime", instructions, tools: tools.map((tool) => ({ type: "function", ...tool })) };
 }
 
-export function fixedConfig(settings: OpenAiSettings): Partial<RealtimeSessionCreateRequest> {
+/** English goes unhinted, until there is another language's hint to replace. */
+export function listeningFor(view: View, before: Listening | undefined): Listening {
+  const { locale } = view.language;
+  return {
+    pauseMs: pauseOf(view, USUAL_PAUSE_MS),
+    hint: locale !== "en" || before?.hint ? locale : undefined,
+  };
+}
+
+function transcriptionConfig(model: string, hint: Locale | undefined): AudioTranscription {
+  if (!hint) return { model };
+  return TAKES_LANGUAGE_LIST.test(model) ? { model, languages: [hint] } : { model, language: hint };
+}
+
+/** Always whole: a field left out of `turn_detection` may return to its default, and `create_response` to true. */
+export function inputConfig(
+  settings: OpenAiSettings,
+  { pauseMs, hint }: Listening,
+): RealtimeAudioConfigInput {
+  return {
+    format: { type: "audio/pcmu" },
+    transcription: transcriptionConfig(settings.transcriptionModel, hint),
+    // A reply that voice detection started could run before a swap is confirmed, so the call starts them all.
+    turn_detection: {
+      type: "server_vad",
+      prefix_padding_ms: PREFIX_PADDING_MS,
+      silence_duration_ms: pauseMs,
+      create_response: false,
+      interrupt_response: false,
+    },
+  };
+}
+
+export function openingConfig(
+  settings: OpenAiSettings,
+  listening: Listening,
+): Partial<RealtimeSessionCreateRequest> {
   return {
     output_modalities: ["audio"],
     tool_choice: "auto",
     tracing: null,
     audio: {
-      input: {
-        format: { type: "audio/pcmu" },
-        transcription: { model: settings.transcriptionModel },
-        // A reply that voice detection started could run before a swap is confirmed, so the call starts them all.
-        turn_detection: {
-          type: "server_vad",
-          prefix_padding_ms: PREFIX_PADDING_MS,
-          silence_duration_ms: 600,
-          create_response: false,
-          interrupt_response: false,
-        },
-      },
+      input: inputConfig(settings, listening),
       output: { format: { type: "audio/pcmu" }, voice: settings.voice },
     },
   };

@@ -1,35 +1,68 @@
+import { isDeepStrictEqual } from "node:util";
 import type { RealtimeClientEvent, RealtimeSessionCreateRequest } from "openai/resources/realtime/realtime";
 import { type Briefing, VoiceError } from "../../call/voice-model.ts";
 import type { Clock } from "../../host/clock.ts";
 import { withDeadline } from "../../host/deadline.ts";
 import { describe, type Problem, type ServerEvent } from "./events.ts";
-import { swapConfig } from "./session-config.ts";
+import {
+  inputConfig,
+  type Listening,
+  listeningFor,
+  type OpenAiSettings,
+  openingConfig,
+  swapConfig,
+} from "./session-config.ts";
 
 export const CONFIRM_LIMIT_MS = 5_000;
 
-interface PendingUpdate extends PromiseWithResolvers<void> {
-  eventId: string;
-  instructions: string;
+type Confirmed = Extract<ServerEvent, { type: "session.updated" }>["session"];
+
+interface Setup extends Listening {
+  swap: RealtimeSessionCreateRequest;
 }
 
-/** Swaps a session's instructions and tools, and waits for the service to confirm each swap. */
+interface PendingUpdate extends PromiseWithResolvers<void> {
+  eventId: string;
+  setup: Setup;
+}
+
+/** Whether a confirmation is of this change. That of an earlier request, such as a probe, may still be on its way. */
+function shows({ instructions, audio }: Confirmed, next: Setup, before: Setup | undefined): boolean {
+  if (instructions !== next.swap.instructions) return false;
+  if (!before || instructions !== before.swap.instructions) return true;
+  const { turn_detection, transcription } = audio?.input ?? {};
+  return (
+    (next.pauseMs === before.pauseMs || turn_detection?.silence_duration_ms === next.pauseMs) &&
+    (next.hint === before.hint || (transcription?.languages?.[0] ?? transcription?.language) === next.hint)
+  );
+}
+
+/** Swaps a session's instructions, tools and way of listening, and waits for the service to confirm each swap. */
 export class SessionUpdates {
+  readonly #settings: OpenAiSettings;
   readonly #send: (event: RealtimeClientEvent) => string;
   readonly #clock: Clock;
-  #applied = "";
+  #applied: Setup | undefined;
   #pending: PendingUpdate | undefined;
 
-  constructor(send: (event: RealtimeClientEvent) => string, clock: Clock) {
+  constructor(settings: OpenAiSettings, send: (event: RealtimeClientEvent) => string, clock: Clock) {
+    this.#settings = settings;
     this.#send = send;
     this.#clock = clock;
   }
 
-  async apply(briefing: Briefing, fixed: Partial<RealtimeSessionCreateRequest>): Promise<void> {
-    const swap = swapConfig(briefing);
+  /** Until a change is confirmed, either pause may be in force. */
+  get pauseMs(): number {
+    return Math.max(this.#applied?.pauseMs ?? 0, this.#pending?.setup.pauseMs ?? 0);
+  }
+
+  async apply(briefing: Briefing): Promise<void> {
+    const setup = { swap: swapConfig(briefing), ...listeningFor(briefing.view, this.#applied) };
     // Each update voids the provider's prompt cache from the point of change.
-    if (JSON.stringify(swap) === this.#applied) return;
-    const eventId = this.#send({ type: "session.update", session: { ...fixed, ...swap } });
-    const update = { eventId, instructions: briefing.instructions, ...Promise.withResolvers<void>() };
+    if (isDeepStrictEqual(setup, this.#applied)) return;
+    const session = { ...this.#audioFor(setup), ...setup.swap };
+    const eventId = this.#send({ type: "session.update", session });
+    const update = { eventId, setup, ...Promise.withResolvers<void>() };
     this.#pending = update;
     try {
       await withDeadline(
@@ -38,17 +71,17 @@ export class SessionUpdates {
         "OpenAI's confirmation of the session",
         update.promise,
       );
-      this.#applied = JSON.stringify(swap);
+      this.#applied = setup;
     } finally {
       this.#pending = undefined;
     }
   }
 
   /** The confirmation does not echo the request's id, so it is matched by content. */
-  take({ session: { instructions, audio } }: Extract<ServerEvent, { type: "session.updated" }>): void {
-    if (instructions !== this.#pending?.instructions) return;
-    const mulaw = [audio?.input, audio?.output].every((side) => side?.format?.type === "audio/pcmu");
-    if (mulaw) this.#pending?.resolve();
+  take({ session }: { session: Confirmed }): void {
+    if (!this.#pending || !shows(session, this.#pending.setup, this.#applied)) return;
+    const { input, output } = session.audio ?? {};
+    if ([input, output].every((side) => side?.format?.type === "audio/pcmu")) this.#pending.resolve();
     else this.fail(new VoiceError("OpenAI did not take audio/pcmu for both directions.", "give_up"));
   }
 
@@ -62,5 +95,12 @@ export class SessionUpdates {
 
   fail(error: Error): void {
     this.#pending?.reject(error);
+  }
+
+  #audioFor(next: Listening): Partial<RealtimeSessionCreateRequest> {
+    const before = this.#applied;
+    if (!before) return openingConfig(this.#settings, next);
+    const same = next.pauseMs === before.pauseMs && next.hint === before.hint;
+    return same ? {} : { audio: { input: inputConfig(this.#settings, next) } };
   }
 }

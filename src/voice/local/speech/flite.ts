@@ -2,10 +2,23 @@ import { readFile } from "node:fs/promises";
 import { createRequire } from "node:module";
 import { ConsoleStdout, File, OpenFile, PreopenDirectory, WASI } from "@bjorn3/browser_wasi_shim";
 import { wavToMulaw } from "../../../audio/wav.ts";
+import type { Locale } from "../../../core/language.ts";
+import { spanishSsml } from "./spanish-sounds.ts";
 import { speakablePieces } from "./speakable-text.ts";
 
 const VOICE = "rms";
 const OUTPUT = "speech.wav";
+
+export interface SynthesisRequest {
+  text: string;
+  locale: Locale;
+}
+
+// Whatever follows -t is read as text, even if it looks like a flag or a file's name.
+const INPUTS: Record<Locale, (text: string) => string[][]> = {
+  en: (text) => speakablePieces(text).map((piece) => ["-t", piece]),
+  es: (text) => spanishSsml(text).map((piece) => ["-ssml", "-t", piece]),
+};
 
 /** The Flite synthesiser. It sees no real files, only a folder in memory. */
 export class Flite {
@@ -21,18 +34,17 @@ export class Flite {
   }
 
   /** Gives 8 kHz μ-law. */
-  async speak(text: string): Promise<Uint8Array> {
+  async speak(text: string, locale: Locale = "en"): Promise<Uint8Array> {
     const parts: Uint8Array[] = [];
-    for (const piece of speakablePieces(text)) parts.push(wavToMulaw(await this.#run(piece)));
+    for (const input of INPUTS[locale](text)) parts.push(wavToMulaw(await this.#run(input)));
     return new Uint8Array(Buffer.concat(parts));
   }
 
-  async #run(text: string): Promise<Uint8Array> {
+  async #run(input: string[]): Promise<Uint8Array> {
     const output = new File([]);
     const ignored = new ConsoleStdout(() => {});
     const wasi = new WASI(
-      // Whatever follows -t is read as text, even if it looks like a flag or a file's name.
-      ["flite", "-voice", VOICE, "-t", text, "-o", OUTPUT],
+      ["flite", "-voice", VOICE, ...input, "-o", OUTPUT],
       [],
       [new OpenFile(new File([])), ignored, ignored, new PreopenDirectory(".", new Map([[OUTPUT, output]]))],
       { debug: false },

@@ -1,6 +1,8 @@
 import { join } from "node:path";
+import type { Locale } from "../../../core/language.ts";
 import type { Clock } from "../../../host/clock.ts";
 import { MODULE_EXTENSION } from "../../../host/package-files.ts";
+import type { SynthesisRequest } from "./flite.ts";
 import type { Expected, Recognition, RecognitionRequest } from "./recognition.ts";
 import { WorkerQueue } from "./worker-queue.ts";
 
@@ -18,7 +20,7 @@ const NOTHING_EXPECTED: Expected = { digitCounts: [], phrases: [], open: false }
  */
 export class LocalSpeech {
   readonly #recognition: WorkerQueue<RecognitionRequest, Recognition>;
-  readonly #synthesis: WorkerQueue<string, Uint8Array>;
+  readonly #synthesis: WorkerQueue<SynthesisRequest, Uint8Array>;
 
   constructor(clock: Clock) {
     this.#recognition = new WorkerQueue(clock, {
@@ -49,8 +51,8 @@ export class LocalSpeech {
   }
 
   /** Gives 8 kHz μ-law, which is empty when the text has nothing to pronounce. */
-  synthesise(text: string): Promise<Uint8Array> {
-    return this.#synthesis.run(text);
+  synthesise(text: string, locale: Locale = "en"): Promise<Uint8Array> {
+    return this.#synthesis.run({ text, locale });
   }
 
   async close(): Promise<void> {

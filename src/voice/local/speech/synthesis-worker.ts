@@ -1,5 +1,5 @@
-import { Flite } from "./flite.ts";
+import { Flite, type SynthesisRequest } from "./flite.ts";
 import { serveRequests } from "./worker-queue.ts";
 
 const flite = await Flite.load();
-serveRequests((text: string) => flite.speak(text));
+serveRequests(({ text, locale }: SynthesisRequest) => flite.speak(text, locale));

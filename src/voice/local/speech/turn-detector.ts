@@ -16,6 +16,8 @@ interface Turn {
 
 const frames = (ms: number): number => Math.ceil(ms / FRAME_MS);
 
+export const USUAL_PAUSE_MS = 800;
+
 const PRE_ROLL = frames(300);
 const POST_ROLL = frames(300);
 const LONGEST_TURN = frames(20_000);
@@ -33,6 +35,11 @@ const ABOVE_FLOOR_DB = 6;
 /** Sound this far below the turn's loudest is breath or the room. */
 const BELOW_SPEECH_DB = 50;
 
+function pauseFrames(ms: number): number {
+  if (!(ms > 0)) throw new RangeError(`endSilenceMs must be above zero, not ${ms}.`);
+  return frames(ms);
+}
+
 /**
  * Finds a caller's turns in 8 kHz μ-law. It counts samples and never looks at a clock.
  *
@@ -42,7 +49,7 @@ const BELOW_SPEECH_DB = 50;
  */
 export class TurnDetector {
   readonly #meter: VoiceMeter;
-  readonly #endSilence: number;
+  #endSilence: number;
   readonly #recentLevels: number[] = [];
   #partial = new Uint8Array(FRAME_BYTES);
   #partialLength = 0;
@@ -52,14 +59,23 @@ export class TurnDetector {
   #turn: Turn | undefined;
   #closed = false;
 
-  static async create({ endSilenceMs = 800 }: { endSilenceMs?: number } = {}): Promise<TurnDetector> {
-    if (!(endSilenceMs > 0)) throw new RangeError(`endSilenceMs must be above zero, not ${endSilenceMs}.`);
-    return new TurnDetector(await VoiceMeter.create(), frames(endSilenceMs));
+  static async create({
+    endSilenceMs = USUAL_PAUSE_MS,
+  }: {
+    endSilenceMs?: number;
+  } = {}): Promise<TurnDetector> {
+    const endSilence = pauseFrames(endSilenceMs);
+    return new TurnDetector(await VoiceMeter.create(), endSilence);
   }
 
   private constructor(meter: VoiceMeter, endSilence: number) {
     this.#meter = meter;
     this.#endSilence = endSilence;
+  }
+
+  /** Applies to the open turn too. */
+  endAfter(silenceMs: number): void {
+    this.#endSilence = pauseFrames(silenceMs);
   }
 
   push(mulaw: Uint8Array): TurnEvent[] {
