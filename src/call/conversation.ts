@@ -54,7 +54,13 @@ export class Conversation {
       () => this.input.speechEnded(),
       wake,
     );
-    this.#parts = { ...given, floor, voice, hearing, keys: new KeyBuffer(clock, wake) };
+    this.#parts = {
+      ...given,
+      floor,
+      voice,
+      hearing,
+      keys: new KeyBuffer(clock, wake, () => floor.question.walk),
+    };
     this.#patience = new Patience(this.#parts, (resumed && past[0]?.input.at) || clock.now());
     this.#replies = new Replies(this.#parts);
     this.input = new CallerInput(this.#parts, this.#patience);

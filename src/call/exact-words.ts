@@ -1,7 +1,8 @@
 import { randomUUID } from "node:crypto";
-import { keypadHelp } from "../core/keypad-help.ts";
+import { keyInstructions, keypadHelp, keypadQuestion } from "../core/keypad-help.ts";
 import type { Draft } from "../runtime/run.ts";
 import { Answer } from "./answer.ts";
+import { asksByKeys } from "./keyed.ts";
 import type { Parts } from "./parts.ts";
 import type { SayListener } from "./speaking.ts";
 
@@ -38,11 +39,15 @@ export async function openVerbatim(parts: Parts): Promise<void> {
   floor.owesAnswer = floor.owesResult = false;
   floor.typed.length = 0;
   keys.abandon(view);
+  const byKeys = asksByKeys(parts);
+  // Nothing may come between a question and its answer, so the keys are told first.
+  if (question.asksConsent && byKeys)
+    return floor.queueLine(`${run.language.lines.keysAfter} ${keyInstructions(view)}`);
   if (question.reading) return readOn(parts);
   if (!view.say && view.working && deadAir.warned) return;
 
   const { parked, holding } = run.language.lines;
-  const text = view.say ?? (view.status === "parked" ? parked : holding);
+  const text = byKeys ? keypadQuestion(view) : (view.say ?? (view.status === "parked" ? parked : holding));
   const least = view.say && view.actions.length > 0 ? LEAST_HEARD_MS : 1;
   floor.lastSaid.note(text, "other");
   return say(parts, text, (playedMs) => {

@@ -1,5 +1,6 @@
 import type { Command } from "../core/advance.ts";
 import type { Input } from "../core/input.ts";
+import { NO_WALK } from "../core/key-walk.ts";
 import type { View } from "../core/view.ts";
 import { Recent } from "../host/recent.ts";
 import { reportsDeed } from "./claims.ts";
@@ -24,6 +25,8 @@ export class Floor {
   owesForgetting = false;
   /** The caller's last turn cut the agent off. */
   cutIn = false;
+  /** The caller last answered with keys, and not because they had to. */
+  byKeypad = false;
   /** Why the call is to end, whatever the machine's state. */
   leaving: string | undefined;
   /** The turn of the caller that last led to a transfer. It cannot lead to another. */
@@ -54,6 +57,8 @@ export class Floor {
 
   stepped(view: View, input: Input, commands: readonly Command[]): void {
     const before = this.view;
+    if (input.kind === "action" && input.source === "keypad") this.keyed();
+    else if (input.source === "model") this.byKeypad = false;
     this.view = view;
     const texts = commands.flatMap((command) => (command.kind === "say" ? [command.text] : []));
     if (view.turn !== before.turn) {
@@ -66,7 +71,7 @@ export class Floor {
     for (const command of commands) {
       if (command.kind === "start_effect" && command.consent) this.#consented.set(command.key, true);
       if (command.kind === "say") this.queueLine(command.text);
-      else if (command.kind === "repeat") this.repeat();
+      else if (command.kind === "repeat") this.repeat(!(this.byKeypad && view.guidance));
       else if (command.kind === "forget") this.owesForgetting = true;
     }
   }
@@ -78,6 +83,10 @@ export class Floor {
       if (playedMs > 0 && left > 0) this.#retellings.set(line, left - 1);
       if (playedMs === 0 || left > 0) this.queueLine(line);
     }
+  }
+
+  keyed(): void {
+    this.byKeypad ||= this.view.secret === undefined;
   }
 
   queueLine(text: string): void {
@@ -103,6 +112,7 @@ export class Floor {
 
   askAgain(): void {
     this.question.opened = false;
+    this.question.walk = NO_WALK;
     this.question.reading?.backToStart();
   }
 

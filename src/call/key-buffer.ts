@@ -1,3 +1,4 @@
+import type { Walk } from "../core/key-walk.ts";
 import { type KeyReading, readKeys } from "../core/keypad.ts";
 import type { View } from "../core/view.ts";
 import type { Cancel, Clock } from "../host/clock.ts";
@@ -16,13 +17,15 @@ export interface KeyEntry {
 export class KeyBuffer {
   readonly #clock: Clock;
   readonly #onPause: () => void;
+  readonly #walk: () => Walk;
   #keys = "";
   #quietMs = 0;
   #timers: Cancel[] = [];
   /** Set while the rest of an abandoned entry is being dropped. */
   #cancelDropping: Cancel | undefined;
 
-  constructor(clock: Clock, onPause: () => void) {
+  constructor(clock: Clock, onPause: () => void, walk: () => Walk) {
+    this.#walk = walk;
     this.#clock = clock;
     this.#onPause = onPause;
   }
@@ -56,10 +59,10 @@ export class KeyBuffer {
     const [typed = ""] = this.#keys.split("#");
     for (let length = 1; length <= typed.length; length++) {
       const keys = typed.slice(0, length);
-      let reading = readKeys(view, keys, false);
+      let reading = readKeys(view, keys, false, this.#walk());
       if (reading.kind === "unfinished" && length === typed.length) {
         const paused = this.#quietMs >= (reading.full ? FULL_ENTRY_MS : KEY_PAUSE_MS);
-        if (paused || this.#keys.includes("#")) reading = readKeys(view, keys, true);
+        if (paused || this.#keys.includes("#")) reading = readKeys(view, keys, true, this.#walk());
       }
       if (reading.kind !== "unfinished") return { keys, reading };
     }

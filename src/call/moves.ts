@@ -1,6 +1,5 @@
 import { step } from "../core/step.ts";
 import { QUICK_EFFECT_MS } from "../membrane/membrane.ts";
-import { takeKeys } from "./dispatch.ts";
 import {
   openVerbatim,
   readOn,
@@ -11,6 +10,7 @@ import {
   tooSoon,
 } from "./exact-words.ts";
 import type { KeyEntry } from "./key-buffer.ts";
+import { asksByKeys, takeKeys } from "./keyed.ts";
 import { type Move, nextMove, type Situation } from "./next-move.ts";
 import type { Parts } from "./parts.ts";
 import type { Replies } from "./replies.ts";
@@ -66,6 +66,7 @@ function situation(parts: Parts): Situation {
     playing: speaking.playback.playing,
     callerSpeaking: hearing.callerSpeaking,
     speakingLong: hearing.speakingLong,
+    byKeys: !question.opened && asksByKeys(parts),
     keying: !keys.empty,
     entry: keys.peek(view),
     owesForgetting,

@@ -22,6 +22,8 @@ export interface Situation {
   callerSpeaking: boolean;
   /** For so long that it may be a television, which lines must not wait for. */
   speakingLong: boolean;
+  /** The question is to be put with its keys, in fixed words. */
+  byKeys: boolean;
   keying: boolean;
   entry: KeyEntry | undefined;
   owesForgetting: boolean;
@@ -64,7 +66,7 @@ export function nextMove(now: Situation): Move {
   if (!question.opened) {
     if (view.say || view.working) return "open_verbatim";
     // A caller who knows the flow may key ahead of a prompt, but never ahead of exact words.
-    if (!now.keying || question.sprung) return "reply";
+    if (!now.keying || question.sprung) return now.byKeys ? "open_verbatim" : "reply";
   }
   if (now.owesResult && !now.keying) return "reply";
   const unheard = now.reading === "due" || now.reading === "playing";

@@ -1,4 +1,5 @@
 import type { Evidence, Source } from "../core/input.ts";
+import { NO_WALK, type Walk } from "../core/key-walk.ts";
 import type { View } from "../core/view.ts";
 import { Answer } from "./answer.ts";
 import { Reading } from "./reading.ts";
@@ -30,6 +31,7 @@ export class Question {
   /** How often the model has got it wrong. */
   strikes = 0;
   offeredKeypad = false;
+  walk: Walk = NO_WALK;
   /** It was opened with word that something had been done. */
   followsDeed = false;
 

@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { MORE_THAN_YES } from "../core/consent.ts";
 import { hintIsForCaller } from "../core/input.ts";
 import { keypadHelp } from "../core/keypad-help.ts";
 import { PERSON } from "../core/repair.ts";
@@ -23,18 +24,18 @@ function strikesOut(question: Question): boolean {
 export class Replies {
   readonly #parts: Parts;
   /** The turn of the caller that the counts are for. */
-  #turn = { id: "", rounds: 0, nudged: false, acted: false };
+  #turn = { id: "", rounds: 0, refusals: 0, nudged: false, acted: false };
 
   constructor(parts: Parts) {
     this.#parts = parts;
   }
 
   async reply(): Promise<void> {
-    const { floor, voice, speaking, keys } = this.#parts;
+    const { floor, voice, speaking, keys, run } = this.#parts;
     const { view, question, correlationId, owesAnswer: answering } = floor;
     const { session } = voice;
     if (this.#turn.id !== correlationId)
-      this.#turn = { id: correlationId, rounds: 0, nudged: false, acted: false };
+      this.#turn = { id: correlationId, rounds: 0, refusals: 0, nudged: false, acted: false };
     const opening = !question.opened;
     if (opening && question.sprung) {
       question.answeredEarly ||= answering;
@@ -44,6 +45,7 @@ export class Replies {
     floor.owesAnswer = floor.owesResult = false;
     if (!session) return;
     if (this.#turn.rounds >= MAX_TOOL_ROUNDS) return this.#giveUp(question);
+    const unheard = answering && floor.typed.length === 0 && !voice.hears(view.language.locale);
     for (const text of floor.typed.splice(0)) voice.tell({ from: "caller", text });
 
     let words = "";
@@ -81,21 +83,39 @@ export class Replies {
         mayRun,
       );
       afterDispatch(this.#parts);
-      const first = this.#turn.rounds++ === 0;
-      if (mayRun() && floor.question === question) await this.#judge(question, outputs, first);
+      this.#turn.rounds += 1;
+      const aside = reply.calls.some(({ name }, at) => run.flow.asides.has(name) && outputs[at]?.success);
+      // The answer to a question in passing comes before a read-back that the same turn has led to.
+      if (aside && floor.question.reading) floor.question.opened = true;
+      else if (mayRun() && floor.question === question) await this.#judge(question, outputs);
       this.#turn.acted ||= outputs.some(({ success }) => success);
     } else if (!reply.interrupted && floor.question === question) {
-      if (!reply.spoke) this.#fillSilence(answering);
+      if (unheard && !question.reading) floor.askAgain();
+      else if (!reply.spoke) this.#fillSilence(answering);
       else if (!opening && !question.followsDeed && claimsDeed(words)) await this.#nudge(question);
     }
   }
 
-  async #judge(question: Question, outputs: ToolResult[], first: boolean): Promise<void> {
+  async #judge(question: Question, outputs: ToolResult[]): Promise<void> {
     const { floor, run } = this.#parts;
-    if (outputs.some(({ success }) => success !== false)) return;
-    // A caller's own mistake is no fault of the model's, until it sends it again.
-    if (first && outputs.every(({ reason }) => hintIsForCaller(reason))) return;
+    const { guidance, actions } = floor.view;
+    if (outputs.some(({ success }) => success !== false)) {
+      // A request that was added at a read-back has its own line, and then the question is put again.
+      if (question.asksConsent && floor.lines.length > 0 && outputs.every((it) => it.result === undefined))
+        floor.owesResult = false;
+      return;
+    }
+    const first = this.#turn.refusals++ === 0;
+    // A caller's own mistake is no fault of the model's, until it sends it again. A form allows only so many.
+    const miss = guidance?.asking && outputs.some(({ reason }) => reason === "invalid_params");
+    if (first && !miss && outputs.every(({ reason }) => hintIsForCaller(reason))) return;
     if (strikesOut(question)) return this.#giveUp(question);
+    if (
+      first &&
+      actions.some(({ form }) => form) &&
+      outputs.some(({ hint }) => hint?.startsWith(MORE_THAN_YES))
+    )
+      return;
     if (
       outputs.some(({ reason }) => reason === "needs_consent" || reason === "not_heard") &&
       question.reading

@@ -1,4 +1,5 @@
 import { messageOf } from "../core/errors.ts";
+import type { Locale } from "../core/language.ts";
 import type { View } from "../core/view.ts";
 import type { Clock } from "../host/clock.ts";
 import type { Log } from "../host/log.ts";
@@ -57,6 +58,11 @@ export class Voice {
   /** The session should be renewed at the next quiet moment. */
   get expiring(): boolean {
     return this.#expiring;
+  }
+
+  /** Whether the model that has the call, or is about to, understands speech in this language. */
+  hears(locale: Locale): boolean {
+    return this.#left[0]?.locales?.includes(locale) ?? true;
   }
 
   isBriefed(view: View): boolean {

@@ -19,7 +19,7 @@ export interface ActionView {
   keypadOnly: boolean;
   consent: boolean;
   /** It takes any subset of its params. Those that are not among `fields` say which request is meant. */
-  form?: { fields: readonly string[]; asking: string | undefined; continues: boolean };
+  form?: { fields: readonly string[]; asking: string | undefined; continues: boolean; inHand: boolean };
 }
 
 export interface LookupView {
@@ -36,12 +36,14 @@ interface Scene {
   context: JsonObject;
   language: Language;
   guidance: Guidance | undefined;
+  /** The actions whose values are only kept for later. */
+  held: readonly string[];
 }
 
 export function actionViews(
   flow: Flow,
   takes: (event: string) => boolean,
-  { context, language, guidance }: Scene,
+  { context, language, guidance, held }: Scene,
 ): ActionView[] {
   const { asking, keys = {} } = guidance ?? {};
   const offered = [...flow.actions].filter(([name]) => takes(name));
@@ -65,7 +67,8 @@ export function actionViews(
       consent: consent !== undefined,
       ...(gathers && {
         form: {
-          fields: gathers.fields,
+          fields: Object.keys(gathers.fields),
+          inHand: !held.includes(name) && gathers.inHand(context),
           asking: asking?.action === name ? asking.field : undefined,
           continues: asking?.continues ?? false,
         },
@@ -76,7 +79,7 @@ export function actionViews(
 
 export function repairViews(
   flow: Flow,
-  { language, guidance }: Omit<Scene, "context">,
+  { language, guidance }: Pick<Scene, "language" | "guidance">,
   actions: ActionView[],
   keypadOnly: boolean,
 ): ActionView[] {

@@ -4,7 +4,7 @@ import type { Evidence } from "./input.ts";
 import type { Json, JsonObject } from "./json.ts";
 import { isPlainYes, type Phrases } from "./phrases.ts";
 import { valueAt } from "./template.ts";
-import { wordsOf } from "./words.ts";
+import { findPhrase, wordsOf } from "./words.ts";
 
 /** A text that the caller must hear, with the context values that were filled into it. */
 export interface ReadBack {
@@ -51,6 +51,9 @@ export function coveredBy(
     : { effects: [...effectsListedBy(flow, action)] };
 }
 
+const NOT_A_YES = "The caller's answer was not a plain yes.";
+export const MORE_THAN_YES = `${NOT_A_YES} If they asked for something more, and there is an action for it, take that now.`;
+
 /** A speakerphone can send the end of the question back, and "...do you accept" ends in a yes. */
 const ECHO_MS = 300;
 
@@ -72,7 +75,9 @@ export function objectionTo(
   if (echoes && evidence.via === "speech" && evidence.beganAt < askedAt + ECHO_MS) {
     return "The caller's answer may be an echo of the question.";
   }
-  return isPlainYes(evidence.transcript, phrases) ? undefined : "The caller's answer was not a plain yes.";
+  if (isPlainYes(evidence.transcript, phrases)) return undefined;
+  const opensWithYes = phrases.yes.some((yes) => findPhrase(words, yes) === 0);
+  return opensWithYes ? MORE_THAN_YES : NOT_A_YES;
 }
 
 export function stillHolds({ values }: Consent, context: unknown): boolean {

@@ -53,7 +53,7 @@ export function textsIn(flow: Flow): FlowText[] {
 export function untranslated(flow: Flow, language: Language): FlowText[] {
   if (language === flow.language) return [];
   return textsIn(flow).filter(
-    ({ text }) => /\p{L}/u.test(text.replace(/\{[^}]*\}/g, "")) && !language.knows(text),
+    ({ text }) => /\p{L}/u.test(text.replace(/\{[^}]*\}/g, "")) && !language.translated.includes(text),
   );
 }
 

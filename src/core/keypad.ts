@@ -1,49 +1,60 @@
-import type { JsonObject } from "./json.ts";
+import type { Json, JsonObject } from "./json.ts";
+import { type Entry, entryOf, NO_WALK, pageOf, paramsOf, type Stop, stopsIn, type Walk } from "./key-walk.ts";
 import { fits } from "./values/params.ts";
-import type { Value } from "./values/value.ts";
-import type { View } from "./view.ts";
+import type { ActionView, View } from "./view.ts";
 
 export type KeyReading =
   /** `full`: the entry is long enough, but a `#` or one key too many may be on its way. */
   | { kind: "unfinished"; full: boolean }
   | { kind: "action"; action: string; params: JsonObject }
+  /** There is more to key in. `entered` has yet to be checked. */
+  | { kind: "onward"; walk: Walk; entered?: Stop & { raw: Json } }
   | { kind: "meaningless" };
 
-interface KeyedParam {
-  action: string;
-  param: string;
-  value: Value;
-  keypad: NonNullable<Value["keypad"]>;
+function picking(item: ActionView | undefined, view: View): KeyReading {
+  if (!item) return { kind: "meaningless" };
+  const walks = view.actions.includes(item) && !item.form && stopsIn(item.params)?.length;
+  return walks
+    ? { kind: "onward", walk: { ...NO_WALK, action: item.name } }
+    : { kind: "action", action: item.name, params: {} };
 }
 
-/** Where a keyed entry goes: to the first action whose only parameter can be keyed, and a secret nowhere else. */
-export function keyedParam(view: View): KeyedParam | undefined {
-  for (const { name, params } of view.actions) {
-    if (view.secret && !Object.values(params).some(({ secret }) => secret)) continue;
-    const [first, ...others] = Object.entries(params);
-    if (first?.[1].keypad && others.length === 0) {
-      return { action: name, param: first[0], value: first[1], keypad: first[1].keypad };
-    }
-  }
-  return undefined;
+function entering({ action, stops, stop }: Entry, walk: Walk, raw: Json | undefined): KeyReading {
+  const given = [...walk.given, raw];
+  if (given.length === stops.length)
+    return { kind: "action", action: action.name, params: paramsOf(stops, given) };
+  return {
+    kind: "onward",
+    walk: { action: action.name, given, page: 0 },
+    ...(raw !== undefined && { entered: { ...stop, raw } }),
+  };
 }
 
 /** What the keys pressed so far mean in a state. `finished` says that `#` or a pause has ended the entry. */
-export function readKeys(view: View, keys: string, finished: boolean): KeyReading {
-  const item = [...view.actions, ...view.repairs].find((action) => action.key === keys);
-  const picked: KeyReading = item
-    ? { kind: "action", action: item.name, params: {} }
-    : { kind: "meaningless" };
+export function readKeys(view: View, keys: string, finished: boolean, walk: Walk = NO_WALK): KeyReading {
+  const item = [...(walk.action ? [] : view.actions), ...view.repairs].find((action) => action.key === keys);
+  const entry = entryOf(view, walk);
+  if (!entry) return picking(item, view);
 
-  const entry = keyedParam(view);
-  if (!entry) return picked;
+  const { value } = entry.stop;
+  const page = pageOf(value, walk.page, view.language);
+  if (keys === page?.more) return { kind: "onward", walk: { ...walk, page: walk.page + 1 } };
+  // A form has an action of its own for skipping a field.
+  if (keys === "*" && value.optional && (!entry.action.form || entry.stops.length > 1))
+    return entering(entry, walk, undefined);
+  if (keys === "*" && walk.action) return { kind: "onward", walk };
+  // The caller may not be on their way through these fields at all.
+  const outranks = item && !walk.action && !entry.action.form && entry.stops.length > 1;
+  if (page) {
+    const chosen = outranks ? undefined : page.items[Number(keys) - 1];
+    return chosen || !item ? entering(entry, walk, chosen?.raw ?? keys) : picking(item, view);
+  }
 
-  const progress = entry.keypad.progress(keys);
-  if (progress === "foreign" && item) return picked;
-  const atOnce = entry.value.kind === "choice";
-  if (!finished && !atOnce) return { kind: "unfinished", full: progress === "full" };
-  const raw = entry.keypad.read(keys);
+  const progress = value.keypad?.progress(keys);
+  if (progress === "foreign" && item) return picking(item, view);
+  if (!finished) return { kind: "unfinished", full: progress === "full" };
+  const raw = value.keypad?.read(keys, view.language) ?? keys;
   // A lone 0 in place of a customer number is the menu key, when there is one.
-  if (item && !fits(entry.value, raw)) return picked;
-  return { kind: "action", action: entry.action, params: { [entry.param]: raw } };
+  const isItem = item && (outranks || !fits(value, raw, { language: view.language, now: 0 }));
+  return isItem ? picking(item, view) : entering(entry, walk, raw);
 }

@@ -18,7 +18,8 @@ export interface Language {
   phrases: Phrases;
   /** The flow's own text in this language, or as it is when it has no translation. */
   translate(text: string): string;
-  knows(text: string): boolean;
+  /** The texts that have a translation. */
+  translated: readonly string[];
   /** Every translation of a phrase, the first one first. */
   synonyms(phrase: string): readonly string[];
   list(items: readonly string[], joiner: "and" | "or"): string;
@@ -90,7 +91,7 @@ export function languageFor(locale: Locale, own: Own): Language {
     lines: { ...lines, ...Object.fromEntries(ownLines) },
     phrases: all,
     translate,
-    knows: (text) => known.has(text),
+    translated: [...known.keys()],
     synonyms,
     list,
   };

@@ -4,6 +4,7 @@ import type { Parting } from "./call-control.ts";
 import { type ReadBack, requiredText } from "./consent.ts";
 import { FlowError } from "./errors.ts";
 import type { Flow } from "./flow.ts";
+import { actionOf } from "./forms/form.ts";
 import type { Guidance, Meta } from "./guide.ts";
 import type { JsonObject } from "./json.ts";
 import type { Language } from "./language.ts";
@@ -71,7 +72,8 @@ function buildView(flow: Flow, snapshot: Snapshot): View {
       .map((text) => render(text, snapshot, language, flow.fieldTypes))
       .join(between);
   const guidance = open ? metas.findLast((meta) => meta.guide)?.guide?.(context, language) : undefined;
-  const actions = actionViews(flow, takes, { context, language, guidance });
+  const held = metas.flatMap((meta) => meta.hold ?? []).map(actionOf);
+  const actions = actionViews(flow, takes, { context, language, guidance, held });
   const speakers = parting?.aside ? [] : speakersOf(leaves, actions);
   // No reply follows exact words, so another region's prompt is spoken with them.
   const exact = speakers.some((meta) => meta?.say) ? speakers.map((meta) => meta?.say ?? meta?.prompt) : [];

@@ -26,7 +26,8 @@ export function formAction(name: string, form: FormDefinition): FlowAction {
     phrases: form.phrases ?? [spokenName(name)],
     keyless: true,
     gathers: {
-      fields: Object.keys(form.fields),
+      fields: form.fields,
+      inHand: () => true,
       params: (context, language) => openFields(form, [draftOf(context, name)], language),
       facts(context, language) {
         const facts = factsOf({ form, draft: draftOf(context, name), context, language });

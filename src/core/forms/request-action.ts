@@ -56,7 +56,8 @@ export function agendaFacts(requests: Requests): Gathering["facts"] {
 export function requestAction(requests: Requests, kind: string, facts: Gathering["facts"]): FlowAction {
   const form = formOf(requests, { kind });
   const gathers: Gathering = {
-    fields: Object.keys(form.fields),
+    fields: form.fields,
+    inHand: (context) => inHand(memoryOf(context)).some((it) => it.kind === kind),
     facts,
     params(context, language) {
       const memory = memoryOf(context);

@@ -1,9 +1,11 @@
 import type { JsonObject } from "../../core/json.ts";
+import type { Language } from "../../core/language.ts";
 import { madeOf } from "../../core/phrases.ts";
 import { fits } from "../../core/values/params.ts";
 import type { Value } from "../../core/values/value.ts";
 import type { View } from "../../core/view.ts";
 import { findPhrase, spokenName } from "../../core/words.ts";
+import { FROM_A_NUMBER } from "./forms.ts";
 import { matchPhrase, variantsOf } from "./phrases.ts";
 import type { Expected } from "./speech/local-speech.ts";
 
@@ -17,7 +19,7 @@ export interface Intent {
 }
 
 export function intentsOf(view: View): Intent[] {
-  const actions = view.actions.filter(({ keypadOnly }) => !keypadOnly);
+  const actions = view.actions.filter(({ keypadOnly, form }) => !keypadOnly && !form);
   // A Mastra tool's input is not made of values that can be heard, so only one that needs none is offered.
   const lookups = view.lookups.filter(({ params, schema }) => params ?? !Object(schema.required).length);
   return [
@@ -30,7 +32,7 @@ export function intentsOf(view: View): Intent[] {
 
 const AROUND_A_REPAIR = (
   "please, sorry, um, uh, oh, just, that, this, it, i, i'd, want, need, like, would, can, could, you, we, let's, " +
-  "to, a, an, the, real, live, speak, talk, with, get, me, put, through"
+  "to, a, an, the, real, live, speak, talk, with, get, me, put, through, in, por favor, en, quiero, quisiera, hablar, con, un, una, eso, lo, puede"
 ).split(", ");
 
 /**
@@ -44,11 +46,11 @@ export function matchRepair(view: View, text: string, found: Match | undefined):
   const repairs = view.repairs
     .filter(({ keypadOnly, phrases }) => !keypadOnly && madeOf(text, [...phrases, ...AROUND_A_REPAIR]))
     .map((it): Intent => ({ ...it, kind: "action", params: [] }));
-  return matchIntent(repairs, text);
+  return matchIntent(repairs, text, view.language);
 }
 
 /** What the recogniser should listen for, given the values that could come next. */
-export function expectedOf(intents: Intent[], values: Value[]): Expected {
+export function expectedOf(intents: Pick<Intent, "phrases">[], values: Value[]): Expected {
   const phrases = [
     ...intents.flatMap((intent) => intent.phrases.flatMap((phrase) => variantsOf(phrase).slice(0, 3))),
     ...values.flatMap(({ options = [] }) => options.map(spokenName)),
@@ -56,7 +58,7 @@ export function expectedOf(intents: Intent[], values: Value[]): Expected {
   return {
     digitCounts: [...new Set(values.flatMap(({ length }) => length ?? []))],
     phrases: [...new Set(phrases)],
-    open: values.some(({ kind }) => kind === "money" || kind === "text"),
+    open: values.some(({ kind }) => kind !== "digits" && kind !== "choice"),
   };
 }
 
@@ -66,14 +68,15 @@ export interface Match {
 }
 
 /** The values in one utterance. It fills at most one parameter from numbers, lest one number fill two. */
-function paramsIn(intent: Intent, text: string, named: boolean): JsonObject {
+function paramsIn(intent: Intent, text: string, named: boolean, language: Language): JsonObject {
   const params: JsonObject = {};
   let numberUsed = false;
   for (const [name, value] of intent.params) {
-    const numeric = value.kind === "digits" || value.kind === "money";
+    const numeric = FROM_A_NUMBER.includes(value.kind);
     const skip: boolean =
       value.kind === "text" ? named || Object.keys(params).length > 0 : numeric && numberUsed;
-    const raw = skip ? undefined : value.fromWords(text);
+    const raw = skip ? undefined : value.fromWords(text, language);
+    if (raw === undefined && value.optional) continue;
     if (raw === undefined || Object.values(params).includes(raw)) break;
     params[name] = raw;
     numberUsed ||= numeric;
@@ -82,9 +85,9 @@ function paramsIn(intent: Intent, text: string, named: boolean): JsonObject {
 }
 
 /** The one thing that the words ask for. Words that could mean two things ask for nothing. */
-export function matchIntent(intents: Intent[], text: string): Match | undefined {
+export function matchIntent(intents: Intent[], text: string, language: Language): Match | undefined {
   const heard = intents.flatMap((intent) => {
-    const phrase = matchPhrase(text, intent.phrases);
+    const phrase = matchPhrase(text, intent.phrases, language.locale);
     return phrase ? [{ intent, phrase }] : [];
   });
   // "Cancel my order" is not also "cancel".
@@ -95,7 +98,7 @@ export function matchIntent(intents: Intent[], text: string): Match | undefined 
           ({ phrase }) => phrase.length > it.phrase.length && findPhrase(phrase, it.phrase.join(" ")) >= 0,
         ),
     )
-    .map(({ intent }): Match => ({ intent, params: paramsIn(intent, text, true) }));
+    .map(({ intent }): Match => ({ intent, params: paramsIn(intent, text, true, language) }));
 
   // A look-up changes nothing, so "what is my checking balance" is safe to take as one.
   const lookup = named.find(({ intent }) => intent.kind === "lookup");
@@ -104,11 +107,14 @@ export function matchIntent(intents: Intent[], text: string): Match | undefined 
 
   const valued = intents
     .filter(({ kind }) => kind === "action")
-    .map((intent): Match => ({ intent, params: paramsIn(intent, text, false) }))
+    .map((intent): Match => ({ intent, params: paramsIn(intent, text, false, language) }))
     .filter(({ params }) => Object.keys(params).length > 0);
   const isFreeText = ({ intent }: Match): boolean => intent.params[0]?.[1].kind === "text";
   const isValid = ({ intent, params }: Match): boolean =>
-    intent.params.every(([name, value]) => !(name in params) || fits(value, params[name]));
+    intent.params.every(
+      ([name, value]) =>
+        !(name in params) || value.kind === "date" || fits(value, params[name], { language, now: 0 }),
+    );
   const typed = valued.filter((match) => !isFreeText(match));
   const best = [[...named, ...typed.filter(isValid)], typed, valued].find((matches) => matches.length > 0);
   return best?.length === 1 ? best[0] : undefined;

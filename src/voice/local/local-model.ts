@@ -142,8 +142,14 @@ class LocalSession implements VoiceSession {
   async reply(listener: ReplyListener, signal: AbortSignal): Promise<ToolCall[]> {
     const decision = await this.#decide(signal);
     if (!decision) return [];
-    if ("tool" in decision)
-      return [{ id: randomUUID(), name: decision.tool, arguments: JSON.stringify(decision.args) }];
+    if ("tool" in decision) {
+      const calls = [decision, ...(decision.also ?? [])];
+      return calls.map(({ tool, args }) => ({
+        id: randomUUID(),
+        name: tool,
+        arguments: JSON.stringify(args),
+      }));
+    }
     if (!decision.say) return [];
     const itemId = randomUUID();
     const { locale } = this.#view.language;

@@ -1,12 +1,50 @@
 import { isRecord, type Json } from "../../core/json.ts";
+import type { Language, Locale } from "../../core/language.ts";
+import { fill } from "../../core/template.ts";
 import { formatMoney } from "../../core/values/money.ts";
-import { labelOf } from "../../core/values/params.ts";
+import { labelOf, readBackOf } from "../../core/values/params.ts";
 import type { Value } from "../../core/values/value.ts";
 import type { View } from "../../core/view.ts";
 import { listOf, spokenName } from "../../core/words.ts";
 import { intentsOf } from "./intents.ts";
 
 const MAX_ITEMS = 5;
+
+interface Words {
+  hello(title: string): string;
+  goodbye: string;
+  missed: string;
+  nothing: string;
+  partOf(got: number, all: number): string;
+  keyIn(label: string): string;
+  sayIt(label: string, orKey: boolean, yours: boolean): string;
+  canSay(options: string, also: boolean): string;
+}
+
+/** The engine's own words. It hears only English, but can be typed to in any language. */
+export const WORDS: Record<Locale, Words> = {
+  en: {
+    hello: (title) => `Hello, this is ${title}.`,
+    goodbye: "Goodbye.",
+    missed: "Sorry, I did not get that.",
+    nothing: "I found nothing.",
+    partOf: (got, all) => `I have ${got} of the ${all} digits. Please go on, or say them all again.`,
+    keyIn: (label) => `Please key in your ${label}.`,
+    sayIt: (label, orKey, yours) =>
+      `Please say ${orKey ? "or key in " : ""}${yours ? "your" : "the"} ${label}.`,
+    canSay: (options, also) => `You can ${also ? "also " : ""}say ${options}.`,
+  },
+  es: {
+    hello: (title) => `Hola, le atiende ${title}.`,
+    goodbye: "Adiós.",
+    missed: "Perdón, no lo he entendido.",
+    nothing: "No he encontrado nada.",
+    partOf: (got, all) => `Tengo ${got} de los ${all} dígitos. Continúe, o dígalos todos otra vez.`,
+    keyIn: (label) => `Marque este dato: ${label}.`,
+    sayIt: (label) => `Necesito este dato: ${label}.`,
+    canSay: (options, also) => `${also ? "También puede" : "Puede"} decir ${options}.`,
+  },
+};
 
 function sentence(text: string): string {
   return text ? `${text.charAt(0).toUpperCase()}${text.slice(1)}${/[.?!]$/.test(text) ? "" : "."}` : "";
@@ -37,23 +75,30 @@ export function narrate(data: Json): string {
   return joined(...data.slice(0, MAX_ITEMS).map((item) => sentence(fields(item))), more);
 }
 
-export function askFor(name: string, value: Value, keyed: boolean): string {
-  const label = labelOf(name, value);
-  if (value.options) return `Which ${label}: ${listOf(value.options.map(spokenName), "or")}?`;
-  if (value.secret && !value.secret.spoken) return `Please key in your ${label}.`;
-  return `Please say ${keyed && value.keypad ? "or key in " : ""}${value.kind === "digits" ? "your" : "the"} ${label}.`;
+export function askFor(name: string, value: Value, keyed: boolean, language: Language): string {
+  const words = WORDS[language.locale];
+  const label = labelOf(name, value, language);
+  const options =
+    value.kind === "choice" && value.options?.map((option) => readBackOf(value, option, language));
+  if (options)
+    return fill(language.lines.askChoice, { label, options: language.list(options, "or") }, language);
+  if (value.secret && !value.secret.spoken) return words.keyIn(label);
+  return words.sayIt(label, keyed && value.keypad !== undefined, value.kind === "digits");
 }
 
 /** A question made from the state's actions and look-ups alone. */
 function menu(view: View): string {
-  const entries = view.actions.filter(({ params }) => Object.keys(params).length > 0);
+  const { language } = view;
+  const entries = view.actions.filter(({ params, form }) => !form && Object.keys(params).length > 0);
   const params = entries.length === 1 ? Object.entries(entries[0]?.params ?? {}) : [];
-  const question = params[0] && askFor(...params[0], params.length === 1);
-  const others = intentsOf(view).filter(({ name }) => !question || name !== entries[0]?.name);
+  const question = params[0] && askFor(...params[0], params.length === 1, language);
+  const others = [...view.actions.filter(({ form }) => form), ...intentsOf(view)].filter(
+    ({ name }) => !question || name !== entries[0]?.name,
+  );
   const options = others.flatMap(({ phrases }) => phrases[0] ?? []);
   return joined(
     question,
-    options.length > 0 && `You can ${question ? "also " : ""}say ${listOf(options, "or")}.`,
+    options.length > 0 && WORDS[language.locale].canSay(language.list(options, "or"), Boolean(question)),
   );
 }
 
@@ -63,7 +108,9 @@ export function questionOf(view: View): string {
   if (view.readBack) return "";
   const own = view.say ?? view.prompt;
   if (own) return own;
-  if (view.working) return "One moment, please.";
-  const hello = view.turn === 1 && `Hello, this is ${view.title}.`;
-  return joined(hello, narrate(view.context), view.status === "active" ? menu(view) : "Goodbye.");
+  if (view.working) return view.language.lines.holding;
+  const words = WORDS[view.language.locale];
+  const hello = view.turn === 1 && words.hello(view.title);
+  const facts = view.actions.some(({ form }) => form) ? "" : narrate(view.context);
+  return joined(hello, facts, view.status === "active" ? menu(view) : words.goodbye);
 }
