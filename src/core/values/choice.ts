@@ -1,6 +1,39 @@
 import { FlowError } from "../errors.ts";
-import { affirms, findPhrase, listOf, spokenName, wordsOf } from "../words.ts";
-import type { Value, ValueOptions } from "./value.ts";
+import { type Language, type Locale, PLAIN_ENGLISH } from "../language.ts";
+import { affirms, findPhrase, spokenName, wordsOf } from "../words.ts";
+import { agreed, isNegated, spanOfTokens, tokensOf, unaccented } from "./transcript.ts";
+import { NO_SETTING, type Value, type ValueOptions } from "./value.ts";
+
+const HINTS: Record<Locale, (options: string) => string> = {
+  en: (options) => `must be ${options}.`,
+  es: (options) => `debe ser ${options}.`,
+};
+
+function spokenForms(option: string, language: Language): readonly string[] {
+  const name = spokenName(option);
+  // English has "yes" built in for "sí", but stored journals hold hints with such an option as it was written.
+  const isBuiltIn = language.locale === "en" && language.translate(name) === PLAIN_ENGLISH.translate(name);
+  return isBuiltIn && language.translate(name) !== name ? [name] : language.synonyms(name);
+}
+
+const sayOption = (option: string, language: Language): string =>
+  spokenForms(option, language)[0] ?? spokenName(option);
+
+const plainWords = (text: string): string[] => wordsOf(unaccented(text));
+
+function isAffirmed(text: string, phrase: string, locale: Locale): boolean {
+  const tokens = tokensOf(text);
+  if (tokens.length === 0) return false;
+  if (locale === "en") return affirms(plainWords(text), unaccented(phrase));
+  // Spanish has one word for "no" and "not", which only the pause after it tells apart.
+  const wanted = tokensOf(phrase).filter((token) => token !== ",");
+  const places = [...tokens.keys()].filter((at) => tokens[at] !== ",");
+  const start = places.findIndex((_, at) => wanted.every((word, i) => tokens[places[at + i] ?? -1] === word));
+  const [first, last] = [places[start], places[start + wanted.length - 1]];
+  return (
+    first !== undefined && last !== undefined && !isNegated(spanOfTokens(tokens, first, last + 1), locale)
+  );
+}
 
 /**
  * One of a fixed list. Keys 1 to 9 choose by position.
@@ -18,22 +51,32 @@ export function choice<const T extends string>(options: readonly T[], rest: Valu
     kind: "choice",
     options,
     schema: { type: "string", enum: [...options] },
-    parse(raw) {
+    parse(raw, { language } = NO_SETTING) {
       const said = typeof raw === "string" ? raw.trim().toLowerCase() : undefined;
-      const value = options.find((option) => option.toLowerCase() === said);
-      return value === undefined
-        ? { ok: false, hint: `must be ${listOf(options.map(spokenName), "or")}.` }
-        : { ok: true, value };
+      const isSaid = (form: string): boolean => unaccented(form.toLowerCase()) === unaccented(said ?? "");
+      const translated =
+        said && language.locale !== "en"
+          ? options.filter((it) => spokenForms(it, language).some(isSaid))
+          : [];
+      const value = options.find((option) => option.toLowerCase() === said) ?? agreed(translated);
+      if (value !== undefined) return { ok: true, value };
+      const names = options.map((option) => sayOption(option, language));
+      return { ok: false, hint: HINTS[language.locale](language.list(names, "or")) };
     },
-    fromWords(text) {
-      const words = wordsOf(text);
-      const heard = options.filter((option) => affirms(words, spokenName(option)));
-      // "Joint savings" also contains the option "savings".
-      const longest = heard.filter((option) =>
-        heard.every((other) => findPhrase(wordsOf(spokenName(option)), spokenName(other)) >= 0),
+    fromWords(text, language = PLAIN_ENGLISH) {
+      const heard = options.flatMap((option) =>
+        spokenForms(option, language)
+          .filter((phrase) => isAffirmed(text, phrase, language.locale))
+          .map((phrase) => ({ option, words: plainWords(phrase) })),
       );
-      return longest[0];
+      // "Joint savings" also contains the option "savings".
+      const longest = heard.filter(
+        ({ words }) =>
+          !heard.some((it) => it.words.length > words.length && findPhrase(it.words, words.join(" ")) >= 0),
+      );
+      return agreed(longest.map(({ option }) => option));
     },
+    readBack: sayOption,
     keypad: { progress: (keys) => (byKey(keys) ? "full" : "foreign"), read: (keys) => byKey(keys) ?? keys },
   };
 }

@@ -1,12 +1,7 @@
-import { wordsOf } from "../words.ts";
-import { readWhole, SCALES, SMALL_NUMBERS } from "./number-words.ts";
-import type { Value, ValueOptions } from "./value.ts";
-
-const DOLLAR_WORDS = new Set(["dollar", "dollars", "buck", "bucks"]);
-const CENT_WORDS = new Set(["cent", "cents"]);
-const AFTER_BARE_AMOUNT = new Set([undefined, "please", "thanks", "thank", "from", "to"]);
-const NOT_PLAIN_DOLLARS =
-  /[€£¥]|(?:^|\s)[-−]\$?\d|\$[-−]|\b(?:minus|negative|not|half|quarter|percent|grand|billion|euros?|pounds?|pesos?)\b|\d\s?[km%](?!\p{L})/iu;
+import { type Locale, PLAIN_ENGLISH } from "../language.ts";
+import { centsOfNumeral, centsOfWords } from "./money-words.ts";
+import { textOf } from "./transcript.ts";
+import { NO_SETTING, type Value, type ValueOptions } from "./value.ts";
 
 /**
  * Whole cents as a dollar amount.
@@ -20,50 +15,31 @@ export function formatMoney(cents: number): string {
   return `${cents < 0 ? "-" : ""}$${dollars}.${String(rest).padStart(2, "0")}`;
 }
 
-/** Read as text, because 19.99 * 100 is not a whole number in floating point. */
-function centsOfNumeral(text: string): number | undefined {
-  const match = /^\$?(?=\.?\d)(\d{1,3}(?:,\d{3}){1,3}|\d{0,12})(?:\.(\d{0,2}))?$/.exec(text);
-  if (!match) return undefined;
-  return Number(match[1]?.replaceAll(",", "")) * 100 + Number((match[2] ?? "").padEnd(2, "0"));
+/** A Spanish voice may read "$" as pesos, a comma as a decimal point and "1 dólar" as "uno dólar". */
+function saySpanish(amount: number): string {
+  const cents = amount % 100;
+  const dollars = (amount - cents) / 100;
+  const whole =
+    dollars === 1 ? "un dólar" : `${dollars} ${dollars > 0 && dollars % 1e6 === 0 ? "de " : ""}dólares`;
+  const rest = cents === 1 ? "un centavo" : `${cents} centavos`;
+  return cents === 0 ? whole : dollars === 0 ? rest : `${whole} con ${rest}`;
 }
 
-function centsOfDollars(words: readonly string[]): number | undefined {
-  if (words.join() === "a") return 100;
-  if (words.length === 1 && /\d/.test(words[0] ?? "")) return centsOfNumeral(words[0] ?? "");
-  const point = words.indexOf("point");
-  const whole = readWhole(point < 0 ? words : words.slice(0, point));
-  if (whole === undefined) return undefined;
-  if (point < 0) return whole * 100;
-  const tail = words.slice(point + 1);
-  const decimals = readWhole(tail) ?? tail.map((word) => SMALL_NUMBERS.get(word) ?? "?").join("");
-  return tail.length === 0 ? undefined : centsOfNumeral(`${whole}.${decimals}`);
-}
-
-function centsOfWords(text: string): number | undefined {
-  if (NOT_PLAIN_DOLLARS.test(text)) return undefined;
-  const all = wordsOf(text).flatMap((word) => (word.startsWith("$") ? [word.slice(1), "dollars"] : [word]));
-  const isUnit = (word: string): boolean => DOLLAR_WORDS.has(word) || CENT_WORDS.has(word);
-  const isAmount = (word: string, at: number): boolean =>
-    /\d/.test(word) ||
-    SMALL_NUMBERS.has(word) ||
-    SCALES.has(word) ||
-    isUnit(word) ||
-    (word === "a" && (SCALES.has(all[at + 1] ?? "") || isUnit(all[at + 1] ?? "")));
-  const end = all.findLastIndex(isAmount) + 1;
-  const words = all.slice(all.findIndex(isAmount), end);
-  // "One second" is not a dollar.
-  if (!words.some(isUnit) && !AFTER_BARE_AMOUNT.has(all[end])) return undefined;
-
-  const split = words.findIndex((word) => DOLLAR_WORDS.has(word));
-  if (split < 0 && !CENT_WORDS.has(words.at(-1) ?? "")) return centsOfDollars(words);
-  const dollars = split < 0 ? 0 : centsOfDollars(words.slice(0, split));
-  const tail = words.slice(split + 1).filter((word) => word !== "and" && !isUnit(word));
-  if (tail.length === 0) return split < 0 ? undefined : dollars;
-  const cents = readWhole(tail);
-  const twoAmounts = words.slice(split + 1).some((word, at) => at > 0 && DOLLAR_WORDS.has(word));
-  if (dollars === undefined || cents === undefined || twoAmounts) return undefined;
-  return split >= 0 && (cents > 99 || dollars % 100 !== 0) ? undefined : dollars + cents;
-}
+const WORDS: Record<Locale, Record<"unreadable" | "zero" | "help", string> & { say(cents: number): string }> =
+  {
+    en: {
+      unreadable: "must be in dollars and whole cents.",
+      zero: "must be more than zero.",
+      help: "Key in the amount, with star for the decimal point, then pound.",
+      say: formatMoney,
+    },
+    es: {
+      unreadable: "debe ser una cantidad en dólares y centavos.",
+      zero: "debe ser mayor que cero.",
+      help: "Marque la cantidad, con asterisco para el punto decimal, y luego la tecla de numeral.",
+      say: saySpanish,
+    },
+  };
 
 /**
  * An amount in dollars, above zero. The machine receives whole cents. On a keypad, `*` is the decimal point.
@@ -75,19 +51,21 @@ export function money(options: ValueOptions = {}): Value<number> {
     ...options,
     kind: "money",
     schema: { type: "string", description: 'In dollars, such as "40" or "1250.50".' },
-    parse(raw) {
-      const text = typeof raw === "string" || typeof raw === "number" ? String(raw).trim() : "";
-      const value = centsOfNumeral(text);
-      if (value === undefined) return { ok: false, hint: "must be in dollars and whole cents." };
-      return value > 0 ? { ok: true, value } : { ok: false, hint: "must be more than zero." };
+    parse(raw, { language } = NO_SETTING) {
+      const { unreadable, zero } = WORDS[language.locale];
+      const value = centsOfNumeral(textOf(raw));
+      if (value === undefined) return { ok: false, hint: unreadable };
+      return value > 0 ? { ok: true, value } : { ok: false, hint: zero };
     },
-    fromWords(text) {
-      const cents = centsOfWords(text);
+    fromWords(text, { locale } = PLAIN_ENGLISH) {
+      const cents = centsOfWords(text, locale);
       return cents === undefined ? undefined : formatMoney(cents);
     },
+    readBack: (cents, { locale }) => WORDS[locale].say(cents),
     keypad: {
       progress: (keys) => (!/^\d/.test(keys) ? "foreign" : /\*\d\d$/.test(keys) ? "full" : "more"),
       read: (keys) => keys.replace("*", "."),
+      help: ({ locale }) => WORDS[locale].help,
     },
   };
 }
