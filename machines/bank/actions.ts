@@ -1,4 +1,18 @@
-import { choice, digits, money, secret } from "ringfence";
+import { choice, digits, form, money, secret } from "ringfence";
+import type { Context } from "./context.ts";
+
+const account = choice(["checking", "savings"]);
+const amount = money();
+
+export const order = form({
+  description: "The caller said how much to send, or from which account, at any point in the call",
+  phrases: ["send", "transfer"],
+  fields: { account, amount },
+  check: {
+    account: (kind, { accounts }: Context) =>
+      !accounts.includes(kind) && "You do not have that kind of account.",
+  },
+});
 
 export const actions = {
   SUBMIT_ID: {
@@ -11,9 +25,9 @@ export const actions = {
   },
   SELECT_ACCOUNT: {
     description: "The caller chose the account to send from",
-    params: { account: choice(["checking", "savings"]) },
+    params: { account },
   },
-  SUBMIT_AMOUNT: { description: "The caller said how much to send", params: { amount: money() } },
+  SUBMIT_AMOUNT: { description: "The caller said how much to send", params: { amount } },
   CONFIRM: {
     description: "The caller said that the read-back is right",
     consent: { effects: ["transfer"] },
@@ -35,7 +49,7 @@ export const actions = {
     key: "3",
   },
   CANCEL: {
-    description: "The caller said no, or wants to change something",
+    description: "The caller said no, and gave no other amount or account",
     phrases: ["no", "cancel"],
     key: "2",
   },

@@ -6,6 +6,7 @@ export const context = {
   customerId: "",
   linkedEnding: "",
   accounts: [] as string[],
+  /** The latest order to have been checked. One that is still being given is in the form. */
   account: "",
   amountCents: 0,
   feeCents: 0,

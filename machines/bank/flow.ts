@@ -1,8 +1,8 @@
 import { DeclinedError, defineFlow, say } from "ringfence";
 import { assign } from "xstate";
-import { actions } from "./actions.ts";
+import { actions, order } from "./actions.ts";
 import { context } from "./context.ts";
-import { isUnfinished, newsOf, recalled } from "./last-call.ts";
+import { isUnfinished, newsOf, orderIn, recalled } from "./last-call.ts";
 import { getAccounts, getTransactions } from "./lookups.ts";
 import { signIn } from "./sign-in.ts";
 import { migrations } from "./tables.ts";
@@ -10,11 +10,12 @@ import { checkEligibility, transfer } from "./transfer.ts";
 
 export default defineFlow({
   name: "bank",
-  version: 3,
+  version: 4,
   upgrades: {
     2: ({ state, context }) => ({
       context: { ...context, news: "", outcome: state === "signedIn.transferred" ? "sent" : "" },
     }),
+    3: ({ state, context }) => ({ context: { ...context, order: orderIn(state, context) } }),
   },
   identity: ({ customerId }) => customerId,
   title: "Maple Bank",
@@ -25,6 +26,7 @@ export default defineFlow({
   targets: process.env.BANK_DESK ? { person: process.env.BANK_DESK } : {},
   context,
   actions,
+  forms: { order },
   effects: { signIn, checkEligibility, transfer },
   tools: { getAccounts, getTransactions },
   machine: {
@@ -34,7 +36,7 @@ export default defineFlow({
     initial: "awaitingId",
     states: {
       awaitingId: {
-        meta: { prompt: "Please say or key in your six-digit customer number." },
+        meta: { prompt: "Please say or key in your six-digit customer number.", hold: ["order"] },
         on: {
           SUBMIT_ID: {
             target: "awaitingPin",
@@ -43,7 +45,7 @@ export default defineFlow({
         },
       },
       awaitingPin: {
-        meta: { prompt: "Please key in your four-digit PIN." },
+        meta: { prompt: "Please key in your four-digit PIN.", hold: ["order"] },
         on: {
           SUBMIT_PIN: {
             target: "signingIn",
@@ -52,6 +54,7 @@ export default defineFlow({
         },
       },
       signingIn: {
+        meta: { hold: ["order"] },
         on: {
           "call.start_over": {},
           "call.secret_lost": { target: "awaitingPin", actions: say("Sorry, I need your PIN once more.") },
@@ -84,11 +87,13 @@ export default defineFlow({
         meta: { forget: true, tools: ["getAccounts", "getTransactions"] },
         on: {
           COMPLETE: "done",
-          "call.start_over": ".selectingAccount",
+          ORDER: ".ordering",
+          "call.start_over": { target: ".ordering", actions: assign({ order: {} }) },
           "call.cancel": { target: ".anythingElse", actions: say("All right.") },
           "call.rang_back": [
             {
-              guard: ({ event }) => isUnfinished(event),
+              // What the caller has asked for in this call comes before what they began in the last.
+              guard: ({ context, event }) => isUnfinished(event) && Object.keys(context.order).length === 0,
               target: ".offeringResume",
               actions: [assign(({ event }) => recalled(event)), say("{news}")],
             },
@@ -98,16 +103,28 @@ export default defineFlow({
             },
           ],
         },
-        initial: "selectingAccount",
+        initial: "ordering",
         states: {
+          ordering: {
+            meta: { form: "order", askIn: { account: "selectingAccount", amount: "enteringAmount" } },
+            onDone: {
+              target: "checkingEligibility",
+              actions: assign(({ context }) => {
+                const { account, amount } = order.filled(context.order);
+                return { account, amountCents: amount, outcome: "" };
+              }),
+            },
+          },
           selectingAccount: {
             meta: { prompt: "Which account would you like to send money from: checking or savings?" },
             on: {
               SELECT_ACCOUNT: {
                 guard: ({ context, event }) => context.accounts.includes(event.account),
                 meta: { refusal: "You do not have that kind of account." },
-                target: "enteringAmount",
-                actions: assign({ account: ({ event }) => event.account }),
+                target: "ordering",
+                actions: assign({
+                  order: ({ context, event }) => ({ ...context.order, account: event.account }),
+                }),
               },
             },
           },
@@ -117,28 +134,25 @@ export default defineFlow({
                 "To go on with it, say continue or press 3. For a new transfer, choose checking or savings.",
             },
             on: {
-              RESUME: [
-                { guard: ({ context }) => context.amountCents > 0, target: "checkingEligibility" },
-                { target: "enteringAmount" },
-              ],
+              RESUME: "ordering",
               SELECT_ACCOUNT: {
-                guard: ({ context, event }) => context.accounts.includes(event.account),
-                meta: { refusal: "You do not have that kind of account." },
-                target: "enteringAmount",
-                actions: assign({ account: ({ event }) => event.account }),
+                target: "ordering",
+                actions: assign({ order: ({ event }) => ({ account: event.account }) }),
               },
-              CANCEL: "selectingAccount",
+              CANCEL: { target: "ordering", actions: assign({ order: {} }) },
             },
           },
           enteringAmount: {
             entry: assign({ outcome: "" }),
-            meta: { prompt: "How much would you like to send from {account}?" },
+            meta: { prompt: "How much would you like to send from {order.account}?" },
             on: {
               SUBMIT_AMOUNT: {
-                target: "checkingEligibility",
-                actions: assign({ amountCents: ({ event }) => event.amount }),
+                target: "ordering",
+                actions: assign({
+                  order: ({ context, event }) => ({ ...context.order, amount: event.amount }),
+                }),
               },
-              CANCEL: "selectingAccount",
+              CANCEL: { target: "ordering", actions: assign({ order: {} }) },
             },
           },
           checkingEligibility: {
@@ -156,18 +170,31 @@ export default defineFlow({
           judgingEligibility: {
             always: [
               { guard: ({ context }) => context.objection === "", target: "confirming" },
-              { target: "enteringAmount", actions: say("{objection}") },
+              {
+                target: "ordering",
+                actions: [
+                  assign({
+                    order: ({
+                      context: {
+                        order: { account },
+                      },
+                    }) => ({ account }),
+                  }),
+                  say("{objection}"),
+                ],
+              },
             ],
           },
           confirming: {
             meta: {
               say: "That is {amountCents:money} from {account}, to your linked account ending in {linkedEnding:digits}. Is that right?",
               mustHear: true,
-              instructions: "Take CONFIRM only on a clear yes. If they want any change, take CANCEL.",
+              instructions:
+                "Take CONFIRM only on a clear yes. If they give another amount or account, take ORDER.",
             },
             on: {
               CONFIRM: "terms",
-              CANCEL: { target: "selectingAccount", actions: say("Let us start again.") },
+              CANCEL: { target: "ordering", actions: [assign({ order: {} }), say("Let us start again.")] },
             },
           },
           terms: {
@@ -182,9 +209,9 @@ export default defineFlow({
             },
           },
           transferring: {
-            entry: assign({ outcome: "moving" }),
+            entry: assign({ outcome: "moving", order: {} }),
             // The result must be heard, so the caller cannot leave from here.
-            on: { COMPLETE: {}, "call.start_over": {}, "call.cancel": {} },
+            on: { COMPLETE: {}, ORDER: {}, "call.start_over": {}, "call.cancel": {} },
             invoke: {
               src: "transfer",
               input: ({ context: { customerId, account, amountCents, feeCents } }) => ({
@@ -222,11 +249,12 @@ export default defineFlow({
           transferred: {
             entry: say("I have sent {amountCents:money}. Your reference is {reference:digits}."),
             meta: { prompt: "You can ask for your balance, make another transfer, or say goodbye." },
-            on: { NEW_TRANSFER: "selectingAccount" },
+            on: { NEW_TRANSFER: "ordering" },
           },
           anythingElse: {
+            entry: assign({ order: {} }),
             meta: { prompt: "You can ask for your balance, make a transfer, or say goodbye." },
-            on: { NEW_TRANSFER: "selectingAccount" },
+            on: { NEW_TRANSFER: "ordering" },
           },
         },
       },

@@ -1,9 +1,11 @@
 import { formatMoney } from "ringfence";
 import type { Context } from "./context.ts";
 
+type Order = { account?: "checking" | "savings"; amount?: number };
+
 interface LastCall {
   state: string;
-  context: Context;
+  context: Context & { order: Order };
   live: boolean;
 }
 
@@ -11,7 +13,7 @@ interface LastCall {
 const UNFINISHED = ["offeringResume", "enteringAmount", "checkingEligibility", "confirming", "terms"];
 
 /** While another call is up, that one may yet send it. */
-export function isUnfinished({ state, live }: LastCall): boolean {
+export function isUnfinished({ state, live }: Omit<LastCall, "context">): boolean {
   return !live && UNFINISHED.some((name) => state === `signedIn.${name}`);
 }
 
@@ -30,8 +32,13 @@ export function newsOf({ account, amountCents, outcome, reference }: Context): s
 }
 
 /** What a call needs to go on with the last one's transfer. */
-export function recalled({ state, context }: LastCall): Partial<Context> {
-  // While an amount is being asked for, the one in the context is an older or a refused one.
-  const amountCents = state === "signedIn.enteringAmount" ? 0 : context.amountCents;
-  return { account: context.account, amountCents, news: newsOf({ ...context, amountCents }) };
+export function recalled({ context }: LastCall): { order: Order; news: string } {
+  const { account = "", amount = 0 } = context.order;
+  return { order: context.order, news: newsOf({ ...context, account, amountCents: amount, outcome: "" }) };
+}
+
+/** Version 3 had no form, and kept an order that was being given in the same fields as one that was checked. */
+export function orderIn(state: string, { account, amountCents }: Record<string, unknown>): object {
+  if (!isUnfinished({ state, live: false })) return {};
+  return state === "signedIn.enteringAmount" || !amountCents ? { account } : { account, amount: amountCents };
 }

@@ -1,3 +1,4 @@
+import { END } from "./forms/actions.ts";
 import { entryOf, NO_WALK, pageOf, type Walk } from "./key-walk.ts";
 import type { Language } from "./language.ts";
 import type { Lines } from "./stock-lines.ts";
@@ -5,6 +6,11 @@ import { fill } from "./template.ts";
 import { labelOf } from "./values/params.ts";
 import type { View } from "./view.ts";
 import { listOf, spokenName } from "./words.ts";
+
+const OWN_LINES = new Map<string, keyof Lines>([
+  [END, "keyToFinish"],
+  ["call.cancel", "keyToDrop"],
+]);
 
 function keyLine(language: Language, name: keyof Lines, key: string, option = ""): string {
   return fill(language.lines[name], { option, key: key === "*" ? language.lines.star : key }, language);
@@ -30,7 +36,12 @@ export function keyInstructions(view: View, walk: Walk = NO_WALK): string {
     ...others
       .toSorted((a, b) => Number(a.key) - Number(b.key))
       .map(({ key = "", phrases, name, form }) =>
-        keyLine(language, form ? "keyTo" : "keyFor", key, phrases[0] ?? spokenName(name)),
+        keyLine(
+          language,
+          OWN_LINES.get(name) ?? (form ? "keyTo" : "keyFor"),
+          key,
+          phrases[0] ?? spokenName(name),
+        ),
       ),
   ]
     .filter(Boolean)

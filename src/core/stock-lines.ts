@@ -32,6 +32,8 @@ export const STOCK_LINES = {
   keyTo: "To {option}, press {key}.",
   keyForMore: "For more, press {key}.",
   keyToSkip: "To skip this, press {key}.",
+  keyToDrop: "To leave this, press {key}.",
+  keyToFinish: "If that is all, press {key}.",
   keyThenPound: "Key it in, then press pound.",
   keysAfter: "Please listen to the end, and then answer.",
   // Forms and agendas.
@@ -101,6 +103,8 @@ export const SPANISH_LINES: Lines = {
   keyTo: "Para {option}, oprima {key}.",
   keyForMore: "Para más opciones, oprima {key}.",
   keyToSkip: "Para omitirlo, oprima {key}.",
+  keyToDrop: "Para dejarlo, oprima {key}.",
+  keyToFinish: "Si eso es todo, oprima {key}.",
   keyThenPound: "Márquelo y oprima la tecla de numeral.",
   keysAfter: "Escuche hasta el final y luego responda.",
   askField: "Necesito este dato: {label}.",

@@ -1,15 +1,22 @@
 import { FlowError } from "./errors.ts";
 import { isRecord, type Json, type JsonObject } from "./json.ts";
 import type { Language } from "./language.ts";
-import { formatMoney } from "./values/money.ts";
+import { sayDate } from "./values/date.ts";
+import { money } from "./values/money.ts";
 import { readBackOf } from "./values/params.ts";
+import { sayTime } from "./values/time.ts";
 import type { Value } from "./values/value.ts";
 import { listOf } from "./words.ts";
 
 const FIELD = /\{([\w.]+)(?::(\w*))?\}/g;
 
+const MONEY = money();
+
 const FORMATS = new Map<string, (value: string | number | boolean, language: Language) => string>([
-  ["money", (value) => formatMoney(Number(value))],
+  ["money", (value, language) => readBackOf(MONEY, Number(value), language)],
+  ["date", (value, language) => sayDate(String(value), language, "future")],
+  ["fullDate", (value, language) => sayDate(String(value), language, "past")],
+  ["time", (value, language) => sayTime(String(value), language)],
   ["digits", (value) => [...String(value)].join(" ")],
   ["translated", (value, language) => language.translate(String(value))],
 ]);

@@ -2,7 +2,7 @@ import type { Flow } from "../core/flow.ts";
 import type { Evidence, Source } from "../core/input.ts";
 import { isRecord, type Json } from "../core/json.ts";
 import { isPlainYes } from "../core/phrases.ts";
-import { SMALL_NUMBERS } from "../core/values/number-words.ts";
+import { NUMBER_WORDS } from "../core/values/number-words.ts";
 import type { Value } from "../core/values/value.ts";
 import type { Run } from "../runtime/run.ts";
 
@@ -60,6 +60,6 @@ export function concealEvidence({ flow, language }: Run, evidence: Evidence): Ev
 export function concealNumbers(flow: Flow, text: string): string {
   if (!hasSecrets(flow)) return text;
   return text.replace(/\d|\p{L}+/gu, (word) =>
-    /\d/.test(word) || SMALL_NUMBERS.has(word.toLowerCase()) ? "#" : word,
+    /\d/.test(word) || NUMBER_WORDS.has(word.toLowerCase()) ? "#" : word,
   );
 }
