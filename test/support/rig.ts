@@ -90,7 +90,8 @@ export async function rig(flow, carrierName = "twilio", env = {}, { db: given, s
         openai.sessions.at(-1).willHear(words);
         script.push(...responses);
         const before = events("activity").length;
-        await call.play(Buffer.concat([tone(300), silence(640)]));
+        const pauseMs = openai.sessions.at(-1).config.audio.input.turn_detection.silence_duration_ms;
+        await call.play(Buffer.concat([tone(300), silence(pauseMs + 40)]));
         await eventually(() =>
           events("activity")
             .slice(before)
