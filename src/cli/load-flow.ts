@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { registerHooks } from "node:module";
-import { join, resolve } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { FlowError, messageOf } from "../core/errors.ts";
 import type { Flow } from "../core/flow.ts";
@@ -54,6 +54,15 @@ function locate(nameOrPath: string): string {
   if (!entry)
     throw new FlowError(`The folder ${nameOrPath} has no flow.ts. Add one, or give the flow's file.`);
   return entry;
+}
+
+/** An older version's source, if the flow's folder keeps it as `earlier/VERSION.ts`. */
+export function earlierVersion(nameOrPath: string, version: number): string | undefined {
+  const entry = locate(nameOrPath);
+  if (!ENTRY_FILES.includes(basename(entry))) return undefined;
+  return [".ts", ".js"]
+    .map((ending) => join(dirname(entry), "earlier", version + ending))
+    .find((it) => existsSync(it));
 }
 
 /** Where in the user's code an error arose. A syntax error gives the place on its first lines. */

@@ -1,6 +1,6 @@
 import { messageOf } from "../core/errors.ts";
 import type { Flow } from "../core/flow.ts";
-import { type Replay, replay } from "../core/replay.ts";
+import { type Replay, replay, upgradeIn } from "../core/replay.ts";
 import { leavesOf } from "../core/snapshot.ts";
 import type { RunRecord, RunSource } from "../store/run-source.ts";
 import { apiSource } from "./api-source.ts";
@@ -9,7 +9,7 @@ import { chosenRun, refuseBoth } from "./chosen-runs.ts";
 import { differenceLines, placeOf } from "./divergence-words.ts";
 import { fileSource } from "./export-file.ts";
 import { type GateOptions, gate } from "./gate.ts";
-import { loadFlow } from "./load-flow.ts";
+import { earlierVersion, loadFlow } from "./load-flow.ts";
 import { counted, print, printJson, table } from "./print.ts";
 import { shippedFlow } from "./shipped-flow.ts";
 import { openWork } from "./timeline.ts";
@@ -57,7 +57,13 @@ async function replayOne(
   if (to && to > run.seq) throw new UsageError(`The run has only ${counted(run.seq, "step")}.`);
   const paths = new Map<Flow, string>();
   // The shipped flow comes last, so that it stands in only for a version that was not given.
-  for (const path of [...given, shippedFlow(run.flow) ?? []].flat()) {
+  const named = [...given, shippedFlow(run.flow) ?? []].flat();
+  const versions = new Set([
+    run.flowVersion,
+    ...run.journal.flatMap((entry) => upgradeIn(entry)?.from ?? []),
+  ]);
+  const earlier = (path: string): string[] => [...versions].flatMap((it) => earlierVersion(path, it) ?? []);
+  for (const path of named.flatMap((it) => [it, ...earlier(it)])) {
     const flow = await loadFlow(path);
     if (flow.name !== run.flow)
       throw new UsageError(`${path} is the flow ${flow.name}, and the run is of ${run.flow}.`);

@@ -57,7 +57,7 @@ test.each([
   ],
   [{}, { actions: { go: {} } }, /actions\.go: an action is named in capitals/],
   [{}, { actions: { GO: { params: { type: digits(1) } } } }, /not "type"/],
-  [{}, { actions: { GO: { params: { id: z.string() } } } }, /must be digits\(\)/],
+  [{}, { actions: { GO: { params: { id: z.string() } } } }, /must be a value type/],
   [{ on: { GO: "a" } }, { actions: { GO: { consent: true } } }, /GO is a consent action, so the state needs/],
   [{}, { actions: { GO: { consent: ["pay"] } } }, /must be true, or list what it allows/],
   [

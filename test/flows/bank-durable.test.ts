@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import bank3 from "../../machines/bank/earlier/3.ts";
 import bank from "../../machines/bank/flow.ts";
 import { ENGINES } from "../support/databases.ts";
 import { pureRun } from "../support/pure-run.ts";
@@ -128,11 +129,35 @@ test("a PIN that went with its node is asked for again, and is no wrong try", as
   });
 });
 
-test("version 3 takes over a run of version 2, and knows that its transfer was sent", () => {
+test.each([
+  ["selectingAccount", 4000, {}],
+  ["enteringAmount", 4000, { account: "savings" }],
+  ["offeringResume", 0, { account: "savings" }],
+  ["terms", 4000, { account: "savings", amount: 4000 }],
+  ["transferred", 4000, {}],
+])(
+  "a run of version 3 in %s keeps the order that was being given, and goes on",
+  (state, amountCents, order) => {
+    const run = pureRun(bank3);
+    const known = { customerId: "123456", accounts: ["savings"], account: "savings", amountCents };
+    Object.assign(run.snapshot, {
+      value: { signedIn: state },
+      context: { ...run.snapshot.context, ...known },
+    });
+    const next = pureRun(bank);
+    next.last = run.last;
+    next.send({ kind: "upgrade", from: 3, to: 4 });
+    expect([next.state, next.snapshot.context.order]).toEqual([`signedIn.${state}`, order]);
+    next.act("ORDER", { amount: "5" });
+    expect(next.state).toBe(order.account ? "signedIn.checkingEligibility" : "signedIn.selectingAccount");
+  },
+);
+
+test("a run of version 2 is taken over, and knows that its transfer was sent", () => {
   const run = pureRun(bank);
   const { outcome: _, news: __, ...context } = { ...run.snapshot.context, customerId: "123456" };
   Object.assign(run.snapshot, { value: { signedIn: "transferred" }, context });
-  run.send({ kind: "upgrade", from: 2, to: 3 });
+  run.send({ kind: "upgrade", from: 2, to: 4 });
   expect(run.snapshot.context).toEqual({ ...context, outcome: "sent", news: "" });
   expect([run.state, run.snapshot.identities]).toEqual(["signedIn.transferred", ["123456"]]);
 });

@@ -163,3 +163,39 @@ test("declining the fee sends nothing", async () => {
   expect((await it.act("CANCEL")).state).toBe("signedIn.anythingElse");
   expect(await it.db.query("select from bank_transfers")).toEqual([]);
 });
+
+describe("an order", () => {
+  test("that is given before the PIN is held, and checked only once the caller is signed in", async () => {
+    const it = await liveRun(bank);
+    expect(
+      await it.act("ORDER", { amount: "forty dollars and five cents", account: "savings" }),
+    ).toMatchObject({
+      success: true,
+      state: "awaitingId",
+    });
+    await it.act("SUBMIT_ID", { id: "654321" });
+    expect((await it.journal()).flatMap(({ commands }) => commands.map(({ kind }) => kind))).not.toContain(
+      "start_effect",
+    );
+
+    expect((await it.keyIn("SUBMIT_PIN", { pin: "2580" })).state).toBe("signedIn.selectingAccount");
+    expect(await lastLine(it)).toBe("You do not have that kind of account.");
+    await it.act("SELECT_ACCOUNT", { account: "checking" });
+    expect(it.run.view.say).toMatch(/^That is \$40.05 from checking/);
+  });
+
+  test("that is corrected at the terms needs both consents again", async () => {
+    const it = await atTerms(undefined, "40");
+    expect((await it.act("ORDER", { amount: "50" })).state).toBe("signedIn.confirming");
+    expect(it.run.snapshot.consents).toEqual([]);
+    await it.consent("CONFIRM");
+    await it.consent("ACCEPT_TERMS");
+    expect(await it.db.query("select amount_cents from bank_transfers")).toEqual([{ amount_cents: 5000 }]);
+  });
+
+  test("takes nothing from the one that was sent before it", async () => {
+    const it = await atTerms(undefined, "40");
+    await it.consent("ACCEPT_TERMS");
+    expect((await it.act("ORDER", { account: "savings" })).state).toBe("signedIn.enteringAmount");
+  });
+});

@@ -9,6 +9,7 @@ import durableRuns from "../../src/store/migrations/002-durable-runs.ts";
 import { databaseSource, recordsOf } from "../../src/store/run-source.ts";
 import trip1 from "../fixtures/format-2/trip-1.ts";
 import trip2 from "../fixtures/format-2/trip-2.ts";
+import { ringfence } from "../support/command.ts";
 import { database, fixture, site } from "./site.ts";
 import { tripIn } from "./trips.ts";
 
@@ -65,4 +66,14 @@ test("a stored run that waits for approval can still be approved", async () => {
   const [{ id }] = (await it.api("?number=%2B15555550143&prefix=4cdf")).runs;
   await tripIn(it.runtime, id).approve();
   expect(await it.api(`/${id}`)).toMatchObject({ status: "done", state: "booked" });
+});
+
+test("runs of an earlier bank replay with no --flow, from the source that its folder keeps", async () => {
+  const file = fixture("format-2/bank-3.jsonl");
+  const runs = await Array.fromAsync(recordsOf(fileSource(file), {}));
+  expect(runs).toHaveLength(2);
+  for (const { id, seq } of runs) {
+    const { code, stdout } = await ringfence(["replay", id, "--from", file, "--json"]);
+    expect([code, JSON.parse(stdout)]).toMatchObject([0, { version: 3, checked: seq, unhashed: 0 }]);
+  }
 });

@@ -9,7 +9,7 @@ import { FakeClock } from "../../src/testing/fake-clock.ts";
 import { newDatabase } from "./databases.ts";
 import { capturedLog } from "./live-run.ts";
 
-const VERSIONS = [1, 2, 3];
+const VERSIONS = [1, 2, 3, 4];
 
 const envelope = (source) => ({ id: randomUUID(), source, reason: "", correlationId: "test" });
 

@@ -1,0 +1,253 @@
+import { DeclinedError, defineFlow, say } from "ringfence";
+import { assign } from "xstate";
+import { actions } from "../actions.ts";
+import { type Context, context } from "../context.ts";
+import { isUnfinished, newsOf } from "../last-call.ts";
+import { getAccounts, getTransactions } from "../lookups.ts";
+import { signIn } from "../sign-in.ts";
+import { migrations } from "../tables.ts";
+import { checkEligibility, transfer } from "../transfer.ts";
+
+function recalled({ state, context }: { state: string; context: Context }): Partial<Context> {
+  const amountCents = state === "signedIn.enteringAmount" ? 0 : context.amountCents;
+  return { account: context.account, amountCents, news: newsOf({ ...context, amountCents }) };
+}
+
+// Kept so that runs of this version replay. Its states and words must never change.
+export default defineFlow({
+  name: "bank",
+  version: 3,
+  upgrades: {
+    2: ({ state, context }) => ({
+      context: { ...context, news: "", outcome: state === "signedIn.transferred" ? "sent" : "" },
+    }),
+  },
+  identity: ({ customerId }) => customerId,
+  title: "Maple Bank",
+  persona: "You answer the phone for Maple Bank and help with transfers. Be brief and patient.",
+  demo: { "Customer number": "123456", "PIN (on the keypad)": "4321", Accounts: "checking, savings" },
+  migrations,
+  // With no number set, a caller who asks for a person is told that there is none.
+  targets: process.env.BANK_DESK ? { person: process.env.BANK_DESK } : {},
+  context,
+  actions,
+  effects: { signIn, checkEligibility, transfer },
+  tools: { getAccounts, getTransactions },
+  machine: {
+    entry: say("Welcome to Maple Bank."),
+    // In place of the default, which would forget this call's wrong tries.
+    on: { "call.start_over": ".awaitingId" },
+    initial: "awaitingId",
+    states: {
+      awaitingId: {
+        meta: { prompt: "Please say or key in your six-digit customer number." },
+        on: {
+          SUBMIT_ID: {
+            target: "awaitingPin",
+            actions: assign({ claim: ({ context, event }) => ({ ...context.claim, id: event.id }) }),
+          },
+        },
+      },
+      awaitingPin: {
+        meta: { prompt: "Please key in your four-digit PIN." },
+        on: {
+          SUBMIT_PIN: {
+            target: "signingIn",
+            actions: assign({ claim: ({ context, event }) => ({ ...context.claim, pin: event.pin }) }),
+          },
+        },
+      },
+      signingIn: {
+        on: {
+          "call.start_over": {},
+          "call.secret_lost": { target: "awaitingPin", actions: say("Sorry, I need your PIN once more.") },
+        },
+        invoke: {
+          src: "signIn",
+          input: ({ context }) => context.claim,
+          onDone: [
+            {
+              guard: ({ event }) => event.output.customer !== null,
+              target: "signedIn",
+              actions: [assign(({ event }) => ({ ...event.output.customer })), say("Thank you.")],
+            },
+            {
+              guard: ({ context, event }) => event.output.locked || context.wrongTries === 2,
+              target: "lockedOut",
+            },
+            {
+              target: "awaitingId",
+              actions: [
+                assign({ wrongTries: ({ context }) => context.wrongTries + 1 }),
+                say("That customer number and PIN do not match."),
+              ],
+            },
+          ],
+          onError: "unavailable",
+        },
+      },
+      signedIn: {
+        meta: { forget: true, tools: ["getAccounts", "getTransactions"] },
+        on: {
+          COMPLETE: "done",
+          "call.start_over": ".selectingAccount",
+          "call.cancel": { target: ".anythingElse", actions: say("All right.") },
+          "call.rang_back": [
+            {
+              guard: ({ event }) => isUnfinished(event),
+              target: ".offeringResume",
+              actions: [assign(({ event }) => recalled(event)), say("{news}")],
+            },
+            {
+              guard: ({ event }) => event.context.outcome !== "",
+              actions: [assign({ news: ({ event }) => newsOf(event.context) }), say("{news}")],
+            },
+          ],
+        },
+        initial: "selectingAccount",
+        states: {
+          selectingAccount: {
+            meta: { prompt: "Which account would you like to send money from: checking or savings?" },
+            on: {
+              SELECT_ACCOUNT: {
+                guard: ({ context, event }) => context.accounts.includes(event.account),
+                meta: { refusal: "You do not have that kind of account." },
+                target: "enteringAmount",
+                actions: assign({ account: ({ event }) => event.account }),
+              },
+            },
+          },
+          offeringResume: {
+            meta: {
+              prompt:
+                "To go on with it, say continue or press 3. For a new transfer, choose checking or savings.",
+            },
+            on: {
+              RESUME: [
+                { guard: ({ context }) => context.amountCents > 0, target: "checkingEligibility" },
+                { target: "enteringAmount" },
+              ],
+              SELECT_ACCOUNT: {
+                guard: ({ context, event }) => context.accounts.includes(event.account),
+                meta: { refusal: "You do not have that kind of account." },
+                target: "enteringAmount",
+                actions: assign({ account: ({ event }) => event.account }),
+              },
+              CANCEL: "selectingAccount",
+            },
+          },
+          enteringAmount: {
+            entry: assign({ outcome: "" }),
+            meta: { prompt: "How much would you like to send from {account}?" },
+            on: {
+              SUBMIT_AMOUNT: {
+                target: "checkingEligibility",
+                actions: assign({ amountCents: ({ event }) => event.amount }),
+              },
+              CANCEL: "selectingAccount",
+            },
+          },
+          checkingEligibility: {
+            invoke: {
+              src: "checkEligibility",
+              input: ({ context: { customerId, account, amountCents } }) => ({
+                customerId,
+                account,
+                amountCents,
+              }),
+              onDone: { target: "judgingEligibility", actions: assign(({ event }) => event.output) },
+              onError: "#unavailable",
+            },
+          },
+          judgingEligibility: {
+            always: [
+              { guard: ({ context }) => context.objection === "", target: "confirming" },
+              { target: "enteringAmount", actions: say("{objection}") },
+            ],
+          },
+          confirming: {
+            meta: {
+              say: "That is {amountCents:money} from {account}, to your linked account ending in {linkedEnding:digits}. Is that right?",
+              mustHear: true,
+              instructions: "Take CONFIRM only on a clear yes. If they want any change, take CANCEL.",
+            },
+            on: {
+              CONFIRM: "terms",
+              CANCEL: { target: "selectingAccount", actions: say("Let us start again.") },
+            },
+          },
+          terms: {
+            meta: {
+              say: "A fee of {feeCents:money} applies, and this transfer of {amountCents:money} cannot be undone. Do you accept?",
+              mustHear: true,
+              instructions: "Answer questions about the fee. Take ACCEPT_TERMS only on a clear yes.",
+            },
+            on: {
+              ACCEPT_TERMS: "transferring",
+              CANCEL: { target: "anythingElse", actions: say("Nothing has been sent.") },
+            },
+          },
+          transferring: {
+            entry: assign({ outcome: "moving" }),
+            // The result must be heard, so the caller cannot leave from here.
+            on: { COMPLETE: {}, "call.start_over": {}, "call.cancel": {} },
+            invoke: {
+              src: "transfer",
+              input: ({ context: { customerId, account, amountCents, feeCents } }) => ({
+                customerId,
+                account,
+                amountCents,
+                feeCents,
+              }),
+              onDone: {
+                target: "transferred",
+                actions: assign(({ event }) => ({ ...event.output.send, outcome: "sent" })),
+              },
+              onError: [
+                {
+                  guard: ({ event }) => event.error instanceof DeclinedError,
+                  target: "anythingElse",
+                  actions: [
+                    assign({
+                      outcome: "failed",
+                      objection: ({ event }) => (event.error as DeclinedError).message,
+                    }),
+                    say("Nothing has been sent. {objection}"),
+                  ],
+                },
+                {
+                  target: "anythingElse",
+                  actions: [
+                    assign({ outcome: "failed" }),
+                    say("That transfer did not go through, and it has cost you nothing."),
+                  ],
+                },
+              ],
+            },
+          },
+          transferred: {
+            entry: say("I have sent {amountCents:money}. Your reference is {reference:digits}."),
+            meta: { prompt: "You can ask for your balance, make another transfer, or say goodbye." },
+            on: { NEW_TRANSFER: "selectingAccount" },
+          },
+          anythingElse: {
+            meta: { prompt: "You can ask for your balance, make a transfer, or say goodbye." },
+            on: { NEW_TRANSFER: "selectingAccount" },
+          },
+        },
+      },
+      lockedOut: {
+        type: "final",
+        meta: {
+          say: "There have been too many wrong tries, so I must end this call. Please try again later. Goodbye.",
+        },
+      },
+      unavailable: {
+        id: "unavailable",
+        type: "final",
+        meta: { say: "Sorry, I cannot reach your accounts right now. Please call again later." },
+      },
+      done: { type: "final", meta: { say: "Thank you for calling Maple Bank. Goodbye." } },
+    },
+  },
+});
