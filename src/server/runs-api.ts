@@ -41,7 +41,7 @@ function idIn(c: Context): string {
   return z.guid().safeParse(c.req.param("id")).data?.toLowerCase() ?? refuse(404, NO_RUN);
 }
 
-async function bodyOf<T>(c: Context, schema: z.ZodType<T>): Promise<T> {
+async function bodyIn<T>(c: Context, schema: z.ZodType<T>): Promise<T> {
   return parsed(schema, (await c.req.text()) === "" ? {} : await c.req.json().catch(() => undefined));
 }
 
@@ -78,7 +78,7 @@ export function runRoutes({ runtime, isRinging }: RunsOptions): Hono<Authenticat
       return c.body(ReadableStream.from(bytes()), 200, { "content-type": `${type}; charset=utf-8` });
     })
     .post("/erase", needs("administer"), async (c) => {
-      const request = await bodyOf(c, eraseBody);
+      const request = await bodyIn(c, eraseBody);
       const erasure = await erase(db, { ...request, limit: MAX_PAGE }, clock.now());
       const fields = { operator: c.get("principal").name, runIds: erasure.erased.map(({ id }) => id) };
       if (request.confirm && fields.runIds.length > 0) log.info(fields, "Erased a caller's runs.");
@@ -103,7 +103,7 @@ export function runRoutes({ runtime, isRinging }: RunsOptions): Hono<Authenticat
       return c.json<object>(result);
     })
     .post("/:id/fork", needs("administer"), async (c) => {
-      const [{ to, effects }, run] = [await bodyOf(c, forkBody), await recordIn(c)];
+      const [{ to, effects }, run] = [await bodyIn(c, forkBody), await recordIn(c)];
       const request = { to: stepIn(run, to), effects, operator: c.get("principal").name };
       return c.json(await standing(await fork(runtime, run, request)), 201);
     })
@@ -111,7 +111,7 @@ export function runRoutes({ runtime, isRinging }: RunsOptions): Hono<Authenticat
       c.json(await standing(await unparkRun(runtime, idIn(c), { operator: c.get("principal").name }))),
     )
     .post("/:id/settle", needs("administer"), async (c) => {
-      const { effect: key, done = null, failed } = await bodyOf(c, settleBody);
+      const { effect: key, done = null, failed } = await bodyIn(c, settleBody);
       const outcome: Ending = failed ? { status: "failed", error: failed } : { status: "done", output: done };
       const request = { operator: c.get("principal").name, settled: { key, outcome } };
       return c.json(await standing(await unparkRun(runtime, idIn(c), request)));

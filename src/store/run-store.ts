@@ -151,17 +151,6 @@ export class RunStore {
     );
   }
 
-  /** Newest first. `before` is the id of the last run on the previous page. */
-  list(limit: number, before?: string): Promise<RunSummary[]> {
-    const page = before
-      ? "where (started_at, id) < (select started_at, id from ringfence_runs where id = $2)"
-      : "";
-    return this.#db.query<RunSummary>(
-      `select ${SUMMARY} from ringfence_runs ${page} order by started_at desc, id desc limit $1`,
-      before ? [limit, before] : [limit],
-    );
-  }
-
   journal(runId: string, afterSeq = 0): Promise<JournalEntry[]> {
     return this.#entries("seq > $2", [runId, afterSeq]);
   }

@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { beforeAll, describe, expect, test } from "vitest";
 import type { Database } from "../../src/store/database.ts";
 import { migrate } from "../../src/store/migrate.ts";
+import { findRuns } from "../../src/store/run-search.ts";
 import { RunStore } from "../../src/store/run-store.ts";
 import { ENGINES } from "../support/databases.ts";
 
@@ -88,9 +89,9 @@ describe.each(Object.keys(ENGINES))("on %s", (engine) => {
 
   test("pages of runs neither skip nor repeat one", async () => {
     await Promise.all([newRun(), newRun(), newRun()]);
-    const all = await store.list(100);
-    const first = await store.list(2);
-    expect([...first, ...(await store.list(100, first[1].id))]).toEqual(all);
+    const page = async (limit, before) => (await findRuns(db, {}, { limit, before })).runs;
+    const first = await page(2);
+    expect([...first, ...(await page(100, first[1].id))]).toEqual(await page(100));
   });
 
   test("a transaction that throws leaves nothing, and is unseen while it runs", async () => {

@@ -3,6 +3,7 @@ import { expect, onTestFinished, vi } from "vitest";
 import { encodeMulaw } from "../../src/audio/g711.ts";
 import { startServer } from "../../src/server/server.ts";
 import { readSettings } from "../../src/server/settings.ts";
+import { findRuns } from "../../src/store/run-search.ts";
 import { FakeClock } from "../../src/testing/fake-clock.ts";
 import { newDatabase } from "./databases.ts";
 import { capturedLog } from "./live-run.ts";
@@ -172,7 +173,7 @@ export async function rig(flow, carrierName = "twilio", env = {}, { db: given, s
       expect(condition(), `Waited ${limitMs} ms for ${condition}`).toBeTruthy();
       return clock.now() - since;
     },
-    runs: () => server.runtime.store.list(100),
+    runs: async () => (await findRuns(db, {}, { limit: 100 })).runs,
     expectNoViolations: () => expect([...carrier.violations, ...openai.violations]).toEqual([]),
   };
 }
