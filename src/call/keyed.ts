@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { hintIsForCaller } from "../core/input.ts";
-import { entryOf, NO_WALK } from "../core/key-walk.ts";
+import { NO_WALK, needsGuiding } from "../core/key-walk.ts";
 import type { KeyReading } from "../core/keypad.ts";
 import { keypadQuestion } from "../core/keypad-help.ts";
 import { isBuiltIn } from "../core/repair.ts";
@@ -16,9 +16,10 @@ import type { Parts } from "./parts.ts";
 export function asksByKeys({ floor, voice }: Parts): boolean {
   const { view } = floor;
   if (view.working || !floor.listens) return false;
-  const walks = (entryOf(view)?.stops.length ?? 0) > 1;
+  // Keys for a secret do not count as choosing the keypad, but a walk that holds one has no other way.
+  const walks = needsGuiding(view) && (floor.byKeypad || view.secret === "keyed");
   const wanted =
-    !voice.hears(view.language.locale) || (floor.byKeypad && (view.guidance !== undefined || walks));
+    walks || !voice.hears(view.language.locale) || (floor.byKeypad && view.guidance !== undefined);
   return wanted && keypadQuestion(view) !== "";
 }
 
@@ -40,7 +41,9 @@ export async function takeKeys(parts: Parts, entry: KeyEntry): Promise<void> {
   afterDispatch(parts);
   if (!floor.listens) return;
   if (complaint !== undefined) {
-    keys.clear();
+    // What was keyed ahead was meant for the next field, so the end of it must not be taken for this one.
+    if (reading.kind === "onward") keys.abandon(view);
+    else keys.clear();
     floor.queueLine(complaint);
   }
   const walking = floor.question === question && question.walk !== NO_WALK;

@@ -1,5 +1,4 @@
 import type { Json, JsonObject } from "./json.ts";
-import type { Language } from "./language.ts";
 import { readBackOf } from "./values/params.ts";
 import type { Params, Value } from "./values/value.ts";
 import type { ActionView, View } from "./view.ts";
@@ -19,6 +18,8 @@ export interface Stop {
   path: readonly string[];
   name: string;
   value: Value;
+  /** How many stops star passes over: this one, or the whole of an optional record that it opens. */
+  skips: number;
 }
 
 export interface Entry {
@@ -33,7 +34,7 @@ export interface Page {
   more: string | undefined;
 }
 
-export function pageOf(value: Value, page: number, language: Language): Page | undefined {
+export function pageOf({ language, actions }: View, value: Value, page: number): Page | undefined {
   const options = value.kind === "choice" ? value.options : undefined;
   const all = value.menu?.items ?? options?.map((raw) => ({ raw, words: readBackOf(value, raw, language) }));
   if (!all) return undefined;
@@ -41,7 +42,9 @@ export function pageOf(value: Value, page: number, language: Language): Page | u
   const size = value.menu?.pageSize ?? (value.optional && all.length > 9 ? 8 : 9);
   const pages = Math.ceil(all.length / size);
   const first = (page % pages) * size;
-  return { items: all.slice(first, first + size), more: pages === 1 ? undefined : size < 9 ? "9" : "*" };
+  const more = size < 9 ? "9" : "*";
+  const turns = pages > 1 && (size < 9 || actions.every(({ key }) => key !== more));
+  return { items: all.slice(first, first + size), more: turns ? more : undefined };
 }
 
 /** Nothing if a field that is needed cannot be keyed. */
@@ -51,33 +54,62 @@ export function stopsIn(params: Params, within: readonly string[] = []): Stop[] 
     const own = value.fields
       ? stopsIn(value.fields, path)
       : value.keypad || value.menu
-        ? [{ path, name, value }]
+        ? [{ path, name, value, skips: 0 }]
         : undefined;
-    return own ?? (value.optional && []);
+    if (!value.optional) return own;
+    return (own ?? []).map((it, at, all) => (at === 0 ? { ...it, skips: it.skips || all.length } : it));
   });
   return stops.every((it) => it !== undefined) ? stops.flat() : undefined;
 }
 
-function keyedFields({ params, form }: ActionView): Params {
-  if (!form) return params;
-  return Object.fromEntries(Object.entries(params).filter(([name]) => name === form.asking));
+export function stopsOf({ params, form }: ActionView): Stop[] {
+  const asked = Object.entries(params).filter(([name]) => !form || name === form.asking);
+  return stopsIn(Object.fromEntries(asked)) ?? [];
+}
+
+/** Flows rely on a lone value of these kinds being keyed straight in, whether or not its action has a key. */
+const NEEDS_NO_KEY = ["digits", "money", "choice"];
+
+function isDirect({ key, params }: ActionView): boolean {
+  const [value, second] = Object.values(params);
+  return key === undefined || (!second && !value?.optional && NEEDS_NO_KEY.includes(value?.kind ?? ""));
 }
 
 /**
  * Where keys go: to the action that the caller has begun, or the field that a form asks for, or else the first
- * action that can be keyed, with one of a single field before any other. A secret's go nowhere else.
+ * action of a single field. One of several fields takes them only if nothing else wants a digit.
+ * A secret's go nowhere else.
  */
 export function entryOf(view: View, { action: begun, given }: Walk = NO_WALK): Entry | undefined {
-  const entries = view.actions.flatMap((action): Entry[] => {
-    if (begun ? action.name !== begun : action.key !== undefined) return [];
-    if (view.secret && !Object.values(action.params).some(({ secret }) => secret)) return [];
-    const stops = stopsIn(keyedFields(action)) ?? [];
-    const stop = stops[given.length];
-    return stop ? [{ action, stops, stop }] : [];
-  });
+  const isOpen = (action: ActionView): boolean =>
+    isDirect(action) && (!view.secret || Object.values(action.params).some(({ secret }) => secret));
+  const entries = view.actions
+    .filter((action) => (begun ? action.name === begun : isOpen(action)))
+    .flatMap((action): Entry[] => {
+      const stops = stopsOf(action);
+      const stop = stops[given.length];
+      return stop ? [{ action, stops, stop }] : [];
+    });
+  const alone = begun || (entries.length === 1 && !view.actions.some(({ key = "" }) => /\d/.test(key)));
   return (
-    entries.find(({ action }) => action.form) ?? entries.find(({ stops }) => stops.length === 1) ?? entries[0]
+    entries.find(({ action }) => action.form) ?? entries.find(({ stops }) => alone || stops.length === 1)
   );
+}
+
+/** A state's actions. Where keys choose among them, those that are walked through have one too. */
+export function menuOf(view: View): ActionView[] {
+  if (entryOf(view)) return view.actions;
+  const taken = [...view.actions, ...view.repairs].map(({ key }) => key);
+  const free = [..."123456789"].filter((key) => !taken.includes(key));
+  return view.actions.map((action) =>
+    action.key === undefined && stopsOf(action).length > 0 ? { ...action, key: free.shift() } : action,
+  );
+}
+
+/** Whether the caller would have to be told of fields or keys that the state's own words cannot know of. */
+export function needsGuiding(view: View): boolean {
+  const assigned = menuOf(view).some(({ key }, at) => key !== view.actions[at]?.key);
+  return assigned || (entryOf(view)?.stops.length ?? 0) > 1;
 }
 
 export function paramsOf(stops: readonly Stop[], given: Walk["given"]): JsonObject {

@@ -1,9 +1,10 @@
 import { END } from "./forms/actions.ts";
-import { entryOf, NO_WALK, pageOf, type Walk } from "./key-walk.ts";
+import { type Entry, entryOf, menuOf, NO_WALK, pageOf, type Walk } from "./key-walk.ts";
+import { readKeys } from "./keypad.ts";
 import type { Language } from "./language.ts";
 import type { Lines } from "./stock-lines.ts";
 import { fill } from "./template.ts";
-import { labelOf } from "./values/params.ts";
+import { labelOf, readBackOf } from "./values/params.ts";
 import type { View } from "./view.ts";
 import { listOf, spokenName } from "./words.ts";
 
@@ -16,25 +17,54 @@ function keyLine(language: Language, name: keyof Lines, key: string, option = ""
   return fill(language.lines[name], { option, key: key === "*" ? language.lines.star : key }, language);
 }
 
+function picks(view: View, walk: Walk, name: string, key: string): boolean {
+  const reading = readKeys(view, key, true, walk);
+  if (reading.kind === "onward") return reading.walk.action === name && reading.walk.given.length === 0;
+  return reading.kind === "action" && reading.action === name && Object.keys(reading.params).length === 0;
+}
+
+/** The entry that the caller is told of. Where its action's key leads to it, they are told of that key. */
+function toldEntry(view: View, walk: Walk): Entry | undefined {
+  const entry = entryOf(view, walk);
+  const { name = "", key } = entry?.action ?? {};
+  const isList = entry && pageOf(view, entry.stop.value, 0);
+  return !walk.action && !isList && key && picks(view, walk, name, key) ? undefined : entry;
+}
+
+function fieldQuestion({ stop }: Entry, language: Language): string {
+  return fill(language.lines.askField, { label: labelOf(stop.name, stop.value, language) }, language);
+}
+
+const placeOf = (key = ""): number => "0123456789*".indexOf(key);
+
 /** Every key that does something now, in sentences, or "" if there is none. */
 export function keyInstructions(view: View, walk: Walk = NO_WALK): string {
   const { language } = view;
-  const entry = entryOf(view, walk);
+  const entry = toldEntry(view, walk);
   const value = entry?.stop.value;
-  const page = value && pageOf(value, walk.page, language);
-  const taken = [...(page?.items ?? []).map((_, at) => `${at + 1}`), page?.more, value?.optional && "*"];
+  const page = value && pageOf(view, value, walk.page);
+  const skips = entry && entry.stop.skips > 0;
   const guided = view.repairs.filter(({ name }) => view.guidance?.keys?.[name]);
-  // A key that could begin the value is not offered for anything else.
-  const others = [...(walk.action ? [] : view.actions), ...guided].filter(
-    ({ key }) => key && !taken.includes(key) && (page || !value || value.keypad?.progress(key) === "foreign"),
+  const others = [...(walk.action ? [] : menuOf(view)), ...guided].filter(
+    ({ name, key }) =>
+      key &&
+      name !== entry?.action.name &&
+      !(skips && key === "*") &&
+      // A key that could begin the value is not offered for anything else.
+      (page || !value || value.keypad?.progress(key) === "foreign") &&
+      picks(view, walk, name, key),
   );
+  // A list of choices is keyed as one entry, so it has no pages.
+  const options =
+    page?.items.map(({ words }) => words) ??
+    value?.options?.slice(0, 9).map((it) => readBackOf(value, value.kind === "list" ? [it] : it, language));
   return [
+    ...(options ?? []).map((words, at) => keyLine(language, "keyFor", `${at + 1}`, words)),
     !page && (value?.keypad?.help?.(language) ?? (value && language.lines.keyThenPound)),
-    ...(page?.items ?? []).map(({ words }, at) => keyLine(language, "keyFor", `${at + 1}`, words)),
     page?.more && keyLine(language, "keyForMore", page.more),
-    value?.optional && keyLine(language, "keyToSkip", "*"),
+    skips && keyLine(language, "keyToSkip", "*"),
     ...others
-      .toSorted((a, b) => Number(a.key) - Number(b.key))
+      .toSorted((a, b) => placeOf(a.key) - placeOf(b.key))
       .map(({ key = "", phrases, name, form }) =>
         keyLine(
           language,
@@ -54,25 +84,26 @@ export function keypadQuestion(view: View, walk: Walk = NO_WALK): string {
   const entry = entryOf(view, walk);
   const opening = !walk.action && walk.page === 0 && (guidance?.keyPrompt ?? view.say ?? view.prompt);
   const named = entry && walk.page === 0 && (walk.action || entry.stops.length > 1);
-  const field =
-    named &&
-    fill(language.lines.askField, { label: labelOf(entry.stop.name, entry.stop.value, language) }, language);
-  return [opening, field, keyInstructions(view, walk)].filter(Boolean).join(" ");
+  return [opening, named && fieldQuestion(entry, language), keyInstructions(view, walk)]
+    .filter(Boolean)
+    .join(" ");
 }
 
 /** How else to answer, for a caller who is not being understood, or "" if there is no way. */
 export function keypadHelp(view: View): string {
   const entry = entryOf(view);
   const value = entry?.stop.value;
-  const brief = view.language.locale === "en" && !view.guidance && (entry?.stops.length ?? 1) === 1;
+  if (entry && entry.stops.length > 1)
+    return `${fieldQuestion(entry, view.language)} ${keyInstructions(view)}`;
+  const brief = view.language.locale === "en" && !view.guidance;
   if (brief && value?.kind === "money")
     return "You can also key it in, with star for the decimal point, then pound.";
   if (brief && value?.kind === "digits") return "You can also use the keypad.";
-  if (!brief || (value && (value.kind !== "choice" || pageOf(value, 0, view.language)?.more)))
+  if (!brief || (value && (value.kind !== "choice" || pageOf(view, value, 0)?.more)))
     return keyInstructions(view);
   const keys = [
-    ...(value?.options ?? []).map((option, at) => `${at + 1} for ${spokenName(option)}`),
-    ...view.actions.flatMap(({ key, phrases }) =>
+    ...(value?.options ?? []).slice(0, 9).map((option, at) => `${at + 1} for ${spokenName(option)}`),
+    ...menuOf(view).flatMap(({ key, phrases }) =>
       key ? [`${key === "*" ? "star" : key} for ${phrases[0]}`] : [],
     ),
   ];

@@ -1,5 +1,16 @@
 import type { Json, JsonObject } from "./json.ts";
-import { type Entry, entryOf, NO_WALK, pageOf, paramsOf, type Stop, stopsIn, type Walk } from "./key-walk.ts";
+import {
+  type Entry,
+  entryOf,
+  menuOf,
+  NO_WALK,
+  pageOf,
+  paramsOf,
+  type Stop,
+  stopsOf,
+  type Walk,
+} from "./key-walk.ts";
+import { CHANGE_LANGUAGE } from "./language-change.ts";
 import { fits } from "./values/params.ts";
 import type { ActionView, View } from "./view.ts";
 
@@ -11,16 +22,19 @@ export type KeyReading =
   | { kind: "onward"; walk: Walk; entered?: Stop & { raw: Json } }
   | { kind: "meaningless" };
 
-function picking(item: ActionView | undefined, view: View): KeyReading {
+function picking(item: ActionView | undefined): KeyReading {
   if (!item) return { kind: "meaningless" };
-  const walks = view.actions.includes(item) && !item.form && stopsIn(item.params)?.length;
+  const walks = !item.form && stopsOf(item).length > 0;
   return walks
     ? { kind: "onward", walk: { ...NO_WALK, action: item.name } }
     : { kind: "action", action: item.name, params: {} };
 }
 
 function entering({ action, stops, stop }: Entry, walk: Walk, raw: Json | undefined): KeyReading {
-  const given = [...walk.given, raw];
+  const given = [
+    ...walk.given,
+    ...(raw === undefined ? Array.from({ length: stop.skips }, () => raw) : [raw]),
+  ];
   if (given.length === stops.length)
     return { kind: "action", action: action.name, params: paramsOf(stops, given) };
   return {
@@ -32,29 +46,34 @@ function entering({ action, stops, stop }: Entry, walk: Walk, raw: Json | undefi
 
 /** What the keys pressed so far mean in a state. `finished` says that `#` or a pause has ended the entry. */
 export function readKeys(view: View, keys: string, finished: boolean, walk: Walk = NO_WALK): KeyReading {
-  const item = [...(walk.action ? [] : view.actions), ...view.repairs].find((action) => action.key === keys);
+  const item = [...(walk.action ? [] : menuOf(view)), ...view.repairs].find((action) => action.key === keys);
   const entry = entryOf(view, walk);
-  if (!entry) return picking(item, view);
+  if (!entry) return picking(item);
 
   const { value } = entry.stop;
-  const page = pageOf(value, walk.page, view.language);
+  const page = pageOf(view, value, walk.page);
   if (keys === page?.more) return { kind: "onward", walk: { ...walk, page: walk.page + 1 } };
-  // A form has an action of its own for skipping a field.
-  if (keys === "*" && value.optional && (!entry.action.form || entry.stops.length > 1))
+  // A form has an action of its own for skipping a whole field.
+  if (
+    keys === "*" &&
+    entry.stop.skips > 0 &&
+    (!entry.action.form || (value.optional && entry.stops.length > 1))
+  )
     return entering(entry, walk, undefined);
   if (keys === "*" && walk.action) return { kind: "onward", walk };
-  // The caller may not be on their way through these fields at all.
-  const outranks = item && !walk.action && !entry.action.form && entry.stops.length > 1;
   if (page) {
-    const chosen = outranks ? undefined : page.items[Number(keys) - 1];
-    return chosen || !item ? entering(entry, walk, chosen?.raw ?? keys) : picking(item, view);
+    const chosen = page.items[Number(keys) - 1];
+    return chosen || !item ? entering(entry, walk, chosen?.raw ?? keys) : picking(item);
   }
 
   const progress = value.keypad?.progress(keys);
-  if (progress === "foreign" && item) return picking(item, view);
+  if (progress === "foreign" && item) return picking(item);
   if (!finished) return { kind: "unfinished", full: progress === "full" };
   const raw = value.keypad?.read(keys, view.language) ?? keys;
+  // A caller who asks for a person may not be on their way through these fields at all.
+  const outranks =
+    !walk.action && !entry.action.form && entry.stops.length > 1 && item?.name !== CHANGE_LANGUAGE;
   // A lone 0 in place of a customer number is the menu key, when there is one.
   const isItem = item && (outranks || !fits(value, raw, { language: view.language, now: 0 }));
-  return isItem ? picking(item, view) : entering(entry, walk, raw);
+  return isItem ? picking(item) : entering(entry, walk, raw);
 }
