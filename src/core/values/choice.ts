@@ -66,6 +66,8 @@ export function choice<const T extends string>(options: readonly T[], rest: Valu
     fromWords(text, language = PLAIN_ENGLISH) {
       const heard = options.flatMap((option) =>
         spokenForms(option, language)
+          // A transcript may write "check-up" as one word.
+          .flatMap((phrase) => (option.includes("-") ? [phrase, phrase.replaceAll(" ", "")] : [phrase]))
           .filter((phrase) => isAffirmed(text, phrase, language.locale))
           .map((phrase) => ({ option, words: plainWords(phrase) })),
       );

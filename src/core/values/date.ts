@@ -89,6 +89,17 @@ function monthAndDay(text: string): DateSaid | undefined {
   return month ? { month: Number(month), day: Number(day) } : undefined;
 }
 
+const YEAR_BY_DIGITS = /(?<![\d:] )\b(?:1(?: ,)? 9|2(?: ,)? 0)(?:(?: ,)? \d){2}\b(?!(?: ,)? \d)/g;
+
+/** A recogniser writes "to-morrow" and "Next, Tuesday". "The Friday one" is not the first of a month. */
+function heardLine(text: string, locale: Locale): string {
+  const plain = text
+    .replace(/\bto-(?=day|morrow|night)/gi, "to")
+    .replace(/(?<=^next),(?= \w+day)/i, "")
+    .replace(/(?<=\bthe \w+day) one\b/gi, "");
+  return withNumerals(plain, locale, LARGEST_YEAR).replace(YEAR_BY_DIGITS, (year) => year.replace(/\D/g, ""));
+}
+
 /**
  * A day, as "YYYY-MM-DD". Words such as "tomorrow" are resolved in the flow's time zone.
  *
@@ -118,7 +129,7 @@ export function date({ when, ...options }: DateOptions = {}): Value<string> {
       return outcome("either" in said ? said : resolveDate(said, when, today), when, language);
     },
     fromWords(text, { locale } = PLAIN_ENGLISH) {
-      const line = withNumerals(text, locale, LARGEST_YEAR);
+      const line = heardLine(text, locale);
       const mentions = dateMentions(line, locale);
       if (mentions.length > 0) return soleDate(suited(mentions, when, locale), locale)?.text;
       return positionIn(line, locale)?.text ?? loneNumber(line, locale);
