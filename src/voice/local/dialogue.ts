@@ -1,12 +1,14 @@
 import type { ToolResult } from "../../call/voice-model.ts";
-import { NO } from "../../core/forms/actions.ts";
 import { hintIsForCaller } from "../../core/input.ts";
 import type { JsonObject } from "../../core/json.ts";
 import { keypadHelp } from "../../core/keypad-help.ts";
 import type { Value } from "../../core/values/value.ts";
 import type { View } from "../../core/view.ts";
-import { type Filling, fillingsOf, freeTextFor } from "./forms.ts";
-import { expectedOf, intentsOf, type Match, matchIntent, matchRepair } from "./intents.ts";
+import { expectedOf } from "./expected.ts";
+import { formCalls } from "./form-calls.ts";
+import { askedValue } from "./forms.ts";
+import { intentsOf, type Match, matchIntent, matchRepair } from "./intents.ts";
+import { asksForMore, offerQuestion } from "./offers.ts";
 import type { Expected, Recognition } from "./speech/local-speech.ts";
 import { askFor, joined, narrate, questionOf, WORDS } from "./wording.ts";
 
@@ -30,22 +32,15 @@ export class Dialogue {
   /** A request that still lacks a parameter, or the rest of a digit string. */
   #partial: (Match & { digits: string }) | undefined;
   #misses = 0;
+  /** Of the offers that are being read out. */
+  #page = 0;
 
   constructor(view: View) {
     this.#view = view;
   }
 
   get expected(): Expected {
-    const intents = intentsOf(this.#view);
-    const wanted = this.#wanted();
-    const forms = this.#view.actions.filter(({ form }) => form);
-    const asked = forms.flatMap(({ params, form }) => params[form?.asking ?? ""] ?? []);
-    const { phrases, ...rest } = expectedOf(
-      [...intents, ...forms.filter(({ key }) => key)],
-      wanted ? [wanted[1]] : [...asked, ...intents.flatMap(({ params }) => params[0]?.[1] ?? [])],
-    );
-    const repairs = this.#view.repairs.flatMap((repair) => repair.phrases[0] ?? []);
-    const expected = { ...rest, phrases: [...new Set([...phrases, ...repairs])] };
+    const expected = expectedOf(this.#view, this.#wanted()?.[1]);
     const got = this.#partial?.digits.length ?? 0;
     return got > 0
       ? { ...expected, digitCounts: expected.digitCounts.flatMap((all) => [all, all - got]) }
@@ -53,30 +48,30 @@ export class Dialogue {
   }
 
   open(): Decision {
-    const wanted = this.#wanted();
-    return { say: wanted ? askFor(...wanted, false, this.#view.language) : questionOf(this.#view) };
+    return { say: this.#question(this.#view) };
   }
 
-  report(output: ToolResult): Decision {
-    if (output.result !== undefined) return this.#then(narrate(output.result) || this.#words.nothing);
-    return this.#then(hintIsForCaller(output.reason) ? output.hint : undefined);
+  report({ result, reason, hint }: ToolResult): Decision {
+    if (result !== undefined) return this.#then(narrate(result, this.#view.language) || this.#words.nothing);
+    return this.#then(hintIsForCaller(reason) ? hint : undefined);
   }
 
   answer({ text, sure }: Recognition): Decision {
     // A cough or an echo: the caller has said nothing, so there is nothing to apologise for.
     if (!text.trim()) return this.open();
     const view = this.#view;
+    if (sure && askedValue(view)?.menu && asksForMore(text, view.language)) {
+      this.#page += 1;
+      return this.open();
+    }
     const own = sure
       ? (this.#continuation(text) ?? matchIntent(intentsOf(view), text, view.language))
       : undefined;
     const repair = sure ? matchRepair(view, text, own) : undefined;
     const match = repair ?? own;
-    const [filling, ...more] = sure && !repair ? this.#fillings(text, own) : [];
-    if (filling)
-      return {
-        ...taking(filling.action, filling.params),
-        ...(more.length > 0 && { also: more.map((it) => taking(it.action, it.params)) }),
-      };
+    const filled = sure && !repair ? formCalls(view, text, own, this.#page) : [];
+    const [call, ...also] = filled.map(({ action, params }) => taking(action, params));
+    if (call) return { ...call, ...(also.length > 0 && { also }) };
     if (!match) {
       const help = ++this.#misses > 1 && keypadHelp(this.#view);
       if (this.#partial?.digits) this.#partial.digits = "";
@@ -88,16 +83,6 @@ export class Dialogue {
 
   get #words(): (typeof WORDS)["en"] {
     return WORDS[this.#view.language.locale];
-  }
-
-  /** A form takes the words when it finds more in them than the state's own actions do. */
-  #fillings(text: string, own: Match | undefined): Filling[] {
-    const found = own?.intent.kind === "lookup" ? [] : fillingsOf(this.#view, text);
-    if (!own) return found.length > 0 ? found : [freeTextFor(this.#view, text) ?? []].flat();
-    const values = found.reduce((sum, it) => sum + it.values, 0);
-    return values > Object.keys(own.params).length || (found.length > 0 && own.intent.name === NO)
-      ? found
-      : [];
   }
 
   #wanted(): [string, Value] | undefined {
@@ -130,12 +115,17 @@ export class Dialogue {
     return intent.kind === "lookup" ? { tool: intent.name, args: params } : taking(intent.name, params);
   }
 
-  #then(first: string | undefined): Decision {
+  #question(view: View): string {
     const wanted = this.#wanted();
+    const menu = this.#page > 0 && askedValue(view)?.menu;
+    if (wanted) return askFor(...wanted, false, view.language);
+    return menu ? offerQuestion(menu, this.#page, view.language) : questionOf(view);
+  }
+
+  #then(first: string | undefined): Decision {
     // Not the greeting again, which is part of the first turn's question.
-    const question = wanted
-      ? askFor(...wanted, false, this.#view.language)
-      : questionOf({ ...this.#view, turn: 0 });
-    return { say: joined(first, question) };
+    const question = this.#question({ ...this.#view, turn: 0 });
+    // A form's question may open with the same complaint.
+    return { say: joined(!question.includes(first ?? "") && first, question) };
   }
 }

@@ -4,10 +4,9 @@ import { madeOf } from "../../core/phrases.ts";
 import { fits } from "../../core/values/params.ts";
 import type { Value } from "../../core/values/value.ts";
 import type { View } from "../../core/view.ts";
-import { findPhrase, spokenName } from "../../core/words.ts";
+import { findPhrase } from "../../core/words.ts";
 import { FROM_A_NUMBER } from "./forms.ts";
-import { matchPhrase, variantsOf } from "./phrases.ts";
-import type { Expected } from "./speech/local-speech.ts";
+import { isFarewell, matchPhrase } from "./phrases.ts";
 
 /** An action or a look-up, as something that a caller can ask for aloud. */
 export interface Intent {
@@ -32,7 +31,7 @@ export function intentsOf(view: View): Intent[] {
 
 const AROUND_A_REPAIR = (
   "please, sorry, um, uh, oh, just, that, this, it, i, i'd, want, need, like, would, can, could, you, we, let's, " +
-  "to, a, an, the, real, live, speak, talk, with, get, me, put, through, in, por favor, en, quiero, quisiera, hablar, con, un, una, eso, lo, puede"
+  "to, a, an, the, real, live, speak, talk, with, get, me, put, through, in, do, habla, usted, por favor, en, quiero, quisiera, hablar, con, un, una, eso, lo, puede"
 ).split(", ");
 
 /**
@@ -47,19 +46,6 @@ export function matchRepair(view: View, text: string, found: Match | undefined):
     .filter(({ keypadOnly, phrases }) => !keypadOnly && madeOf(text, [...phrases, ...AROUND_A_REPAIR]))
     .map((it): Intent => ({ ...it, kind: "action", params: [] }));
   return matchIntent(repairs, text, view.language);
-}
-
-/** What the recogniser should listen for, given the values that could come next. */
-export function expectedOf(intents: Pick<Intent, "phrases">[], values: Value[]): Expected {
-  const phrases = [
-    ...intents.flatMap((intent) => intent.phrases.flatMap((phrase) => variantsOf(phrase).slice(0, 3))),
-    ...values.flatMap(({ options = [] }) => options.map(spokenName)),
-  ];
-  return {
-    digitCounts: [...new Set(values.flatMap(({ length }) => length ?? []))],
-    phrases: [...new Set(phrases)],
-    open: values.some(({ kind }) => kind !== "digits" && kind !== "choice"),
-  };
 }
 
 export interface Match {
@@ -103,6 +89,8 @@ export function matchIntent(intents: Intent[], text: string, language: Language)
   // A look-up changes nothing, so "what is my checking balance" is safe to take as one.
   const lookup = named.find(({ intent }) => intent.kind === "lookup");
   if (lookup) return lookup;
+  const leaving = named.filter(({ intent }) => isFarewell(text, intent.phrases, language.locale));
+  if (leaving.length === 1) return leaving[0];
   if (named.some(({ intent }) => intent.params.length > 0)) return named.length === 1 ? named[0] : undefined;
 
   const valued = intents

@@ -34,6 +34,14 @@ export function variantsOf(phrase: string, locale: Locale = "en"): readonly stri
   return Object.values(ANSWERS[locale]).find(([first]) => first === phrase.toLowerCase()) ?? [phrase];
 }
 
+/** Whether `phrases` has a goodbye and the text is one, as "no, that's all, thanks" is in spite of its no. */
+export function isFarewell(text: string, phrases: readonly string[], locale: Locale): boolean {
+  const { no, goodbye } = ANSWERS[locale];
+  const beside = [...no, ...BUILT_IN[locale].phrases.polite];
+  const offered = phrases.some((phrase) => variantsOf(phrase, locale) === goodbye);
+  return offered && madeOf(text, [...goodbye, ...beside]) && !madeOf(text, beside);
+}
+
 /** The longest of `phrases` that the text contains, as its words. */
 export function matchPhrase(
   text: string,

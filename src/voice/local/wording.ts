@@ -1,11 +1,13 @@
 import { isRecord, type Json } from "../../core/json.ts";
-import type { Language, Locale } from "../../core/language.ts";
+import { type Language, type Locale, PLAIN_ENGLISH } from "../../core/language.ts";
 import { fill } from "../../core/template.ts";
+import { dayOf, sayDate } from "../../core/values/calendar.ts";
 import { formatMoney } from "../../core/values/money.ts";
 import { labelOf, readBackOf } from "../../core/values/params.ts";
+import { sayTime } from "../../core/values/time.ts";
 import type { Value } from "../../core/values/value.ts";
 import type { View } from "../../core/view.ts";
-import { listOf, spokenName } from "../../core/words.ts";
+import { spokenName } from "../../core/words.ts";
 import { intentsOf } from "./intents.ts";
 
 const MAX_ITEMS = 5;
@@ -15,6 +17,7 @@ interface Words {
   goodbye: string;
   missed: string;
   nothing: string;
+  more(count: number): string;
   partOf(got: number, all: number): string;
   keyIn(label: string): string;
   sayIt(label: string, orKey: boolean, yours: boolean): string;
@@ -28,6 +31,7 @@ export const WORDS: Record<Locale, Words> = {
     goodbye: "Goodbye.",
     missed: "Sorry, I did not get that.",
     nothing: "I found nothing.",
+    more: (count) => `There are ${count} more.`,
     partOf: (got, all) => `I have ${got} of the ${all} digits. Please go on, or say them all again.`,
     keyIn: (label) => `Please key in your ${label}.`,
     sayIt: (label, orKey, yours) =>
@@ -39,6 +43,7 @@ export const WORDS: Record<Locale, Words> = {
     goodbye: "Adiós.",
     missed: "Perdón, no lo he entendido.",
     nothing: "No he encontrado nada.",
+    more: (count) => `Hay ${count} más.`,
     partOf: (got, all) => `Tengo ${got} de los ${all} dígitos. Continúe, o dígalos todos otra vez.`,
     keyIn: (label) => `Marque este dato: ${label}.`,
     sayIt: (label) => `Necesito este dato: ${label}.`,
@@ -54,25 +59,42 @@ export function joined(...texts: (string | undefined | false)[]): string {
   return texts.filter(Boolean).join(" ");
 }
 
-function fields(data: Json): string {
-  if (Array.isArray(data)) return listOf(data.slice(0, MAX_ITEMS).map(fields), "and");
-  if (typeof data === "boolean") return data ? "yes" : "no";
-  if (!isRecord(data)) return String(data ?? "");
+function textAloud(text: string, language: Language): string {
+  const [, year, month, day] = /^(\d{4})-(\d\d)-(\d\d)$/.exec(text) ?? [];
+  if (day && dayOf(Number(year), Number(month), Number(day)) !== undefined) return sayDate(text, language);
+  return /^(?:[01]\d|2[0-3]):[0-5]\d$/.test(text) ? sayTime(text, language) : language.translate(text);
+}
+
+function fields(data: Json, language: Language): string {
+  if (Array.isArray(data))
+    return language.list(
+      data.slice(0, MAX_ITEMS).map((it) => fields(it, language)),
+      "and",
+    );
+  if (typeof data === "boolean") return language.translate(data ? "yes" : "no");
+  if (!isRecord(data)) return textAloud(String(data ?? ""), language);
   return Object.entries(data)
     .filter(([, value]) => value !== null && value !== "")
     .map(([key, value]) =>
       /cents$/i.test(key) && Number.isSafeInteger(value)
-        ? `${spokenName(key).replace(/ ?cents$/, "") || "amount"}: ${formatMoney(Number(value))}`
-        : `${spokenName(key)}: ${fields(value)}`,
+        ? `${language.translate(spokenName(key).replace(/ ?cents$/, "") || "amount")}: ${formatMoney(Number(value))}`
+        : `${language.translate(spokenName(key))}: ${fields(value, language)}`,
     )
     .join(", ");
 }
 
-/** Data read aloud: a sentence for each record, and a field named like `feeCents` as money. */
-export function narrate(data: Json): string {
-  if (!Array.isArray(data)) return sentence(fields(data));
-  const more = data.length > MAX_ITEMS && `There are ${data.length - MAX_ITEMS} more.`;
-  return joined(...data.slice(0, MAX_ITEMS).map((item) => sentence(fields(item))), more);
+/** A row's `id` is for the flow, unless it is all that the row has. */
+function withoutId(row: Json): Json {
+  if (!isRecord(row)) return row;
+  const { id: _, ...rest } = row;
+  return Object.keys(rest).length > 0 ? rest : row;
+}
+
+/** Data read aloud: a sentence for each row, dates and times in words, and a field named like `feeCents` as money. */
+export function narrate(data: Json, language: Language = PLAIN_ENGLISH): string {
+  if (!Array.isArray(data)) return sentence(fields(data, language));
+  const more = data.length > MAX_ITEMS && WORDS[language.locale].more(data.length - MAX_ITEMS);
+  return joined(...data.slice(0, MAX_ITEMS).map((row) => sentence(fields(withoutId(row), language))), more);
 }
 
 export function askFor(name: string, value: Value, keyed: boolean, language: Language): string {
@@ -111,6 +133,6 @@ export function questionOf(view: View): string {
   if (view.working) return view.language.lines.holding;
   const words = WORDS[view.language.locale];
   const hello = view.turn === 1 && words.hello(view.title);
-  const facts = view.actions.some(({ form }) => form) ? "" : narrate(view.context);
+  const facts = view.actions.some(({ form }) => form) ? "" : narrate(view.context, view.language);
   return joined(hello, facts, view.status === "active" ? menu(view) : words.goodbye);
 }
