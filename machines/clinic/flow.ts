@@ -39,7 +39,7 @@ const askWhich = { appointment: "Is it {offers}?" };
 const requests = {
   book: request({
     label: "book an appointment",
-    phrases: ["book", "schedule", "make an appointment", "new appointment"],
+    phrases: ["book", "schedule", "make an appointment", "want an appointment", "need an appointment"],
     fields: { service, day, time, slot },
     ask: { service: "Is it for a check-up, a vaccination or a blood test?", ...askWhen },
     readBack: "I will book your {service} for {slot}.",
@@ -70,7 +70,7 @@ export default defineFlow({
   name: "clinic",
   title: "Birch Street Clinic",
   persona: "You answer the phone for Birch Street Clinic. Be warm and brief, and give no medical advice.",
-  demo: { Name: "Jane Doe", "Date of birth": "March 4, 1985" },
+  demo: { Say: "My name is Jane Doe", "Date of birth": "March 4, 1985" },
   timeZone: TIME_ZONE,
   translations: { es },
   migrations,

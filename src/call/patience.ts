@@ -1,3 +1,4 @@
+import { keypadQuestion } from "../core/keypad-help.ts";
 import type { Cancel } from "../host/clock.ts";
 import type { Parts } from "./parts.ts";
 
@@ -75,7 +76,9 @@ export class Patience {
       floor.leave(lines.nobodyThere, "silence");
     } else {
       floor.queueLine(lines.stillThere);
-      floor.askAgain();
+      const { walk } = floor.question;
+      if (walk.action) floor.queueLine(keypadQuestion(floor.view, walk));
+      else floor.askAgain();
     }
     wake();
   }

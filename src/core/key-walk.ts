@@ -67,14 +67,6 @@ export function stopsOf({ params, form }: ActionView): Stop[] {
   return stopsIn(Object.fromEntries(asked)) ?? [];
 }
 
-/** Flows rely on a lone value of these kinds being keyed straight in, whether or not its action has a key. */
-const NEEDS_NO_KEY = ["digits", "money", "choice"];
-
-function isDirect({ key, params }: ActionView): boolean {
-  const [value, second] = Object.values(params);
-  return key === undefined || (!second && !value?.optional && NEEDS_NO_KEY.includes(value?.kind ?? ""));
-}
-
 /**
  * Where keys go: to the action that the caller has begun, or the field that a form asks for, or else the first
  * action of a single field. One of several fields takes them only if nothing else wants a digit.
@@ -82,7 +74,7 @@ function isDirect({ key, params }: ActionView): boolean {
  */
 export function entryOf(view: View, { action: begun, given }: Walk = NO_WALK): Entry | undefined {
   const isOpen = (action: ActionView): boolean =>
-    isDirect(action) && (!view.secret || Object.values(action.params).some(({ secret }) => secret));
+    action.key === undefined && (!view.secret || Object.values(action.params).some(({ secret }) => secret));
   const entries = view.actions
     .filter((action) => (begun ? action.name === begun : isOpen(action)))
     .flatMap((action): Entry[] => {

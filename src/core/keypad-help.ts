@@ -23,14 +23,6 @@ function picks(view: View, walk: Walk, name: string, key: string): boolean {
   return reading.kind === "action" && reading.action === name && Object.keys(reading.params).length === 0;
 }
 
-/** The entry that the caller is told of. Where its action's key leads to it, they are told of that key. */
-function toldEntry(view: View, walk: Walk): Entry | undefined {
-  const entry = entryOf(view, walk);
-  const { name = "", key } = entry?.action ?? {};
-  const isList = entry && pageOf(view, entry.stop.value, 0);
-  return !walk.action && !isList && key && picks(view, walk, name, key) ? undefined : entry;
-}
-
 function fieldQuestion({ stop }: Entry, language: Language): string {
   return fill(language.lines.askField, { label: labelOf(stop.name, stop.value, language) }, language);
 }
@@ -40,7 +32,7 @@ const placeOf = (key = ""): number => "0123456789*".indexOf(key);
 /** Every key that does something now, in sentences, or "" if there is none. */
 export function keyInstructions(view: View, walk: Walk = NO_WALK): string {
   const { language } = view;
-  const entry = toldEntry(view, walk);
+  const entry = entryOf(view, walk);
   const value = entry?.stop.value;
   const page = value && pageOf(view, value, walk.page);
   const skips = entry && entry.stop.skips > 0;
@@ -48,7 +40,6 @@ export function keyInstructions(view: View, walk: Walk = NO_WALK): string {
   const others = [...(walk.action ? [] : menuOf(view)), ...guided].filter(
     ({ name, key }) =>
       key &&
-      name !== entry?.action.name &&
       !(skips && key === "*") &&
       // A key that could begin the value is not offered for anything else.
       (page || !value || value.keypad?.progress(key) === "foreign") &&

@@ -60,14 +60,13 @@ test("a caller who knows the way can key ahead", async () => {
   expect(sent(call)).toEqual([{ size: "large", table: "12", tip: "3.50" }]);
 });
 
-test("after a silence in mid-walk, keys answer the question that was last put", async () => {
+test("after a silence in mid-walk, the walk goes on from its field", async () => {
   const it = await rig(pizza());
   const call = await it.answered();
-  await keyIn(call, "1", "2");
-  await it.waitOut(() => call.said().join(" ").includes("Are you still there?"));
-  await call.playUntil(() => call.said().at(-1) === "To order, press 1.");
+  const question = await keyIn(call, "1", "2");
+  await it.waitOut(() => call.said().at(-1).includes("Are you still there?"));
   await call.quiet();
-  expect([sent(call), await keyIn(call, "1")]).toEqual([[], SIZE]);
+  expect([sent(call), call.said().at(-1)]).toEqual([[], `Are you still there? ${question}`]);
 });
 
 test("a timer that replaces the question ends the walk, and the rest of the entry is dropped", async () => {

@@ -172,14 +172,6 @@ describe("flows written before there were walks", () => {
     ["a lone 0", { ID }, "0", true, { "call.ask_for_person": {} }],
     ["star", { ID }, "*", false, { "call.repeat": {} }],
     ["a menu key beside a value", { ID, HELP: { key: "1" } }, "1", true, { HELP: {} }],
-    ["a value whose action has a key", { ID: { ...ID, key: "1" } }, "1234", true, { ID: { id: "1234" } }],
-    [
-      "a choice whose action has a key",
-      { GO: { params: { size }, key: "1" } },
-      "1",
-      false,
-      { GO: { size: "small" } },
-    ],
     ["a key that is no option", { GO: { params: { size } } }, "7", false, { GO: { size: "7" } }],
     [
       "a menu key beside several fields, at once",
@@ -196,7 +188,7 @@ describe("flows written before there were walks", () => {
   });
 
   test("keep their help", () => {
-    expect(keypadHelp(viewWith({ ID: { ...ID, key: "1" } }))).toBe("You can also use the keypad.");
+    expect(keypadHelp(viewWith({ ID }))).toBe("You can also use the keypad.");
     expect(keypadHelp(viewWith({ GO: { params: { size } }, BACK: { key: "*" } }))).toBe(
       "You can also press 1 for small, 2 for large or star for back.",
     );
