@@ -68,7 +68,7 @@ export function actionViews(
       ...(gathers && {
         form: {
           fields: Object.keys(gathers.fields),
-          inHand: !held.includes(name) && gathers.inHand(context),
+          inHand: gathers.inHand(context, held.includes(name)),
           asking: asking?.action === name ? asking.field : undefined,
           continues: asking?.continues ?? false,
         },

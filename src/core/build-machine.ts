@@ -7,8 +7,9 @@ import {
 } from "xstate";
 import { FlowError } from "./errors.ts";
 import { ENTERED, LEFT } from "./flow.ts";
-import { expanded, type Pieces } from "./forms/compile.ts";
-import type { JsonObject } from "./json.ts";
+import type { Pieces } from "./forms/additions.ts";
+import { expanded } from "./forms/compile.ts";
+import { isRecord, type JsonObject } from "./json.ts";
 import { allNodes } from "./state-nodes.ts";
 
 // An endless chain of `always` transitions would otherwise hang the whole server.
@@ -43,6 +44,11 @@ function withForms(
   const joined = (own: MachineContext = {}): MachineContext => {
     if ("forms" in added && "forms" in own)
       throw new FlowError('Forms keep their notes in the context field "forms". Rename yours.');
+    const taken = Object.keys(added).find((name) => name in own && !isRecord(own[name]));
+    if (taken)
+      throw new FlowError(
+        `The form ${taken} keeps its values in the context field of that name. Rename one.`,
+      );
     return { ...added, ...own };
   };
   if (Object.keys(added).length === 0) return context;

@@ -7,8 +7,8 @@ import type { Effect } from "./effect.ts";
 import { FlowError, messageOf } from "./errors.ts";
 import { type Flow, USUAL_LIMITS } from "./flow.ts";
 import type { Definition } from "./flow-definition.ts";
-import { translationProblems } from "./flow-texts.ts";
-import { additionsOf, type Pieces } from "./forms/compile.ts";
+import { lineProblems, translationProblems } from "./flow-texts.ts";
+import { additionsOf, type Pieces } from "./forms/additions.ts";
 import type { Form, Request } from "./forms/form.ts";
 import { shapeProblems, textsOf } from "./forms/form-problems.ts";
 import { useProblems } from "./forms/use-problems.ts";
@@ -69,7 +69,7 @@ export function defineFlow<
   TTargets extends Record<string, string | Target> = Record<never, never>,
   TInputs extends Params = Record<never, never>,
   TForms extends Record<string, Pick<Form<object, TContext>, "definition" | "needs">> = Record<never, never>,
-  TRequests extends Record<string, Request<TContext>> = Record<never, never>,
+  TRequests extends Record<string, Request<WithForms<TContext, OrNone<TForms>>>> = Record<never, never>,
 >(
   definition: Definition<
     TContext,
@@ -115,8 +115,9 @@ function checked(definition: AnyDefinition): Flow {
   const flow = attempt(() => assembled(definition, pieces));
   refuse(attempt(() => machineProblems(flow)));
   refuse([
-    ...useProblems(pieces, flow.machine.root, contextFields(flow)),
+    ...useProblems(pieces, flow, contextFields(flow)),
     ...translationProblems(flow, translations),
+    ...lineProblems(flow),
   ]);
   attempt(() => begin(flow, { at: 0, correlationId: "", opening: NO_OPENING }));
   return flow;

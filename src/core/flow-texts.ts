@@ -4,6 +4,7 @@ import { SAY } from "./definition.ts";
 import type { Flow, FlowText } from "./flow.ts";
 import type { Language } from "./language.ts";
 import { allNodes, metaOf } from "./state-nodes.ts";
+import { STOCK_LINES } from "./stock-lines.ts";
 import { pathsIn, templateProblems } from "./template.ts";
 import type { Params } from "./values/value.ts";
 import { spokenName } from "./words.ts";
@@ -17,7 +18,7 @@ export function wordsIn(params: Params = {}): string[] {
   ]);
 }
 
-function stateTexts(flow: Flow, node: AnyStateNode): FlowText[] {
+export function stateTexts(flow: Flow, node: AnyStateNode): FlowText[] {
   const { say, prompt, mustHear } = metaOf(node);
   const transitions = [...[...node.transitions.values()].flat(), ...(node.always ?? [])];
   const lines = [...node.entry, ...node.exit, ...transitions.flatMap(({ actions }) => actions)]
@@ -34,7 +35,9 @@ function stateTexts(flow: Flow, node: AnyStateNode): FlowText[] {
 
 /** All that a caller can hear or say of a flow's own words, as far as its definition shows. */
 export function textsIn(flow: Flow): FlowText[] {
-  const actions = [...flow.actions].flatMap(([name, { phrases, params, consent, gathers }]) => [
+  // The actions that forms bring with them are worded by each language.
+  const own = [...flow.actions].filter(([, { keyless, gathers }]) => !keyless || gathers);
+  const actions = own.flatMap(([name, { phrases, params, consent, gathers }]) => [
     ...(phrases ?? (consent || gathers || params ? [] : [spokenName(name)])),
     ...wordsIn(params),
   ]);
@@ -84,4 +87,15 @@ export function translationProblems(
       ),
   );
   return [...entries, ...new Set(required)];
+}
+
+/** A line in place of one with fields is filled from those alone. */
+export function lineProblems({ language }: Flow): string[] {
+  const stock: Record<string, string> = STOCK_LINES;
+  return Object.entries(language.lines).flatMap(([name, text]) => {
+    const fields = pathsIn(stock[name] ?? "");
+    return fields.length > 0
+      ? templateProblems(text, fields, "line").map((it) => `lines.${name}: ${it}`)
+      : [];
+  });
 }

@@ -9,8 +9,8 @@ import type { Params, Parsed, Setting } from "./values/value.ts";
 /** An action that takes any subset of a form's fields. */
 export interface Gathering {
   fields: Params;
-  /** Whether the open question or read-back is about this form. */
-  inHand(context: JsonObject): boolean;
+  /** Whether the open question or read-back is about this form. `held`: the state only keeps its values. */
+  inHand(context: JsonObject, held: boolean): boolean;
   /** They follow the context, as offers do. */
   params(context: JsonObject, language: Language): Params;
   /** What the model may know of how far the caller has got. */

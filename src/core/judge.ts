@@ -1,6 +1,7 @@
 import type { AnyEventObject } from "xstate";
 import { objectionTo } from "./consent.ts";
 import type { Flow } from "./flow.ts";
+import { holdsLapsedOffer } from "./forms/expiry.ts";
 import type { Envelope, InputOf, RefusalReason, Request, Verdict } from "./input.ts";
 import type { Locale } from "./language.ts";
 import { CHANGE_LANGUAGE } from "./language-change.ts";
@@ -27,7 +28,7 @@ export type ActionInput = Envelope & Extract<Request, { kind: "action" }>;
 
 /** A state that asks for consent lets the caller decline at any time. Any other required text comes first. */
 function judgeHearing(
-  { heard }: Snapshot,
+  snapshot: Snapshot,
   view: View,
   action: ActionView,
   input: ActionInput,
@@ -37,6 +38,9 @@ function judgeHearing(
       view.readBack && !view.heard && !isBuiltIn(action.name) && !view.actions.some((it) => it.consent);
     return waits ? refusal("not_heard", "The caller must first hear the notice to its end.") : undefined;
   }
+  if (holdsLapsedOffer(snapshot, input.at))
+    return refusal("needs_consent", "An offer has just run out. The caller will be asked again, for you.");
+  const { heard } = snapshot;
   const keyed = input.evidence?.via === "keypad";
   const objection =
     heard && view.readBack && view.heard

@@ -58,7 +58,13 @@ export const BUILT_IN: Readonly<Record<Locale, BuiltIn>> = {
     names: ["español", "Spanish", "espanol", "castellano"],
     lines: SPANISH_LINES,
     phrases: SPANISH,
-    translations: { yes: "sí", no: "no", goodbye: "adiós" },
+    translations: {
+      yes: "sí",
+      no: "no",
+      goodbye: "adiós",
+      none: ["ninguno", "ninguna"],
+      skip: ["omitir", "omítalo"],
+    },
     list: spanishList,
   },
 };

@@ -102,8 +102,8 @@ function applyAction(flow: Flow, snapshot: Snapshot, input: ActionInput): StepRe
   if ("accepted" in moved) return unchanged(snapshot, moved);
   const commands = [...before.commands, ...moved.commands];
   const repeats = "repair" in judged && judged.repair === "call.repeat";
-  // "Yes, and also..." leaves the text heard, unless it changes what is read back.
-  const addsOnly = flow.actions.get(input.action)?.gathers && viewOf(flow, snapshot).readBack;
+  // Values that are kept for later leave the question open: the same sentence may answer it, and its text stays heard.
+  const addsOnly = flow.actions.get(input.action)?.gathers && moved.entered.length === 0;
   return conclude(flow, snapshot, { ...moved, commands }, input, !repeats && !addsOnly);
 }
 

@@ -59,9 +59,11 @@ export function valuesIn(texts: readonly Text[], context: JsonObject): JsonObjec
 export function fill(template: string, context: unknown, language: Language, types = NO_TYPES): string {
   return template.replace(FIELD, (field, path: string, format: string | undefined) => {
     const value = valueAt(context, path);
-    const type = format === undefined ? types.get(path) : undefined;
-    if (type && ((value ?? null) !== null || type.optional))
-      return readBackOf(type, value ?? undefined, language);
+    const [at, type] = [...types].find(([name]) => `${path}.`.startsWith(`${name}.`)) ?? [path];
+    if (type?.optional && (valueAt(context, at) ?? null) === null)
+      return readBackOf(type, undefined, language);
+    if (type && at === path && format === undefined && (value ?? null) !== null)
+      return readBackOf(type, value, language);
     // A read-back with a hole in it is worse than none.
     if (typeof value !== "string" && typeof value !== "number" && typeof value !== "boolean") {
       throw new FlowError(

@@ -72,7 +72,10 @@ function buildView(flow: Flow, snapshot: Snapshot): View {
       .map((text) => render(text, snapshot, language, flow.fieldTypes))
       .join(between);
   const guidance = open ? metas.findLast((meta) => meta.guide)?.guide?.(context, language) : undefined;
-  const held = metas.flatMap((meta) => meta.hold ?? []).map(actionOf);
+  const held = metas
+    .flatMap((meta) => meta.hold ?? [])
+    .filter((name) => metas.every(({ form }) => form !== name))
+    .map(actionOf);
   const actions = actionViews(flow, takes, { context, language, guidance, held });
   const speakers = parting?.aside ? [] : speakersOf(leaves, actions);
   // No reply follows exact words, so another region's prompt is spoken with them.

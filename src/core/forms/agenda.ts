@@ -1,17 +1,18 @@
 import type { JsonObject } from "../json.ts";
-import { BLANK, cleared, type Draft, expired, type Given, merged } from "./draft.ts";
+import { BLANK, cleared, type Draft, expired, type Given, merged, offerFields } from "./draft.ts";
 import type { RequestDefinition } from "./form.ts";
 import type { Item, Memory } from "./memory.ts";
-import { sourceOf } from "./offer.ts";
 import { needOf, settled } from "./progress.ts";
 
 export const MAX_REQUESTS = 8;
 
 export type Requests = ReadonlyMap<string, RequestDefinition>;
 
-/** What a request's action has given. With no `id` it is a new request. */
+/** What a request's action has given. */
 export interface Asked extends Given {
-  id?: string;
+  /** A new request has one too, so that two regions which both take the event do not make two of it. */
+  id: string;
+  isNew: boolean;
   first: boolean;
   /** The read-back had played to its end. */
   heard: boolean;
@@ -40,7 +41,11 @@ export function likely(memory: Memory, kind: string): Item[] {
   return near?.length ? near : (all ?? []);
 }
 
-export function changed(memory: Memory, items: readonly Item[], change: (item: Item) => Item): Memory {
+export function changed(
+  memory: Memory,
+  items: readonly Pick<Item, "id">[],
+  change: (item: Item) => Item,
+): Memory {
   return {
     ...memory,
     agenda: memory.agenda.map((it) => (items.some(({ id }) => id === it.id) ? change(it) : it)),
@@ -63,7 +68,7 @@ export function withAsked(
   const serial = memory.serial + (known ? 0 : 1);
   const before: Item = known ?? {
     ...BLANK,
-    id: `${kind}-${serial}`,
+    id: asked.id,
     kind,
     waited: memory.agenda.length > 0 || undefined,
   };
@@ -102,10 +107,6 @@ export function advanced(requests: Requests, before: Memory, context: JsonObject
   return { ...memory, current: current?.id ?? null, plan: [], confirming: null };
 }
 
-function offerFields({ fields }: RequestDefinition): string[] {
-  return Object.keys(fields).filter((field) => sourceOf(fields[field]));
-}
-
 /** After its write was declined, the caller chooses among fresh offers, or else says what to change. */
 export function declined(form: RequestDefinition, item: Item): Item {
   const last = offerFields(form).at(-1);
@@ -118,8 +119,17 @@ export function declined(form: RequestDefinition, item: Item): Item {
 export function setAside(requests: Requests, memory: Memory): Memory {
   const bare = (item: Item): Item => {
     const form = formOf(requests, item);
-    const forget = (draft: Draft, field: string): Draft => cleared(form, draft, field, { batch: undefined });
-    return { ...item, ...offerFields(form).reduce(forget, item) };
+    const fromRecords = [...offerFields(form), ...Object.keys(form.among ?? {})];
+    const { values, notes } = fromRecords.reduce<Draft>((draft, field) => cleared(form, draft, field), item);
+    const kept = Object.entries(notes).map(([field, { batch: _, doubt: __, ...note }]) => [field, note]);
+    return { ...item, values, notes: Object.fromEntries(kept) };
   };
-  return { ...changed(memory, memory.agenda, bare), current: null, plan: [], confirming: null };
+  return {
+    ...memory,
+    agenda: memory.agenda.map(bare),
+    current: null,
+    plan: [],
+    confirming: null,
+    served: false,
+  };
 }

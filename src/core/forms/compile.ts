@@ -1,117 +1,72 @@
-import type { Effect } from "../effect.ts";
+import { not, or, stateIn } from "xstate";
 import { FlowError, messageOf } from "../errors.ts";
-import type { FlowAction, Meta } from "../guide.ts";
-import { isRecord, type JsonObject } from "../json.ts";
-import type { Saga } from "../saga.ts";
-import type { FieldTypes } from "../template.ts";
-import { AGREE, END, EXPIRED, FORM_ACTIONS } from "./actions.ts";
-import { changed, type Requests } from "./agenda.ts";
-import { agendaState, changeAction, changeActionOf, END_ACTION } from "./agenda-state.ts";
-import { expired, holdsBatch } from "./draft.ts";
-import { lookupName } from "./field-states.ts";
-import { actionOf, type FormDefinition } from "./form.ts";
-import { draftOf, formAction, formState, takeForm } from "./form-state.ts";
-import { type Args, type Config, MEMORY, NO_MEMORY } from "./memory.ts";
-import { lookupEffect, sourceOf } from "./offer.ts";
-import { agreeAction, type Identity, revise } from "./plan-states.ts";
-import { agendaFacts, requestAction, takeRequest } from "./request-action.ts";
+import type { Meta } from "../guide.ts";
+import { isRecord } from "../json.ts";
+import { EXPIRED } from "./actions.ts";
+import type { Pieces } from "./additions.ts";
+import { agendaState } from "./agenda-state.ts";
+import { holdsBatch } from "./draft.ts";
+import { expire } from "./expiry.ts";
+import { actionOf } from "./form.ts";
+import { draftOf, formState, takeForm } from "./form-state.ts";
+import { type Args, type Config, listed } from "./memory.ts";
+import { takeRequest } from "./request-action.ts";
 import type { Site } from "./site.ts";
 
-export interface Pieces {
-  forms: ReadonlyMap<string, FormDefinition>;
-  requests: Requests;
-  identity: Identity;
-  hasPerson: boolean;
+const metaIn = (node: Config): Meta => Object(node.meta);
+
+function childrenOf({ states }: Config): [string, Config][] {
+  return Object.entries(Object(states)).map(([key, child]) => [key, Object(child)]);
 }
 
-/** What a flow's forms and requests add to it, apart from their states. */
-export interface Additions {
-  actions: [string, FlowAction][];
-  effects: [string, Effect | Saga][];
-  context: JsonObject;
-  fieldTypes: FieldTypes;
+function serves({ requests }: Pieces, node: Config, name: string): boolean {
+  return requests.has(name) ? Boolean(metaIn(node).agenda) : metaIn(node).form === name;
 }
 
-export function additionsOf({ forms, requests, identity }: Pieces): Additions {
-  const facts = agendaFacts(requests);
-  const all = [...forms, ...requests];
-  const changes = [...requests].flatMap(([kind, form]): Additions["actions"] => {
-    const action = changeAction(form);
-    return action ? [[changeActionOf(kind), action]] : [];
-  });
-  const agenda: Additions["actions"] = [
-    [AGREE, agreeAction(requests, identity)],
-    ...changes,
-    [END, END_ACTION],
-  ];
-  const lookups = all.flatMap(([name, { fields }]) =>
-    Object.entries(fields).flatMap(([field, value]): Additions["effects"] => {
-      const source = sourceOf(value);
-      return source ? [[lookupName(name, field), lookupEffect(source)]] : [];
-    }),
-  );
-  const blanks = [...forms.keys()].map((name) => [name, {}]);
-  return {
-    actions: [
-      ...[...forms].map(([name, form]): [string, FlowAction] => [actionOf(name), formAction(name, form)]),
-      ...[...requests.keys()].map((kind): [string, FlowAction] => [
-        actionOf(kind),
-        requestAction(requests, kind, facts),
-      ]),
-      ...(all.length > 0 ? Object.entries(FORM_ACTIONS) : []),
-      ...(requests.size > 0 ? agenda : []),
-    ],
-    effects: [
-      ...lookups,
-      ...[...requests].map(([kind, { write }]): [string, Effect | Saga] => [kind, write]),
-    ],
-    context: all.length > 0 ? Object.fromEntries([...blanks, [MEMORY, NO_MEMORY]]) : {},
-    fieldTypes: new Map(
-      [...forms].flatMap(([name, { fields }]) =>
-        Object.entries(fields).map(([field, value]) => [`${name}.${field}`, value] as const),
-      ),
-    ),
-  };
+function addressesServing(pieces: Pieces, name: string, node: Config, address: string): string[] {
+  return serves(pieces, node, name)
+    ? [address]
+    : childrenOf(node).flatMap(([key, child]) => addressesServing(pieces, name, child, `${address}.${key}`));
 }
-
-const listed = (given: unknown): unknown[] => (given === undefined ? [] : [given].flat());
-
-const expire = revise<{ serial: number }>((memory, { serial }) => ({
-  ...changed(memory, memory.agenda, (item) => expired(item, serial)),
-  notes: Object.fromEntries(
-    Object.entries(memory.notes).map(([name, notes]) => [name, expired({ notes }, serial).notes]),
-  ),
-}));
 
 /** A flow's own transitions for an event, each with `first` before its actions. One that withdraws the event stays. */
-function preceded(transitions: unknown, first: unknown): Config[] {
+function preceded(transitions: unknown, first: unknown, evenWithdrawn = false): Config[] {
   return listed(transitions).map((given) => {
     const transition: Config = isRecord(given) ? given : { target: given };
     const withdraws = transition.target === undefined && listed(transition.actions).length === 0;
-    return withdraws ? transition : { ...transition, actions: [first, ...listed(transition.actions)] };
+    return withdraws && !evenWithdrawn
+      ? transition
+      : { ...transition, actions: [first, ...listed(transition.actions)] };
   });
 }
 
-function ownTransitions({ forms, requests }: Pieces, on: Config, hold: readonly string[]): Config {
-  const takes = [
-    ...[...forms].map(([name, form]) => ({ name, take: takeForm(name, form) })),
-    ...[...requests.keys()].map((name) => ({ name, take: takeRequest(requests, name) })),
-  ];
+/** A state's `on`, in which every transition for a form's action takes its values in first. */
+function transitionsOf(pieces: Pieces, root: Config, node: Config, on: Config): Config {
+  const { forms, requests } = pieces;
   const result = { ...on };
-  for (const { name, take } of takes) {
-    const action = actionOf(name);
+  for (const name of [...forms.keys(), ...requests.keys()]) {
+    const [action, form] = [actionOf(name), forms.get(name)];
+    const take = form ? takeForm(name, form) : takeRequest(requests, name);
+    if (serves(pieces, node, name)) continue;
     if (action in on) result[action] = preceded(on[action], take);
-    else if (hold.includes(name)) result[action] = { actions: take };
+    else if (listed(metaIn(node).hold).includes(name)) {
+      // A parallel region would otherwise pass the event up to here while the form's own state has it.
+      const served = or(addressesServing(pieces, name, root, `#${root.id}`).map((it) => stateIn(it)));
+      result[action] = { guard: not(served), actions: take };
+    }
   }
   // Every batch has its timer, but a flow wants to hear only of the one that a form still holds.
   const isOld = ({ context, event }: Args): boolean =>
     [...forms.keys()].every((name) => !holdsBatch(draftOf(context, name), event.serial));
-  if (EXPIRED in on) result[EXPIRED] = [{ guard: isOld, actions: expire }, ...preceded(on[EXPIRED], expire)];
+  const own =
+    EXPIRED in on ? [{ guard: isOld, actions: expire }, ...preceded(on[EXPIRED], expire, true)] : [];
+  if (EXPIRED in on || node === root)
+    result[EXPIRED] = [...own, ...(node === root ? [{ actions: expire }] : [])];
   return result;
 }
 
-function expandedState(pieces: Pieces, node: Config, site: Site): Config {
-  const { form: name, agenda, askIn } = Object(node.meta) as Meta;
+function filled(pieces: Pieces, node: Config, site: Site): Config {
+  const { form: name, agenda, askIn } = metaIn(node);
   const form = pieces.forms.get(name ?? "");
   if (!form && !(agenda && pieces.requests.size > 0)) return node;
   if (node.states || node.type || node.initial || (name && agenda))
@@ -120,53 +75,70 @@ function expandedState(pieces: Pieces, node: Config, site: Site): Config {
     );
   const made =
     name && form ? formState(name, form, site, askIn) : agendaState(pieces.requests, site, pieces.identity);
+  const twice = Object.keys(Object(made.on)).find((it) => /^[A-Z]/.test(it) && it in Object(node.on));
+  if (twice) throw new FlowError(`it takes ${twice} itself, so leave that out of its "on".`);
   return {
     ...node,
     ...made,
+    entry: [...listed(node.entry), ...listed(made.entry)],
     exit: [...listed(node.exit), ...listed(made.exit)],
     on: { ...Object(made.on), ...Object(node.on) },
   };
 }
 
+/** A state that asks for a form's field takes the form's action too, and hands back to it. */
+function handingBack(key: string, siblings: [string, Config][]): Config {
+  const back = siblings.flatMap(([owner, sibling]) => {
+    const { form, askIn } = metaIn(sibling);
+    return form && owner !== key && Object.values(Object(askIn)).includes(key)
+      ? [[actionOf(form), owner]]
+      : [];
+  });
+  return Object.fromEntries(back);
+}
+
+/** XState's own message for a missing target would name a state that the flow's author never wrote. */
+function checkAskIn(node: Config, beside: readonly string[]): void {
+  const lost = Object.values(Object(metaIn(node).askIn)).find((it) => !beside.includes(String(it)));
+  if (lost !== undefined)
+    throw new FlowError(
+      `askIn: "${lost}" is not a state beside it. There are: ${beside.join(", ") || "none"}.`,
+    );
+}
+
 /** The machine's config with each `meta.form`, `meta.agenda` and `meta.hold` written out as plain XState. */
 export function expanded(pieces: Pieces, root: Config & { id: string }): Config {
   if (pieces.forms.size + pieces.requests.size === 0) return root;
-  const walk = (node: Config, path: string[], around: readonly string[], asksFor: string[]): Config => {
-    const address = (keys: string[]): string => `#${[root.id, ...keys].join(".")}`;
+  const address = (path: string[]): string => `#${[root.id, ...path].join(".")}`;
+  const walk = (
+    node: Config,
+    path: string[],
+    around: readonly string[],
+    siblings: [string, Config][],
+  ): Config => {
+    const [key = "", children] = [path.at(-1), childrenOf(node)];
     const events = [...around, ...Object.keys(Object(node.on))];
-    const children = Object.entries(Object(node.states) as Record<string, Config>);
-    // A state that asks for a form's field takes the form's action too, and hands back to it.
-    const back = asksFor.map((owner) => owner.split(" ")).map(([form = "", key]) => [actionOf(form), key]);
-    const owners = (key: string): string[] =>
-      children.flatMap(([owner, child]) => {
-        const { form, askIn = {} } = Object(child?.meta) as Meta;
-        return form && Object.values(askIn).includes(key) ? [`${form} ${owner}`] : [];
-      });
-    const on = ownTransitions(
-      pieces,
-      { ...Object.fromEntries(back), ...Object(node.on) },
-      listed(Object(node.meta).hold) as string[],
-    );
-    const states = children.map(([key, child]) => [
-      key,
-      walk(Object(child), [...path, key], events, owners(key)),
-    ]);
-    const site: Site = {
+    const on = transitionsOf(pieces, root, node, { ...handingBack(key, siblings), ...Object(node.on) });
+    const states = children.map(([name, child]) => [name, walk(child, [...path, name], events, children)]);
+    const site = {
       address: address(path),
       parent: address(path.slice(0, -1)),
-      handles: (event) => events.includes(event),
+      events,
       hasPerson: pieces.hasPerson,
     };
     try {
-      return expandedState(
+      checkAskIn(
+        node,
+        siblings.map(([name]) => name).filter((name) => name !== key),
+      );
+      return filled(
         pieces,
         { ...node, on, ...(states.length > 0 && { states: Object.fromEntries(states) }) },
         site,
       );
     } catch (error) {
-      throw new FlowError(`state ${path.join(".")}: ${messageOf(error)}`);
+      throw new FlowError(`${node === root ? "machine" : `state ${path.join(".")}`}: ${messageOf(error)}`);
     }
   };
-  const machine = walk(root, [], [], []);
-  return { ...machine, on: { [EXPIRED]: { actions: expire }, ...Object(machine.on) } };
+  return walk(root, [], [], []);
 }

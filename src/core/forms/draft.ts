@@ -44,6 +44,7 @@ export interface Draft {
 
 /** What one action has given. */
 export interface Given {
+  /** Null where the caller wants none. */
   values: JsonObject;
   doubts: Record<string, Doubt>;
 }
@@ -107,6 +108,7 @@ export function merged(
   // Fields depend only on earlier ones, so none that is given here is cleared by a later one.
   return Object.keys(form.fields).reduce((draft, field) => {
     const [value, doubt] = [values[field], doubts[field]];
+    if (value === null) return cleared(form, draft, field, { skipped: true });
     if (!doubt && (value === undefined || sameJson(value, draft.values[field]))) return draft;
     const emptied = cleared(form, field === confirming ? withRejection(draft, field) : draft, field, {
       doubt,
@@ -126,7 +128,15 @@ export function standing(form: FormDefinition, draft: Draft, field: string): Bat
   return batch && !batch.expired && sameJson(batch.params, paramsFor(form, draft, field)) ? batch : undefined;
 }
 
-export function holdsBatch({ notes }: Draft, serial: number): boolean {
+export function offerFields({ fields }: FormDefinition): string[] {
+  return Object.keys(fields).filter((field) => sourceOf(fields[field]));
+}
+
+export function withoutBatches(draft: Draft, fields: readonly string[]): Draft {
+  return fields.reduce((so, field) => noted(so, field, { batch: undefined }), draft);
+}
+
+export function holdsBatch({ notes }: Pick<Draft, "notes">, serial: number): boolean {
   return Object.values(notes).some(({ batch }) => batch?.serial === serial && !batch.expired);
 }
 

@@ -1,16 +1,22 @@
-import { raise } from "xstate";
 import type { Guidance, Meta } from "../guide.ts";
 import type { JsonObject } from "../json.ts";
 import type { Language } from "../language.ts";
 import { Wording } from "../template.ts";
 import { labelOf } from "../values/params.ts";
 import { EXPIRED, NO, SKIP, YES, YES_OR_NO } from "./actions.ts";
-import { cleared, type Draft, expired, holdsBatch, noted, paramsFor, rejected } from "./draft.ts";
+import { cleared, type Draft, holdsBatch, noted, paramsFor, rejected, withoutBatches } from "./draft.ts";
+import { expire, startTimer } from "./expiry.ts";
 import { actionOf, type FormDefinition } from "./form.ts";
-import { type Args, type Config, memoryOf, ownContext, remember, tell, update } from "./memory.ts";
+import { type Args, type Config, listed, memoryOf, ownContext, remember, tell, update } from "./memory.ts";
 import { sourceOf } from "./offer.ts";
 import { type Need, needOf, withOffers } from "./progress.ts";
 import { confirmationOf, doubtOf, fieldOf, line, type Moment, questionFor, sentences } from "./questions.ts";
+
+interface Route {
+  target: string;
+  actions: unknown[];
+  reenter?: true;
+}
 
 /** Where a form's draft is kept, and where its states lead. */
 export interface Place {
@@ -22,10 +28,10 @@ export interface Place {
   /** The state that chooses what to ask next. */
   next: string;
   /** The transitions for when the form cannot be finished, and for when there is nothing to offer. */
-  stuck: { target: string; actions: unknown[] };
-  empty: { target: string; actions: unknown[] };
-  /** Words before each question. */
-  preface?(context: JsonObject, language: Language): string | undefined;
+  stuck: Route;
+  empty: Route;
+  /** Words before each question, and the machine action that ends them once one is answered. */
+  preface?: { words(context: JsonObject, language: Language): string | undefined; end: unknown };
   /** Keys beside those that choose an offer. */
   offerKeys?: Guidance["keys"];
 }
@@ -46,11 +52,18 @@ export function edit<TEvent>(place: Place, change: (draft: Draft, event: TEvent)
   );
 }
 
+function answer(place: Place, change: (draft: Draft) => Draft): Route {
+  return { target: place.next, actions: [edit(place, change), ...listed(place.preface?.end)] };
+}
+
 function asking(place: Place, field: string): Config {
   const { name, form, next, preface } = place;
   const value = fieldOf(form, field);
-  const question = (context: JsonObject, language: Language, listed: boolean): string =>
-    sentences(preface?.(context, language), questionFor(momentOf(place, context, language), field, listed));
+  const question = (context: JsonObject, language: Language, withList: boolean): string =>
+    sentences(
+      preface?.words(context, language),
+      questionFor(momentOf(place, context, language), field, withList),
+    );
   const meta: Meta = {
     prompt: new Wording((context, language) => question(context, language, true)),
     pauseMs: value.pauseMs,
@@ -69,14 +82,11 @@ function asking(place: Place, field: string): Config {
       };
     },
   };
-  const skip = {
-    target: next,
-    actions: edit(place, (draft) => cleared(form, draft, field, { skipped: true })),
-  };
+  const skip = answer(place, (draft) => cleared(form, draft, field, { skipped: true }));
   const expiry = {
     guard: ({ context, event }: Args) => holdsBatch(place.draftIn(context) as Draft, event.serial),
     target: next,
-    actions: edit<{ serial: number }>(place, (draft, { serial }) => expired(draft, serial)),
+    actions: expire,
   };
   return {
     meta,
@@ -93,9 +103,6 @@ function finding(place: Place, field: string, expiresMs: number): Config {
       { serial },
     );
   });
-  const expire = raise(({ context }) => ({ type: EXPIRED, serial: memoryOf(context).serial }), {
-    delay: expiresMs,
-  });
   return {
     invoke: {
       src: lookupName(name, field),
@@ -103,16 +110,18 @@ function finding(place: Place, field: string, expiresMs: number): Config {
         context: ownContext(context),
         params: paramsFor(form, place.draftIn(context) as Draft, field),
       }),
-      onDone: { target: next, actions: [receive, expire] },
+      onDone: { target: next, actions: [receive, startTimer(expiresMs)] },
       onError: { ...stuck, actions: [tell((_, { lines }) => lines.cannotLookUp), ...stuck.actions] },
     },
   };
 }
 
 function confirming(place: Place, field: string): Config {
-  const { name, form, next } = place;
+  const { name, form, preface } = place;
   const meta: Meta = {
-    prompt: new Wording((context, language) => confirmationOf(momentOf(place, context, language), field)),
+    prompt: new Wording((context, language) =>
+      sentences(preface?.words(context, language), confirmationOf(momentOf(place, context, language), field)),
+    ),
     instructions: "Read the value out exactly as it is written here.",
     guide: () => ({ keys: YES_OR_NO }),
   };
@@ -120,13 +129,8 @@ function confirming(place: Place, field: string): Config {
     meta,
     entry: update((context) => remember(context, { confirming: `${name}.${field}` })),
     on: {
-      [YES]: {
-        target: next,
-        actions: edit(place, (draft) =>
-          noted(draft, field, { unconfirmed: undefined, rejections: undefined }),
-        ),
-      },
-      [NO]: { target: next, actions: edit(place, (draft) => rejected(form, draft, field)) },
+      [YES]: answer(place, (draft) => noted(draft, field, { unconfirmed: undefined, rejections: undefined })),
+      [NO]: answer(place, (draft) => rejected(form, draft, field)),
     },
   };
 }
@@ -170,7 +174,7 @@ export function fieldStates(
       const none = tell((_, language) =>
         source.none ? language.translate(source.none) : language.lines.noOffers,
       );
-      const forget = edit(place, (draft) => noted(draft, field, { batch: undefined }));
+      const forget = edit(place, (draft) => withoutBatches(draft, [field]));
       route("empty", { ...empty, actions: [none, forget, ...empty.actions] });
     }
     if (!form.confirm?.includes(field) && !form.among?.[field]) continue;

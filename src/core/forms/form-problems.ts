@@ -4,16 +4,19 @@ import type { FlowText } from "../flow.ts";
 import { wordsIn } from "../flow-texts.ts";
 import { isRecord } from "../json.ts";
 import { pathsIn, templateProblems } from "../template.ts";
+import { labelOf } from "../values/params.ts";
 import { dependenciesOf } from "./draft.ts";
 import type { FormDefinition, RequestDefinition } from "./form.ts";
 import { sourceOf } from "./offer.ts";
+import { fieldOf } from "./questions.ts";
+import { changeable } from "./request-state.ts";
 
 const text = z.string().trim().min(1);
 
 const formShape = z.strictObject({
   description: text.optional(),
   phrases: z.array(text).optional(),
-  fields: params,
+  fields: z.custom(isRecord, "must be an object, such as { name: personName() }").pipe(params),
   ask: z.record(z.string(), text).optional(),
   confirm: z.array(z.string()).optional(),
   dependsOn: z.record(z.string(), z.array(z.string())).optional(),
@@ -41,6 +44,15 @@ function fieldProblems(form: FormDefinition, field: string, context: readonly st
     ...dependenciesOf(form, field)
       .filter((other) => !earlier.includes(other))
       .map((other) => `it depends on ${other}, which must be a field before it.`),
+    ...Object.entries(sourceOf(value)?.lookup.params ?? {})
+      .filter(([other, param]) => form.fields[other]?.optional && !param.optional)
+      .map(
+        ([other]) => `its look-up needs ${other}, which is an optional field. Make the param optional() too.`,
+      ),
+    ...(sourceOf(value) && form.among?.[field]
+      ? ["an offer is chosen by its id, so it can have no among."]
+      : []),
+    ...(Object.values(value?.fields ?? {}).some(sourceOf) ? ["an offer must be a field of its own."] : []),
     ...templateProblems(form.ask?.[field] ?? "", known, "question"),
   ].map((problem) => `fields.${field}: ${problem}`);
 }
@@ -48,10 +60,19 @@ function fieldProblems(form: FormDefinition, field: string, context: readonly st
 /** A caller agrees only to what they hear, so no value may go to the write unheard. */
 function requestProblems(form: RequestDefinition, context: readonly string[]): string[] {
   const names = Object.keys(form.fields);
-  const read = pathsIn(form.readBack).map((path) => path.split(".")[0] ?? "");
-  const offered = read.filter((it) => sourceOf(form.fields[it])).flatMap((it) => dependenciesOf(form, it));
-  const unheard = names.filter((it) => ![...read, ...offered, ...(form.confirm ?? [])].includes(it));
+  const paths = pathsIn(form.readBack);
+  // What was wished for is heard as what was found: {slot} names its own day.
+  const offered = paths.flatMap((path) => {
+    const source = sourceOf(form.fields[path]);
+    return source ? pathsIn(source.say).filter((it) => it in (source.lookup.params ?? {})) : [];
+  });
+  const read = [...paths.map((path) => path.split(".")[0]), ...offered];
+  const unheard = names.filter((it) => !read.includes(it));
+  const labels = changeable(form).map((field) => labelOf(field, fieldOf(form, field)));
   return [
+    ...labels
+      .filter((label, at) => labels.indexOf(label) !== at)
+      .map((label) => `two fields are labelled "${label}", so a caller could not say which to change.`),
     ...templateProblems(form.readBack, [...names, ...context], "request").map((it) => `readBack: ${it}`),
     ...unheard.map(
       (field) => `readBack: it leaves out {${field}}, so the caller would agree to that unheard.`,

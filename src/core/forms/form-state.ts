@@ -3,21 +3,36 @@ import type { JsonObject } from "../json.ts";
 import { declaredOnly } from "../values/params.ts";
 import { spokenName } from "../words.ts";
 import { HOW_TO_FILL } from "./actions.ts";
-import { BLANK, type Draft, type Given, merged, noted } from "./draft.ts";
+import { BLANK, type Draft, type Given, merged, noted, offerFields, withoutBatches } from "./draft.ts";
 import { beingConfirmed, edit, fieldStates, momentOf, type Place } from "./field-states.ts";
 import { actionOf, type FormDefinition } from "./form.ts";
 import { openFields, readGiven } from "./given.ts";
 import { type Config, memoryOf, ownContext, remember, tell, update } from "./memory.ts";
-import { settled } from "./progress.ts";
+import { needOf, settled } from "./progress.ts";
 import { doubtOf, factsOf } from "./questions.ts";
-import { type Site, stuckState, uniqueStates } from "./site.ts";
+import { type Site, stuckStates, uniqueStates } from "./site.ts";
 
 export function draftOf(context: JsonObject, name: string): Draft {
-  return { values: (context[name] ?? {}) as JsonObject, notes: memoryOf(context).notes[name] ?? {} };
+  const { notes, begun = [] } = memoryOf(context);
+  const given = Object.entries(Object(context[name]) as JsonObject).filter(([, value]) => value !== null);
+  if (given.length === 0 && begun.includes(name)) return BLANK;
+  return { values: Object.fromEntries(given), notes: notes[name] ?? {} };
 }
 
 function stored(context: JsonObject, name: string, { values, notes }: Draft): JsonObject {
-  return remember({ ...context, [name]: values }, { notes: { ...memoryOf(context).notes, [name]: notes } });
+  const memory = memoryOf(context);
+  const others = (memory.begun ?? []).filter((it) => it !== name);
+  const begun = Object.keys(values).length > 0 ? [...others, name] : others;
+  return remember({ ...context, [name]: values }, { notes: { ...memory.notes, [name]: notes }, begun });
+}
+
+/** What is kept when the form's state is left. Offers that were not chosen may not be for whoever comes next. */
+function leftBehind(form: FormDefinition, draft: Draft): Draft {
+  if (Object.keys(draft.values).length === 0 && !needOf(form, draft)) return BLANK;
+  return withoutBatches(
+    draft,
+    offerFields(form).filter((field) => draft.values[field] === undefined),
+  );
 }
 
 export function formAction(name: string, form: FormDefinition): FlowAction {
@@ -27,7 +42,7 @@ export function formAction(name: string, form: FormDefinition): FlowAction {
     keyless: true,
     gathers: {
       fields: form.fields,
-      inHand: () => true,
+      inHand: (_, held) => !held,
       params: (context, language) => openFields(form, [draftOf(context, name)], language),
       facts(context, language) {
         const facts = factsOf({ form, draft: draftOf(context, name), context, language });
@@ -72,7 +87,10 @@ export function formState(
   const elsewhere = (field: string): Config | undefined => {
     const told = edit(place, (draft) => {
       const keep = draft.notes[field]?.doubt?.keep;
-      return noted(draft, field, { doubt: keep === undefined ? undefined : { keep } });
+      return noted(draft, field, {
+        doubt: keep === undefined ? undefined : { keep },
+        unconfirmed: form.confirm?.includes(field) || undefined,
+      });
     });
     const why = tell((context, language) => doubtOf(momentOf(place, context, language), field) ?? "");
     return askIn[field] ? { target: `${site.parent}.${askIn[field]}`, actions: [why, told] } : undefined;
@@ -89,14 +107,17 @@ export function formState(
   };
   return {
     initial: "next",
+    // The context that the look-ups were given may have changed since, and the caller with it.
+    entry: edit(place, (draft) => withoutBatches(draft, offerFields(form))),
+    exit: edit(place, (draft) => leftBehind(form, draft)),
     on: {
       [actionOf(name)]: { target: ".next", actions: takeForm(name, form) },
-      ...(!site.handles("call.start_over") && { "call.start_over": startOver }),
+      ...(!site.events.includes("call.start_over") && { "call.start_over": startOver }),
     },
     states: uniqueStates([
       ["next", { tags: [PASSING], entry: settle, always: [...routes, { target: "done" }] }],
       ...states,
-      ["stuck", stuckState(site)],
+      ...stuckStates(site),
       ["done", { tags: [PASSING], type: "final" }],
     ]),
   };

@@ -1,4 +1,4 @@
-import type { Effect } from "../effect.ts";
+import type { Effect, EffectFunction } from "../effect.ts";
 import { FlowError } from "../errors.ts";
 import type { Saga } from "../saga.ts";
 import type { Params, ParamValues } from "../values/value.ts";
@@ -34,13 +34,33 @@ export interface FormDefinition<TFields extends Params = Params, TContext = neve
   among?: Partial<Record<Field<TFields>, (context: TContext) => readonly string[]>>;
 }
 
-export interface Form<TValues = object, TContext = never> {
+export interface Needs<TContext> {
+  /** Never set. It carries the type of the context that a check or a look-up is given. */
+  readonly needs?: (context: TContext) => void;
+}
+
+/** TypeScript infers nothing through a type that is mapped over the fields, but does from a branch not taken. */
+type Inferring<TContext> = [TContext] extends [never]
+  ? {
+      check?: Record<string, (value: never, context: TContext) => unknown>;
+      among?: Record<string, (context: TContext) => unknown>;
+    }
+  : unknown;
+
+/** What all the look-ups of a form's offers need of the context. */
+type OffersNeed<TFields> = {
+  [K in keyof TFields]: "needs" extends keyof TFields[K]
+    ? NonNullable<TFields[K]["needs"]>
+    : (context: unknown) => void;
+}[keyof TFields] extends (context: infer TContext) => void
+  ? TContext
+  : unknown;
+
+export interface Form<TValues = object, TContext = never> extends Needs<TContext> {
   /** For Ringfence's own use. */
   readonly definition: FormDefinition;
   /** The values once the form is done, with that in their type. Throws if one is missing. */
   filled(values: Partial<TValues>): TValues;
-  /** Never set. It carries the type. */
-  readonly needs?: (context: TContext) => void;
 }
 
 /**
@@ -50,20 +70,23 @@ export interface Form<TValues = object, TContext = never> {
  * const identify = form({ fields: { name: personName(), birthDate: date({ when: "past" }) } });
  */
 export function form<TFields extends Params, TContext = unknown>(
-  definition: FormDefinition<TFields, TContext>,
-): Form<FormValues<TFields>, TContext> {
+  definition: FormDefinition<TFields, TContext> & Inferring<TContext>,
+): Form<FormValues<TFields>, TContext & OffersNeed<TFields>> {
   return {
     definition: definition as FormDefinition,
     filled(values) {
       const given: Record<string, unknown> = values;
       const missing = Object.entries(definition.fields).find(
-        ([name, it]) => !it.optional && given[name] === undefined,
+        ([name, it]) => !it.optional && (given[name] ?? null) === null,
       );
       if (missing) throw new FlowError(`The form has no ${missing[0]} yet.`);
       return values as FormValues<TFields>;
     },
   };
 }
+
+/** An effect's `run` is a method, which TypeScript would let ask for more than it is given. */
+type Write<TInput> = (Omit<Effect, "run"> & { run: EffectFunction<TInput, unknown> }) | Saga<TInput>;
 
 export interface RequestDefinition<TFields extends Params = Params, TContext = never>
   extends FormDefinition<TFields, TContext> {
@@ -72,18 +95,14 @@ export interface RequestDefinition<TFields extends Params = Params, TContext = n
   /** One sentence of the plan that the caller must agree to, such as "I will book {slot}." */
   readBack: string;
   /** It gets the values, and whom the caller has been verified as. */
-  write:
-    | Effect<FormValues<NoInfer<TFields>> & { identity: string }>
-    | Saga<FormValues<NoInfer<TFields>> & { identity: string }>;
+  write: Write<FormValues<NoInfer<TFields>> & { identity: string }>;
   /** Said once the write has returned. Its output is `{result}`. */
   done: string;
 }
 
-export interface Request<TContext = never> {
+export interface Request<TContext = never> extends Needs<TContext> {
   /** For Ringfence's own use. */
   readonly request: RequestDefinition;
-  /** Never set. It carries the type. */
-  readonly needs?: (context: TContext) => void;
 }
 
 /**
@@ -99,9 +118,9 @@ export interface Request<TContext = never> {
  * });
  */
 export function request<TFields extends Params, TContext = unknown>(
-  definition: RequestDefinition<TFields, TContext>,
-): Request<TContext> {
-  return { request: definition as RequestDefinition };
+  definition: RequestDefinition<TFields, TContext> & Inferring<TContext>,
+): Request<TContext & OffersNeed<TFields>> {
+  return { request: definition as unknown as RequestDefinition };
 }
 
 /** The action of the form "newPatient" is NEW_PATIENT. */

@@ -38,7 +38,7 @@ export function readGiven(
     const kept = keyed ? undefined : draft.notes[field]?.doubt?.keep;
     const parsed = value?.parse(said, { language, now, kept });
     if (parsed?.ok) {
-      given.values[field] = parsed.value as Json;
+      given.values[field] = (parsed.value ?? null) as Json;
       continue;
     }
     if (!value || !parsed || sourceOf(value)) return { ok: false, hint: language.lines.notOnOffer };

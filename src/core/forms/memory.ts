@@ -18,17 +18,23 @@ export interface Item extends Draft {
   changing?: true;
 }
 
+export type Planned = Pick<Item, "id" | "kind" | "values">;
+
 /** What forms keep in a machine's context, under `forms`. Runs store it, so a new field is optional. */
 export interface Memory {
   /** Makes the ids of requests and offers unique in the run. */
   serial: number;
   /** By form. A form's values stand in the context under its own name. */
   notes: Record<string, Record<string, Note>>;
+  /** The forms that had values when last seen, so that one which the flow has emptied starts afresh. */
+  begun?: string[];
+  /** The serials of the batches of offers whose timers are running. */
+  timers?: number[];
   agenda: Item[];
   /** The request that the open question is about. */
   current: string | null;
   /** What is being read back or written. */
-  plan: Pick<Item, "id" | "kind" | "values">[];
+  plan: Planned[];
   /** The field that is being read back, with its form. */
   confirming: string | null;
   /** Something has been dealt with, so the question is "anything else?". */
@@ -63,6 +69,10 @@ export function ownContext({ [MEMORY]: _, ...own }: JsonObject): JsonObject {
 /** A piece of XState config. The flow's types end where a form's states begin. */
 export type Config = Record<string, unknown>;
 
+export function listed(given: unknown): unknown[] {
+  return given === undefined ? [] : [given].flat();
+}
+
 export interface Args<TEvent = AnyEventObject> {
   context: JsonObject;
   event: TEvent;
@@ -72,6 +82,10 @@ export function update<TEvent = AnyEventObject>(
   change: (context: JsonObject, event: TEvent) => JsonObject,
 ): unknown {
   return assign(({ context, event }) => change(context, event as TEvent));
+}
+
+export function revise<TEvent>(change: (memory: Memory, event: TEvent) => Memory): unknown {
+  return update<TEvent>((context, event) => remember(context, change(memoryOf(context), event)));
 }
 
 export function tell<TEvent = AnyEventObject>(

@@ -4,9 +4,11 @@ import type { Effect } from "../effect.ts";
 import { FlowError } from "../errors.ts";
 import { isRecord, type JsonObject, toJson } from "../json.ts";
 import { type Language, type Locale, PLAIN_ENGLISH } from "../language.ts";
-import { fill } from "../template.ts";
+import { fill, pathsIn, templateProblems } from "../template.ts";
 import type { Value, ValueOptions } from "../values/value.ts";
+import { checkOptions } from "../values/value-checks.ts";
 import { wordsOf } from "../words.ts";
+import type { Needs } from "./form.ts";
 
 export const MAX_OFFERS = 50;
 export const OFFERS_AT_A_TIME = 3;
@@ -37,14 +39,22 @@ export interface Offer {
  *
  * @example fields: { day, slot: offer(findSlots, { say: "{time:time} with {doctor}" }) }
  */
-export function offer<TRow extends object>(
-  lookup: Lookup<never, readonly TRow[]>,
+export function offer<TRow extends object, TContext = unknown>(
+  lookup: Lookup<TContext, readonly TRow[]>,
   options: OfferOptions,
-): Value<TRow> {
+): Value<TRow> & Needs<TContext> {
   if (typeof lookup?.run !== "function" || typeof options?.say !== "string")
     throw new FlowError(
       'offer() takes a lookup() and its words, such as offer(findSlots, { say: "{time:time}" }).',
     );
+  checkOptions("offer", options, ["say", "short", "none", "expiresMs"]);
+  const [misworded] = [options.say, options.short ?? ""].flatMap((text) =>
+    templateProblems(
+      text,
+      pathsIn(text).map((path) => path.split(".")[0] ?? ""),
+    ),
+  );
+  if (misworded) throw new FlowError(`offer(): ${misworded}`);
   const { label, say, expiresMs = USUAL_LIFE_MS } = options;
   if (!(Number.isFinite(expiresMs) && expiresMs >= 1_000))
     throw new FlowError("offer(): expiresMs must be 1000 or more.");

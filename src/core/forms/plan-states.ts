@@ -15,7 +15,8 @@ import {
   withAsked,
   without,
 } from "./agenda.ts";
-import { expired, holdsBatch } from "./draft.ts";
+import { holdsBatch } from "./draft.ts";
+import { expire } from "./expiry.ts";
 import { actionOf } from "./form.ts";
 import {
   type Args,
@@ -25,19 +26,15 @@ import {
   type Memory,
   memoryOf,
   ownContext,
-  remember,
+  type Planned,
+  revise,
   tell,
-  update,
 } from "./memory.ts";
 import { sentences, worded } from "./questions.ts";
 import { takeRequest } from "./request-action.ts";
-import { uniqueStates } from "./site.ts";
+import { type Site, uniqueStates } from "./site.ts";
 
 export type Identity = ((context: JsonObject) => unknown) | undefined;
-
-export function revise<TEvent>(change: (memory: Memory, event: TEvent) => Memory): unknown {
-  return update<TEvent>((context, event) => remember(context, change(memoryOf(context), event)));
-}
 
 function inputOf(values: JsonObject, context: JsonObject, identity: Identity): Json {
   return { ...values, identity: String(identity?.(ownContext(context)) ?? "") };
@@ -88,7 +85,7 @@ export function readingBack(requests: Requests, next: string): Config {
         sameJson(plannedOf(before), plannedOf(withAsked(requests, before, kind, event)))
       );
     };
-    const noted = tell<Asked>((_, { lines }, { id }) => (id ? "" : lines.noted));
+    const noted = tell<Asked>((_, { lines }, { isNew }) => (isNew ? lines.noted : ""));
     return [{ guard: leavesPlan, actions: [takeRequest(requests, kind), noted] }];
   };
   const mark = (note: Partial<Item>): unknown =>
@@ -96,7 +93,7 @@ export function readingBack(requests: Requests, next: string): Config {
   return {
     meta,
     entry: revise((memory) => ({
-      ...memory,
+      ...changed(memory, batchOf(memory), (it) => ({ ...it, waited: undefined })),
       plan: batchOf(memory).map(({ id, kind, values }) => ({ id, kind, values })),
     })),
     on: {
@@ -114,23 +111,25 @@ export function readingBack(requests: Requests, next: string): Config {
         guard: ({ context, event }: Args) =>
           plannedOf(memoryOf(context)).some((it) => holdsBatch(it, event.serial)),
         target: next,
-        actions: revise<{ serial: number }>((memory, { serial }) =>
-          changed(memory, memory.agenda, (it) => expired(it, serial)),
-        ),
+        actions: expire,
       },
     },
   };
 }
 
 /** The plan's writes, one after another. One that fails stops the rest, which are then read back again. */
-export function writing(requests: Requests, next: string, identity: Identity): Config {
-  const due = (memory: Memory): Item => plannedOf(memory)[0] as Item;
+export function writing(requests: Requests, site: Site, identity: Identity): Config {
+  const next = `${site.address}.next`;
+  // The plan stays whole, as the consent is bound to it.
+  const left = ({ plan, agenda }: Memory): Planned[] =>
+    plan.filter(({ id }) => agenda.some((it) => it.id === id));
+  const due = (memory: Memory): Planned => left(memory)[0] as Planned;
   const finish = revise((memory) => without(memory, [due(memory)]));
   const states = [...requests].map(([kind, form]): [string, Config] => {
     const done = tell<{ output: Json }>((context, language, { output }) =>
       worded(
         form.done,
-        { form, draft: due(memoryOf(context)), context: ownContext(context), language },
+        { form, draft: { ...due(memoryOf(context)), notes: {} }, context: ownContext(context), language },
         { result: output },
       ),
     );
@@ -153,11 +152,12 @@ export function writing(requests: Requests, next: string, identity: Identity): C
     return [kind, { invoke }];
   });
   const routes = [...requests.keys()].map((kind) => ({
-    guard: ({ context }: Args) => plannedOf(memoryOf(context))[0]?.kind === kind,
+    guard: ({ context }: Args) => left(memoryOf(context))[0]?.kind === kind,
     target: kind,
   }));
   // The result must be heard, so the caller cannot leave from here.
-  const withdrawn = [...[...requests.keys()].map(actionOf), END, "call.cancel", "call.start_over"];
+  const own = site.events.filter((event) => /^[A-Z]/.test(event) || event === "call.ask_for_person");
+  const withdrawn = [...[...requests.keys()].map(actionOf), ...own, END, "call.cancel", "call.start_over"];
   return {
     initial: "next",
     on: Object.fromEntries(withdrawn.map((event) => [event, {}])),

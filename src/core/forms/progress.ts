@@ -1,8 +1,18 @@
 import { sameJson } from "../digest.ts";
+import { FlowError } from "../errors.ts";
 import type { Json, JsonObject } from "../json.ts";
 import { closest } from "../values/closest.ts";
 import type { Value } from "../values/value.ts";
-import { cleared, type Doubt, type Draft, noted, paramsFor, standing, withValue } from "./draft.ts";
+import {
+  cleared,
+  type Doubt,
+  type Draft,
+  noted,
+  paramsFor,
+  standing,
+  withoutBatches,
+  withValue,
+} from "./draft.ts";
 import type { FormDefinition } from "./form.ts";
 import { agreeing, sourceOf } from "./offer.ts";
 
@@ -58,8 +68,9 @@ export function withOffers(
   const cause = Object.keys(form.fields).findLast((name) => name in params && !form.fields[name]?.optional);
   if (rows.length > 0 || !cause || form.fields[field]?.optional) return found;
   const none = sourceOf(form.fields[field])?.none;
-  const forgotten = noted(draft, field, { batch: undefined });
-  return cleared(form, forgotten, cause, { doubt: none ? { say: none } : { line: "noOffers" } });
+  return cleared(form, withoutBatches(draft, [field]), cause, {
+    doubt: none ? { say: none } : { line: "noOffers" },
+  });
 }
 
 function withChoice(form: FormDefinition, draft: Draft, field: string): Draft {
@@ -73,7 +84,7 @@ function withChoice(form: FormDefinition, draft: Draft, field: string): Draft {
   const [only, second] = agreeing(batch.offers, batch.params);
   const { doubt, wanted } = draft.notes[field] ?? {};
   const obvious = only && !second && !doubt && !wanted && !form.fields[field]?.optional;
-  return obvious ? withValue(draft, field, only.content) : draft;
+  return obvious ? withValue(draft, field, only.content, form.confirm?.includes(field)) : draft;
 }
 
 function matched(form: FormDefinition, draft: Draft, field: string, known: readonly string[]): Draft {
@@ -96,6 +107,10 @@ export function settled(form: FormDefinition, before: Draft, context: JsonObject
     const given: Json | undefined = draft.values[field];
     if (given === undefined) return draft;
     const objection = form.check?.[field]?.(given as never, context as never);
+    if (objection && typeof objection !== "string")
+      throw new FlowError(
+        `check.${field} must give the reason why the value cannot be used, or false if it can.`,
+      );
     // A state of the flow's own may have assigned the value.
     return objection
       ? cleared(form, draft, field, { doubt: { say: objection } })

@@ -10,7 +10,7 @@ import { openFields, readGiven } from "./given.ts";
 import { type Item, memoryOf, remember, update } from "./memory.ts";
 import { factsOf } from "./questions.ts";
 
-export const NEW_REQUEST = "new";
+const NEW_REQUEST = "new";
 
 function among(values: readonly Json[], label: string, schema: Value["schema"]): Value {
   return {
@@ -25,7 +25,7 @@ function among(values: readonly Json[], label: string, schema: Value["schema"]):
 }
 
 /** The params that say which request is meant, and when it is dealt with. */
-export function controls(items: readonly Item[]): Params {
+function controls(items: readonly Item[]): Params {
   const ids = [NEW_REQUEST, ...items.map(({ id }) => id)];
   return {
     request: among(ids, "request that is meant", {
@@ -79,7 +79,13 @@ export function requestAction(requests: Requests, kind: string, facts: Gathering
       if (!item && memory.agenda.length >= MAX_REQUESTS) return { ok: false, hint: lines.agendaFull };
       const given = readGiven(form, item ?? BLANK, declared.value, occasion);
       if (!given.ok) return given;
-      const asked: Asked = { ...given.value, id: item?.id, first: first === true, heard: occasion.heard };
+      const asked: Asked = {
+        ...given.value,
+        id: item?.id ?? `${kind}-${memory.serial + 1}`,
+        isNew: !item,
+        first: first === true,
+        heard: occasion.heard,
+      };
       return { ok: true, value: { ...asked } };
     },
   };

@@ -11,8 +11,8 @@ export interface Site {
   /** Such as "#clinic.serving". */
   address: string;
   parent: string;
-  /** Whether the state, or one around it, has a transition of its own for the event. */
-  handles(event: string): boolean;
+  /** Those for which the state, or one around it, has a transition of the flow's own. */
+  events: readonly string[];
   hasPerson: boolean;
 }
 
@@ -25,9 +25,20 @@ export function uniqueStates(states: [string, Config][]): Record<string, Config>
   return Object.fromEntries(states);
 }
 
+const UNHELPED = "form.unhelped";
+
 /** The last route: the flow's own, or else a person, or else an apology. With `back`, the call goes on there. */
-export function stuckState({ handles, hasPerson }: Site, back?: string): Config {
-  if (handles(STUCK)) return { entry: raise({ type: STUCK }) };
+export function stuckStates(site: Site, back?: string): [string, Config][] {
+  if (!site.events.includes(STUCK)) return [["stuck", lastRoute(site, back)]];
+  // The second event finds the state still here if the flow's guard refused the first, or it led nowhere.
+  const own = { entry: [raise({ type: STUCK }), raise({ type: UNHELPED })], on: { [UNHELPED]: "unhelped" } };
+  return [
+    ["stuck", own],
+    ["unhelped", lastRoute(site, back)],
+  ];
+}
+
+function lastRoute({ hasPerson }: Site, back?: string): Config {
   if (!hasPerson) {
     const sorry = new Wording((_, { lines }) => lines.cannotGoOn);
     return back
