@@ -98,6 +98,7 @@ export function hostileCaller(flow, { answers, outputs }, roll) {
     if (snapshot.parting?.kind === "transfer" && (!key || oneIn(2)))
       return { kind: "transfer", key: snapshot.parting.key, outcome: pick(TRANSFER_OUTCOMES) };
     if (key) return result(run, key);
+    if (view.heard && oneIn(4)) return action(run, pick(forms) ?? "END_CALL");
     if (view.readBack) return view.heard ? action(run, "AGREE_TO_PLAN") : heard(run);
     if (view.guidance?.asking) return action(run, view.guidance.asking.action, view.guidance.asking.field);
     if (names.includes("ANSWER_YES") && !view.state.includes("anythingElse"))

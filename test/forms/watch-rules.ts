@@ -32,6 +32,7 @@ export function watchRules(flow, { readBacks, verifies }, counts) {
     assert(verified && identity === verified, "a write for someone who is not verified");
     assert(agreed?.requests.length > 0 && consent?.[0] === agreed.digest, "a write without consent");
     const [request, { language, at }] = [agreed.requests.shift(), agreed];
+    assert.deepEqual(values, agreed.agenda.find(({ id }) => id === request).values, "a correction was lost");
     const { fields } = flow.actions.get(name.toUpperCase()).gathers;
     const sentence = fill(
       language.translate(readBacks[name]),
@@ -70,8 +71,10 @@ export function watchRules(flow, { readBacks, verifies }, counts) {
       );
       assert.match(input.evidence.transcript, /^(yes|sí)$/, "a consent without a yes");
       const { language } = before.view;
+      const { agenda } = before.snapshot.context.forms;
       agreed = {
         ...command,
+        agenda,
         language,
         at: input.at,
         requests: inHand(before.view),
@@ -86,6 +89,12 @@ export function watchRules(flow, { readBacks, verifies }, counts) {
       asked.set(command.key, snapshot.context.forms.current);
     }
 
+    if (!flow.identity(snapshot.context))
+      assert.doesNotMatch(
+        JSON.stringify(view.context),
+        /"offers"/,
+        "offers were shown to someone not verified",
+      );
     const told =
       commands.some(({ kind }) => kind === "say") || snapshot.parting || view.state.includes("stuck");
     const gone = requestsIn(before.snapshot).filter((id) => !requestsIn(snapshot).includes(id));
