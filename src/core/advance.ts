@@ -109,6 +109,7 @@ export function advance(
       case TRANSFER:
       case HANG_UP:
         if (before.caller !== "present" || parting?.kind === "hang_up") break;
+        if (parting && params.joins) break;
         if (parting && action.type === TRANSFER) throw new FlowError("A transfer is under way already.");
         if (action.type === HANG_UP) parting = { kind: "hang_up", cause: "flow_hung_up", aside: false };
         else ({ opened, parting } = transferOf(flow, { opened }, String(params.target), false));

@@ -34,7 +34,7 @@ async function recorder(statuses = []) {
   return { requests, origin: `http://127.0.0.1:${server.address().port}` };
 }
 
-test("we accept what the twilio package signs, and nothing else", () => {
+test("we accept what the twilio package signs, and nothing else", async () => {
   const urls = fc.constantFrom(
     "https://a.example/twilio/voice",
     "https://a.example:8443/x/twilio/voice?a=b%20c",
@@ -58,7 +58,7 @@ test("we accept what the twilio package signs, and nothing else", () => {
       expect(signedByTwilio("token", signature, url, form)).toBe(false);
     },
   );
-  fc.assert(property, { seed: 3, numRuns: 200 });
+  await fc.assert(property, { seed: 3, numRuns: 200 });
 });
 
 test.each([

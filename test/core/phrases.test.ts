@@ -50,10 +50,10 @@ test.each([
   expect(isPlainYes(text, ENGLISH)).toBe(false);
 });
 
-test("any other word, anywhere, spoils a yes", () => {
+test("any other word, anywhere, spoils a yes", async () => {
   const known = fc.array(fc.constantFrom(...ENGLISH.yes, ...ENGLISH.polite), { maxLength: 3 });
   const other = fc.constantFrom("no", "not", "but", "if", "wait", "never", "don't", "unless", "7", "nein");
-  fc.assert(
+  await fc.assert(
     fc.property(known, other, known, (before, word, after) => {
       expect(isPlainYes([...before, word, "yes", ...after].join(" "), ENGLISH)).toBe(false);
     }),

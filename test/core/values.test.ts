@@ -51,7 +51,7 @@ test.each([0, "0.00", -5, "1e3", 1e21, 0.1 + 0.2, "12,34", "", null, {}, ["5"], 
   },
 );
 
-test("every amount survives being written, said and keyed, to the cent", () => {
+test("every amount survives being written, said and keyed, to the cent", async () => {
   const value = money();
   const property = fc.property(fc.integer({ min: 1, max: 99_999_999_999 }), (cents) => {
     expect(heard(value, formatMoney(cents))).toBe(cents);
@@ -60,7 +60,7 @@ test("every amount survives being written, said and keyed, to the cent", () => {
       value.parse(value.keypad.read(formatMoney(cents).replace(/[$,]/g, "").replace(".", "*"))).value,
     ).toBe(cents);
   });
-  fc.assert(property, { seed: 7, numRuns: 500 });
+  await fc.assert(property, { seed: 7, numRuns: 500 });
 });
 
 test.each([
@@ -90,7 +90,7 @@ test.each([
   expect(heard(choice(["checking", "savings", "jointSavings"]), words)).toBe(option);
 });
 
-test("no words and no JSON make a value throw", () => {
+test("no words and no JSON make a value throw", async () => {
   const values = [digits(4), money(), choice(["a", "b"]), text()];
   const words = fc.array(
     fc.constantFrom(
@@ -110,5 +110,5 @@ test("no words and no JSON make a value throw", () => {
       }
     },
   );
-  fc.assert(property, { seed: 11, numRuns: 1_000 });
+  await fc.assert(property, { seed: 11, numRuns: 1_000 });
 });

@@ -28,7 +28,7 @@ test("three wrong tries lock the call out, and a malformed one is not a try", ()
   expect(run.act("VERIFY", { id: "6789" }).verdict.accepted).toBe(false);
 });
 
-test("no sequence of requests without the right id gets past verification", () => {
+test("no sequence of requests without the right id gets past verification", async () => {
   const names = [
     "VERIFY",
     "COMPLETE",
@@ -69,7 +69,7 @@ test("no sequence of requests without the right id gets past verification", () =
       else expect([snapshot, commands]).toEqual([before, []]);
     }
   });
-  fc.assert(property, { seed: 2, numRuns: 300 });
+  await fc.assert(property, { seed: 2, numRuns: 300 });
 });
 
 describe.each(CARRIERS)("a hostile model on %s", (carrier) => {

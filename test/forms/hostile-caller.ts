@@ -76,9 +76,7 @@ export function hostileCaller(flow, { answers, outputs }, roll) {
     ];
     // The runtime never reports a look-up as unknown.
     if (!looksUp && oneIn(40)) return { kind: "effect", key, outcome: { status: "unknown" } };
-    // A flow cannot yet start a transfer while another rings, and a failed look-up would.
-    const mayFail = !(looksUp && snapshot.parting?.kind === "transfer");
-    if (mayFail && oneIn(looksUp ? 10 : 5)) return { kind: "effect", key, outcome: pick(endings) };
+    if (oneIn(looksUp ? 10 : 5)) return { kind: "effect", key, outcome: pick(endings) };
     const found = outputs[name?.split("-").at(-1)]?.(input.params ?? input) ?? 4;
     const output = looksUp ? found.filter(() => !oneIn(4)) : found;
     return { kind: "effect", key, outcome: { status: "done", output } };

@@ -181,6 +181,13 @@ describe("expiry", () => {
     expect(run.state).toBe("serving.fly.findingFlight");
   });
 
+  test("while a transfer rings, a look-up that then fails starts no second one", () => {
+    const run = chooseFlight(signedIn(agendaFlow(undefined, { targets: { person: "+15555550100" } })));
+    const { parting } = run.act("call.ask_for_person").snapshot;
+    run.fire();
+    expect(run.fail().snapshot).toMatchObject({ status: "active", parting });
+  });
+
   test("while writing, what was agreed to in time is still written", () => {
     const run = signedIn();
     run.act("DINE", TABLE);

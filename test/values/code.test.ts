@@ -137,8 +137,8 @@ const codes = fc.array(place, { minLength: 1, maxLength: 8 }).map((places) => {
   return { places, type: code(written("slot")), value: written("character") };
 });
 
-test.each(["en", "es"])("%s: a code, its read-back and its spelling parse back", (locale) => {
-  fc.assert(
+test.each(["en", "es"])("%s: a code, its read-back and its spelling parse back", async (locale) => {
+  await fc.assert(
     fc.property(codes, ({ type, value }) => {
       for (const said of [type.readBack(value, LANGUAGES[locale]), type.spell(value, LANGUAGES[locale])]) {
         expect(type.parse(said, settingOf(locale)), said).toEqual(ok(value));
@@ -150,7 +150,7 @@ test.each(["en", "es"])("%s: a code, its read-back and its spelling parse back",
   );
 });
 
-test("a keyed code comes back", () => {
+test("a keyed code comes back", async () => {
   const onKeys = ["ABC", "DEF", "GHI", "JKL", "MNO", "PQRS", "TUV", "WXYZ"];
   const keysOf = ({ slot, character }) => {
     const key = onKeys.findIndex((letters) => letters.includes(character));
@@ -158,7 +158,7 @@ test("a keyed code comes back", () => {
       ? `${key + 2}${onKeys[key].indexOf(character) + 1}`
       : character + (slot === "*" ? "0" : "");
   };
-  fc.assert(
+  await fc.assert(
     fc.property(codes, ({ places, type, value }) => {
       const keys = places.map(keysOf).join("");
       for (let n = 1; n < keys.length; n++) expect(type.keypad.progress(keys.slice(0, n))).toBe("more");

@@ -206,7 +206,7 @@ test.each([
   expect(define).toThrow(cause);
 });
 
-test("nothing that is said, sent or kept throws", () => {
+test("nothing that is said, sent or kept throws", async () => {
   const types = [
     email(),
     personName({ keypad: true }),
@@ -225,7 +225,7 @@ test("nothing that is said, sent or kept throws", () => {
     fc.string({ unit: "binary" }),
     fc.array(word, { maxLength: 14, size: "max" }).map((words) => words.join(" ")),
   );
-  fc.assert(
+  await fc.assert(
     fc.property(said, fc.jsonValue(), fc.constantFrom("en", "es"), (words, json, locale) => {
       closest(words, ["Ana Ruiz", "AB-123", words.slice(1)]);
       for (const type of types) {

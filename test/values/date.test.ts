@@ -216,7 +216,7 @@ test("keys are month first in English and day first in Spanish", () => {
   for (const keys of ["5", "0230", "1301", "01*5"]) expect(keyed(future, en, keys)).toBeUndefined();
 });
 
-test("every read-back is heard as its date", () => {
+test("every read-back is heard as its date", async () => {
   const property = fc.property(
     fc.nat(364),
     fc.nat(40_000),
@@ -232,7 +232,7 @@ test("every read-back is heard as its date", () => {
       }
     },
   );
-  fc.assert(property, { seed: 3, numRuns: 300 });
+  await fc.assert(property, { seed: 3, numRuns: 300 });
 });
 
 test("an unknown direction is refused", () => {

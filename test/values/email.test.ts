@@ -80,7 +80,7 @@ test("speaks both languages", () => {
   expect(address.parse(7, settingOf("es")).hint).toBe("debe ser una dirección de correo.");
 });
 
-test.each(["en", "es"])("%s: a read-back and a spelling parse back", (locale) => {
+test.each(["en", "es"])("%s: a read-back and a spelling parse back", async (locale) => {
   const word = fc.oneof(
     fc.stringMatching(/^[a-z0-9]{1,6}$/),
     fc.constantFrom(
@@ -102,7 +102,7 @@ test.each(["en", "es"])("%s: a read-back and a spelling parse back", (locale) =>
   );
   const local = fc.tuple(word, fc.constantFrom("", ".", "_", "-", "+"), word).map((parts) => parts.join(""));
   const domain = fc.constantFrom("example.com", "example.org", "mail2.example.org", "a-1.example.com");
-  fc.assert(
+  await fc.assert(
     fc.property(local, domain, (name, host) => {
       for (const say of [address.readBack, address.spell]) {
         const said = say(`${name}@${host}`, LANGUAGES[locale]);

@@ -125,10 +125,10 @@ test("a last name can be keyed only where that is allowed", () => {
   expect(() => personName({ lable: "x" })).toThrow('no option "lable"');
 });
 
-test.each(["en", "es"])("%s: a read-back and a spelling parse back", (locale) => {
+test.each(["en", "es"])("%s: a read-back and a spelling parse back", async (locale) => {
   const word = fc.stringMatching(/^[A-Z][a-z]{2,6}[qxk]$/);
   const names = fc.tuple(word, fc.constantFrom(" ", "-", " O'"), word).map((parts) => parts.join(""));
-  fc.assert(
+  await fc.assert(
     fc.property(names, (value) => {
       for (const say of [name.readBack, name.spell]) {
         expect(name.parse(say(value, LANGUAGES[locale]), settingOf(locale))).toEqual(ok(value));

@@ -39,7 +39,7 @@ test.each([
   expect(heard(money(), language, words)).toBe(cents);
 });
 
-test("an amount is read back as a voice can say it, and heard again", () => {
+test("an amount is read back as a voice can say it, and heard again", async () => {
   expect([4_005, 101, 50, 125_000].map((it) => money().readBack(it, es))).toEqual([
     "40 dólares con 5 centavos",
     "un dólar con un centavo",
@@ -53,7 +53,7 @@ test("an amount is read back as a voice can say it, and heard again", () => {
       expect(heard(money(), language, money().readBack(cents, language))).toBe(cents);
     },
   );
-  fc.assert(property, { seed: 5, numRuns: 300 });
+  await fc.assert(property, { seed: 5, numRuns: 300 });
 });
 
 test.each([
@@ -156,7 +156,7 @@ test("the number words have both languages, with and without accents", () => {
     expect(NUMBER_WORDS).toContain(word);
 });
 
-test("no words, in any order and after any answer, make a value throw or keep what is not JSON", () => {
+test("no words, in any order and after any answer, make a value throw or keep what is not JSON", async () => {
   const values = [digits(4), money(), account, text(), integer(), time(), phone(), date()];
   values.push(date({ when: "past" }), date({ when: "future" }));
   const word = fc.constantFrom(
@@ -186,7 +186,7 @@ test("no words, in any order and after any answer, make a value throw or keep wh
       }
     },
   );
-  fc.assert(property, { seed: 13, numRuns: 500 });
+  await fc.assert(property, { seed: 13, numRuns: 500 });
 });
 
 test("a text longer than any turn gives nothing", () => {

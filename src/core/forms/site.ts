@@ -1,5 +1,5 @@
 import { raise } from "xstate";
-import { hangUp, transferTo } from "../call-control.ts";
+import { hangUp, TRANSFER } from "../call-control.ts";
 import { FlowError } from "../errors.ts";
 import { PERSON } from "../repair.ts";
 import { Wording } from "../template.ts";
@@ -47,7 +47,8 @@ function lastRoute({ hasPerson }: Site, back?: string): Config {
   }
   const failed = { target: back, actions: tell((_, { lines }) => lines.nobodyFree) };
   return {
-    entry: transferTo(PERSON),
+    // Offers can run out, and their look-up fail, while a transfer that the caller asked for rings.
+    entry: { type: TRANSFER, params: { target: PERSON, joins: true } },
     meta: { say: new Wording((_, { lines }) => `${lines.stuck} ${lines.connecting}`) },
     on:
       back &&
