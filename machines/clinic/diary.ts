@@ -4,7 +4,7 @@ export const TIME_ZONE = "America/Los_Angeles";
 
 export const service = choice(["check-up", "vaccination", "blood test"], { label: "kind of visit" });
 export const day = date({ when: "future" });
-export const time = optional(timeOfDay({ between: ["09:00", "16:30"] }));
+export const time = optional(timeOfDay({ between: ["09:00", "16:30"], label: "preferred time" }));
 
 interface Slot {
   day: string;

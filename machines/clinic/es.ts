@@ -36,6 +36,7 @@ export const es = {
   service: "servicio",
   day: "día",
   time: "hora",
+  "preferred time": "hora preferida",
   appointment: "cita",
   "check up": ["chequeo", "revisión"],
   "check-up": "chequeo",
