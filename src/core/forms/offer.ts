@@ -3,7 +3,7 @@ import { sameJson } from "../digest.ts";
 import type { Effect } from "../effect.ts";
 import { FlowError } from "../errors.ts";
 import { isRecord, type JsonObject, toJson } from "../json.ts";
-import { type Language, type Locale, PLAIN_ENGLISH } from "../language.ts";
+import { type Language, PLAIN_ENGLISH } from "../language.ts";
 import { fill, pathsIn, templateProblems } from "../template.ts";
 import type { Value, ValueOptions } from "../values/value.ts";
 import { checkOptions } from "../values/value-checks.ts";
@@ -107,30 +107,9 @@ export function shortly({ say, short = say }: Source, { content }: Offer, langua
   return fill(language.translate(short), content, language);
 }
 
-const PLACES: Record<Locale, RegExp[]> = {
-  en: [
-    /^(the )?(first|earliest)( one| option)?$/,
-    /^(the )?second( one| option)?$/,
-    /^(the )?third( one| option)?$/,
-  ],
-  es: [
-    /^((el|la) )?primer[oa]?( opción)?$/,
-    /^((el|la) )?segund[oa]( opción)?$/,
-    /^((el|la) )?tercer[oa]?( opción)?$/,
-  ],
-};
-const AROUND = /^(ill take|i will take|i want|id like|quiero|prefiero) | (please|thanks|por favor|gracias)$/g;
-
-/** By its place in the list, or by a word that is in no other offer. */
-function named(
-  offers: readonly Offer[],
-  texts: readonly string[],
-  text: string,
-  locale: Locale,
-): Offer | undefined {
+/** The one offer that has a word of the text which no other has. */
+function named(offers: readonly Offer[], texts: readonly string[], text: string): Offer | undefined {
   const words = wordsOf(text);
-  const place = PLACES[locale].findIndex((pattern) => pattern.test(words.join(" ").replace(AROUND, "")));
-  if (place >= 0) return offers[place];
   if (words.some((word) => /^(not?|dont|except|menos)$/.test(word))) return undefined;
   const own = texts.map((it) => wordsOf(it).filter((word) => /^\p{L}{4,}$/u.test(word)));
   const found = offers.filter((_, at) =>
@@ -154,7 +133,7 @@ export function onOffer(value: Value, source: Source, offers: readonly Offer[], 
     },
     fromWords(text) {
       const texts = offers.map(({ content }) => fill(language.translate(source.say), content, language));
-      return named(offers, texts, text, language.locale)?.id;
+      return named(offers, texts, text)?.id;
     },
     menu: {
       items: offers.map((it) => ({ words: shortly(source, it, language), raw: it.id })),
