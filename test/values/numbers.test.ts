@@ -135,7 +135,7 @@ test.each([
   ["una persona", 1, es],
   ["solo una", 1, es],
   ["doscientas treinta y una", 231, es],
-  ["al menos cinco", 5, es],
+  ["al menos cinco", undefined, es],
   ["quiero una cita", undefined, es],
 ])("the whole number in %j is %j", (words, expected, language) => {
   expect(heard(integer({ min: -10, max: 2_000 }), language, words)).toBe(expected);

@@ -1,6 +1,7 @@
 import { FlowError } from "../errors.ts";
 import { type Language, type Locale, PLAIN_ENGLISH } from "../language.ts";
 import { affirms, findPhrase, spokenName, wordsOf } from "../words.ts";
+import { isWithdrawn } from "./corrections.ts";
 import { agreed, isNegated, spanOfTokens, tokensOf, unaccented } from "./transcript.ts";
 import { NO_SETTING, type Value, type ValueOptions } from "./value.ts";
 
@@ -21,18 +22,26 @@ const sayOption = (option: string, language: Language): string =>
 
 const plainWords = (text: string): string[] => wordsOf(unaccented(text));
 
+const EXCLUDING =
+  /\b(?:(?:anything|everything|all|any \S+) but|(?:other|rather) than|instead of|neither|nor|non)(?: (?:from|to|on|in))?(?: (?:the|my|an?))?$/;
+
 function isAffirmed(text: string, phrase: string, locale: Locale): boolean {
   const tokens = tokensOf(text);
   if (tokens.length === 0) return false;
-  if (locale === "en") return affirms(plainWords(text), unaccented(phrase));
+  if (locale === "en") {
+    const words = plainWords(text);
+    const at = findPhrase(words, unaccented(phrase));
+    const span = spanOfTokens(words, at, at + plainWords(phrase).length);
+    return affirms(words, unaccented(phrase)) && !EXCLUDING.test(span.before) && !isWithdrawn(span, locale);
+  }
   // Spanish has one word for "no" and "not", which only the pause after it tells apart.
   const wanted = tokensOf(phrase).filter((token) => token !== ",");
   const places = [...tokens.keys()].filter((at) => tokens[at] !== ",");
   const start = places.findIndex((_, at) => wanted.every((word, i) => tokens[places[at + i] ?? -1] === word));
   const [first, last] = [places[start], places[start + wanted.length - 1]];
-  return (
-    first !== undefined && last !== undefined && !isNegated(spanOfTokens(tokens, first, last + 1), locale)
-  );
+  if (first === undefined || last === undefined) return false;
+  const span = spanOfTokens(tokens, first, last + 1);
+  return !isNegated(span, locale) && !isWithdrawn(span, locale);
 }
 
 /**

@@ -4,7 +4,7 @@ import { ALSO_WORDS } from "./alphabets.ts";
 import type { CodePattern } from "./code-pattern.ts";
 import { COMMON, FILLERS } from "./common-words.ts";
 import { opensClause, speltAt } from "./spelling.ts";
-import { negatedAt, setOf, type Token, tokensOf } from "./tokens.ts";
+import { correctedAt, negatedAt, setOf, type Token, tokensOf } from "./tokens.ts";
 
 /** Characters said in a row. Each holds all that it may be. */
 export interface Heard {
@@ -100,7 +100,10 @@ export function findCode(
     return { characters: charactersIn(run), text: text.slice(tokens[at]?.start, tokens[end - 1]?.end) };
   };
 
-  const whole = runs.flatMap((run) => wholeIn(run, pattern)).map(heardIn);
+  const complete = runs.flatMap((run) => wholeIn(run, pattern));
+  const mended = correctedAt(tokens, complete.at(-1)?.at(-1)?.end ?? tokens.length, locale);
+  if (runs.some((run) => run[0]?.at === mended && !run.every((step) => step.loose))) return undefined;
+  const whole = complete.map(heardIn);
   if (whole.length > 0) {
     const distinct = new Set(whole.map((heard) => heard && pattern.narrow(heard.characters)?.join()));
     return distinct.size === 1 ? whole[0] : undefined;

@@ -1,6 +1,7 @@
 import type { Locale } from "../language.ts";
+import { isCorrected } from "./corrections.ts";
 import { DATE_RULES, type DateSaid } from "./date-rules.ts";
-import { isOneOfRange } from "./numerals.ts";
+import { isOneOfRange } from "./ranges.ts";
 import { isNegated, type Span, spanOf, standsAlone } from "./transcript.ts";
 
 export type When = "future" | "past";
@@ -29,10 +30,10 @@ function pieceAt(line: string, at: number, locale: Locale): { said: DateSaid; en
   return undefined;
 }
 
-/** April, Julio and Domingo are people too, and "may" is a verb. */
+/** April, Domingo and Thu are people too, and "may" and "sat" are verbs. */
 function isMereName(mention: DateMention, locale: Locale): boolean {
   const { said, text, before } = mention;
-  const isName = text === "domingo" || Object.keys(said).join() === "month";
+  const isName = /^(?:domingo|mon|tue|wed|thu|sat|sun)$/.test(text) || Object.keys(said).join() === "month";
   const isIntroduced = /\b(?:in|of|next|this|early|late|mid|en|el|de|para)$/.test(before);
   return (
     isName &&
@@ -99,12 +100,18 @@ export function suited(
   return meant.filter((it) => !isAside(it));
 }
 
+/** "The second Friday" counts from a day that was not named. */
+const ONE_OF_SEVERAL =
+  /\b(?:(?:the|every) (?:following|other|1st|2nd|3rd|[45]th)|otro|primer|segundo|tercer|ultimo)$/;
+
 /** The date that the caller put forward, unless they named two or ruled one out. */
 export function soleDate(mentions: readonly DateMention[], locale: Locale): DateMention | undefined {
   const isDoubtful = (it: DateMention): boolean =>
     isNegated(it, locale) ||
     isOneOfRange(it) ||
+    (Object.keys(it.said).join() === "weekday" && ONE_OF_SEVERAL.test(it.before)) ||
     /^(?:(?:after|before) (?:next|last|that)|week\b|en (?:8|15)\b)/.test(it.after);
+  if (isCorrected(mentions.at(-1), locale)) return undefined;
   const [first] = mentions;
   return mentions.every((it) => it.text === first?.text && !isDoubtful(it)) ? first : undefined;
 }

@@ -58,7 +58,7 @@ function rulesFor(locale: Locale): Rule[] {
   const [months, weekdays] = [plain(MONTHS[locale]), plain(WEEKDAYS[locale])];
   const short = locale === "en" ? "jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec" : "setiembre";
   const MONTH = `(?<month>${months.join("|")}|${short})`;
-  const WEEKDAY = `(?<weekday>${weekdays.join("|")})`;
+  const WEEKDAY = `(?<weekday>${weekdays.join("|")}${locale === "en" ? "|mon|tues?|wed|thu|thurs?|fri|sat|sun" : ""})`;
   const AFTER_WEEKDAY = `(?<=(?:${weekdays.join("|")}) (?:, )?)`;
   const calendar = ({ year, month, day }: Groups): DateSaid => ({
     ...yearOf(year),
@@ -66,7 +66,7 @@ function rulesFor(locale: Locale): Rule[] {
     ...(day && { day: day === "primero" ? 1 : Number.parseInt(day, 10) }),
   });
   const weekday = (which?: DateSaid["which"]) => (groups: Groups) => ({
-    weekday: weekdays.indexOf(groups.weekday ?? ""),
+    weekday: weekdays.findIndex((it) => it.startsWith(groups.weekday ?? "")),
     ...(which && { which }),
   });
   const ordered = ({ year, month, day }: Groups) => ({
@@ -85,7 +85,7 @@ function rulesFor(locale: Locale): Rule[] {
   const inDays = (source: string, days: number): Rule => rule(source, () => ({ days }));
 
   const numeric = [
-    rule("(?<year>\\d{4})[-/](?<month>\\d\\d?)[-/](?<day>\\d\\d?)(?! t \\d)", ordered),
+    rule("(?<year>\\d{4})[-/](?<month>\\d\\d?)[-/](?<day>\\d\\d?)", ordered),
     rule("(?<a>\\d\\d?)(?<mark>[-/.])(?<b>\\d\\d?)\\k<mark>(?<year>[12]\\d{3}|\\d\\d)", either),
     rule("(?<a>\\d\\d?)/(?<b>\\d\\d?)", either),
     rule("(?<a>[0-3]\\d)(?<b>[0-3]\\d)(?<year>(?:19|20)\\d\\d)", either),

@@ -1,6 +1,7 @@
 import type { Locale } from "../language.ts";
+import { numberTokensOf } from "./figures.ts";
 import { ARTICLES, isScale, readLongest, readSmall, readWhole } from "./number-words.ts";
-import { type Span, spanOfTokens, tokensOf } from "./transcript.ts";
+import { type Span, spanOfTokens } from "./transcript.ts";
 
 const REPEATS = new Map([
   ["double", 2],
@@ -24,6 +25,9 @@ function digitsAt(tokens: readonly string[], at: number, locale: Locale): [strin
   const number = readLongest(tokens, at, locale);
   if (!number || (number.used === 1 && ARTICLES.has(token))) return undefined;
   const { value, used } = number;
+  const endsInFigures = value % 1_000 === 0 && /^[1-9]/.test(tokens[at + used] ?? "");
+  const mixed = endsInFigures ? readWhole(tokens.slice(at, at + used + 1), locale) : undefined;
+  if (mixed !== undefined) return [String(mixed), used + 1];
   // "Eight hundred five five five" starts with 800, not 805.
   const next = readSmall(tokens.slice(at + used, at + used + 3), locale)?.value ?? 10;
   const unit = value % 100;
@@ -35,7 +39,10 @@ function digitsAt(tokens: readonly string[], at: number, locale: Locale): [strin
 
 /** The runs of digits in a transcript: "it's double five oh, sixty-seven" gives one run, 55067. */
 export function digitRuns(text: string, locale: Locale): DigitRun[] {
-  const tokens = tokensOf(text);
+  // The comma of "two thousand, five" parts nothing.
+  const tokens = numberTokensOf(text).filter(
+    (token, at, all) => token !== "," || !/^(?:thousand|mil)$/.test(all[at - 1] ?? ""),
+  );
   const runs: { digits: string; start: number; end: number }[] = [];
   let open = false;
   for (let at = 0; at < tokens.length; ) {

@@ -1,5 +1,6 @@
 import { FlowError } from "../errors.ts";
 import { type Locale, PLAIN_ENGLISH } from "../language.ts";
+import { isCorrected } from "./corrections.ts";
 import { digitRuns, GROUP_PAUSE_MS, spaced } from "./digit-runs.ts";
 import { agreed, isNegated, textOf } from "./transcript.ts";
 import { NO_SETTING, type Value, type ValueOptions } from "./value.ts";
@@ -14,6 +15,9 @@ const WORDS: Record<Locale, Record<"hint" | "help", (length: number) => string>>
     help: (length) => `Marque ${length === 1 ? "el dígito" : `los ${length} dígitos`}.`,
   },
 };
+
+/** A transcriber writes "twelve thirty-four" as 12:34. In a longer sentence that is a time. */
+const AS_A_CLOCK = /^((?:it['’]?s |it is )?\d\d?):(?=\d\d\W*$)/i;
 
 /**
  * Exactly `length` digits, as a string, so that leading zeros stay. They may come over several turns.
@@ -44,10 +48,15 @@ export function digits(length: number, options: ValueOptions = {}): Value<string
       return value.length < length ? { ok: false, hint, keep: value } : { ok: false, hint };
     },
     fromWords(text, { locale } = PLAIN_ENGLISH) {
-      const runs = digitRuns(text, locale);
+      const runs = digitRuns(length === 3 || length === 4 ? text.replace(AS_A_CLOCK, "$1") : text, locale);
       const whole = runs.filter((run) => run.digits.length === length);
       const meant = whole.length > 0 || runs.length > 1 ? whole : runs;
-      return meant.some((run) => isNegated(run, locale)) ? undefined : agreed(meant.map((run) => run.digits));
+      const isRuledOut = meant.some(
+        (run) => isNegated(run, locale) || /\b(?:minus|negative)$/.test(run.before),
+      );
+      return isRuledOut || isCorrected(meant.at(-1), locale)
+        ? undefined
+        : agreed(meant.map((run) => run.digits));
     },
     readBack: spaced,
     keypad: {

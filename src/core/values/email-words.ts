@@ -1,7 +1,7 @@
 import type { Locale } from "../language.ts";
 import { COMMON, FILLERS, PARTICLES } from "./common-words.ts";
 import { type Piece, piecesOf } from "./email-pieces.ts";
-import { negatedAt, setOf, tokensOf } from "./tokens.ts";
+import { correctedAt, negatedAt, setOf, tokensOf } from "./tokens.ts";
 
 export interface Address {
   address: string;
@@ -16,6 +16,7 @@ const LEADS =
 /** In Spanish these are words between words, and letters elsewhere. */
 const SPANISH_LEADS = setOf("a y o");
 const MAX_WORDS_IN_A_ROW = 3;
+const ENDINGS = /^(com|org|net|edu|gov|es|mx)$/;
 
 const isAt = (piece?: Piece): boolean => piece?.text === "@";
 const isSign = (piece?: Piece): boolean => piece?.kind === "sign";
@@ -84,10 +85,7 @@ function domainPart(pieces: readonly Piece[], at: number): Piece[] {
 
 /** Whether an address ends within these pieces and another starts: "com o jane". */
 function startsAnother(pieces: readonly Piece[]): boolean {
-  return (
-    pieces.filter((piece) => !isSpelt(piece)).length > 1 &&
-    /^(com|org|net|edu|gov|es|mx)$/.test(pieces[0]?.text ?? "")
-  );
+  return pieces.filter((piece) => !isSpelt(piece)).length > 1 && ENDINGS.test(pieces[0]?.text ?? "");
 }
 
 /** Every address in a transcript. One that is negated is undefined. */
@@ -113,7 +111,10 @@ export function findAddresses(text: string, locale: Locale): (Address | undefine
         row.length > MAX_WORDS_IN_A_ROW || (joined && isCommon(it) && (n === 0 || !PARTICLES.has(it.text)))
       );
     });
-    const unclear = runOn || [...local, ...domain].some((it) => it.unclear);
+    // "Dot com, sorry, dot org".
+    const mended = correctedAt(tokens, pieces[at + domain.length + 1]?.at ?? tokens.length, locale);
+    const isMended = pieces.some((it) => it.at === mended && (isSign(it) || ENDINGS.test(it.text)));
+    const unclear = runOn || isMended || [...local, ...domain].some((it) => it.unclear);
     return [{ address: `${textOfAll(local)}@${textOfAll(domain)}`, unclear }];
   });
 }

@@ -1,7 +1,9 @@
 import { FlowError } from "../errors.ts";
 import { type Language, type Locale, PLAIN_ENGLISH } from "../language.ts";
+import { isCorrected } from "./corrections.ts";
 import { withoutDates } from "./date-mentions.ts";
-import { isOneOfRange, withNumerals } from "./numerals.ts";
+import { withNumerals } from "./numerals.ts";
+import { isInexact, isOneOfRange } from "./ranges.ts";
 import { timeMentions } from "./time-mentions.ts";
 import { betweenTokens, isNegated, type Span, spanOf, standsAlone, textOf, tokensOf } from "./transcript.ts";
 import { NO_SETTING, type Value, type ValueOptions } from "./value.ts";
@@ -41,7 +43,7 @@ const NOT_WHOLE =
   /\b(?:point|punto|coma|and a (?:half|quarter)|(?<!\blas? \S+ )y medi[oa]|half a|media docena)\b|\d (?:dozen|docenas|hundred|thousand|million|billion|mil|millones|k|percent)\b/;
 
 function integerIn(text: string, { locale, translate }: Language, label = ""): number | undefined {
-  const signed = text.replace(/(?<![\p{L}\d])[-−](?=\d)/gu, `${WORDS[locale].minus} `);
+  const signed = text.replace(/(?<![\p{L}\d])[-−–](?=\d)/gu, `${WORDS[locale].minus} `);
   const line = withoutDates(withNumerals(signed, locale), locale);
   if (NOT_WHOLE.test(line)) return undefined;
   const times = timeMentions(line, locale).filter(
@@ -63,8 +65,9 @@ function integerIn(text: string, { locale, translate }: Language, label = ""): n
     .filter((span) => isCount(span) && !isTime(span) && !NOT_A_COUNT.test(span.after));
   const values = spans.map((span) => {
     const { text: said, before, after } = span;
-    const isSigned = /(?<!\b(?:al|lo) )\b(?:minus|negative|menos)$/.test(before);
+    const isSigned = /\b(?:minus|negative|menos)$/.test(before);
     if (isNegated(span, locale) || isOneOfRange(span) || /^\d/.test(after)) return undefined;
+    if (isCorrected(span, locale) || isInexact(span, locale)) return undefined;
     if (!/^\d/.test(said)) return NAMED.test(said) ? 12 : said.startsWith("n") ? 0 : 1;
     if (!WORDS[locale].numeral.test(said)) return undefined;
     return Number(said.replace(/\D/g, "")) * (isSigned ? -1 : 1) + 0;

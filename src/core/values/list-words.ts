@@ -1,6 +1,8 @@
 import type { Json } from "../json.ts";
-import type { Language } from "../language.ts";
+import type { Language, Locale } from "../language.ts";
 import { madeOf } from "../phrases.ts";
+import { FILLERS } from "./common-words.ts";
+import { correctedAt, NEGATIONS, tokensOf } from "./tokens.ts";
 import type { Setting, Value } from "./value.ts";
 
 const MAX_PARTS = 64;
@@ -34,6 +36,24 @@ function partsOf(text: string, item: Value, { phrases }: Language): [start: numb
     start = match.index + match[0].length;
   }
   return parts.filter((part) => text.slice(...part).trim() && !madeOf(text.slice(...part), phrases.polite));
+}
+
+/** It is not known how far a "not", an "or" or a "sorry, I mean" reaches. An opening "no," reaches nowhere. */
+export function isDoubtful(text: string, item: Value, locale: Locale): boolean {
+  if (item.kind === "text") return false;
+  const tokens = tokensOf(text);
+  const start = tokens.findIndex(({ word }) => !FILLERS.has(word));
+  return tokens.some(({ word, raw, pause }, at) => {
+    const mended = pause && start >= 0 && at > start ? correctedAt(tokens, at, locale) : undefined;
+    return (
+      (NEGATIONS[locale].has(word) && !tokens[at + 1]?.pause) ||
+      word === "or" ||
+      (raw === "o" && item.options) ||
+      (word === "but" && /^(?:anything|everything|all|day)$/.test(tokens[at - 1]?.word ?? "")) ||
+      // In a spelling, "o" and "u" are letters.
+      (mended !== undefined && mended < tokens.length && word.length > 1)
+    );
+  });
 }
 
 /**

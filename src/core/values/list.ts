@@ -2,10 +2,10 @@ import { FlowError } from "../errors.ts";
 import { isRecord, type Json, toJson } from "../json.ts";
 import { type Locale, PLAIN_ENGLISH } from "../language.ts";
 import { listKeypad } from "./list-keypad.ts";
-import { splitItems } from "./list-words.ts";
+import { isDoubtful, splitItems } from "./list-words.ts";
 import { isNone, NONE } from "./optional.ts";
 import { readBackOf } from "./params.ts";
-import { NEGATIONS, textOf, tokensOf } from "./tokens.ts";
+import { textOf } from "./tokens.ts";
 import { NO_SETTING, type Parsed, type Setting, type Value, type ValueOptions } from "./value.ts";
 import { checkInner, checkOptions, SPELLING_PAUSE_MS } from "./value-checks.ts";
 
@@ -133,14 +133,7 @@ export function list<T>(item: Value<T>, options: ListOptions = {}): Value<T[]> {
     fromWords(words, language = PLAIN_ENGLISH) {
       const text = textOf(words);
       if (min === 0 && isNone(text)) return [];
-      // It is not known how far a "not" or an "or" reaches. A "no" before a comma reaches nowhere.
-      const doubtful = tokensOf(text).some(
-        ({ word, raw }, at, all) =>
-          (NEGATIONS[language.locale].has(word) && !all[at + 1]?.pause) ||
-          word === "or" ||
-          (raw === "o" && item.options),
-      );
-      if (doubtful && item.kind !== "text") return undefined;
+      if (isDoubtful(text, item, language.locale)) return undefined;
       const items = splitItems(text, item, { ...NO_SETTING, language }, (part) =>
         item.fromWords(part, language),
       );

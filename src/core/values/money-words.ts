@@ -1,8 +1,11 @@
 import type { Locale } from "../language.ts";
+import { isCorrected } from "./corrections.ts";
 import { dateMentions } from "./date-mentions.ts";
+import { numberTokensOf } from "./figures.ts";
 import { ARTICLES, isNumberWord, isScale, readSmall, readWhole } from "./number-words.ts";
 import { LARGEST_YEAR, withNumerals } from "./numerals.ts";
-import { isNegated, type Span, spanOfTokens, tokensOf } from "./transcript.ts";
+import { isInexact } from "./ranges.ts";
+import { isNegated, type Span, spanOfTokens } from "./transcript.ts";
 
 interface Words {
   dollar: RegExp;
@@ -24,9 +27,9 @@ const WORDS: Record<Locale, Words> = {
     point: /^point$/,
     joiner: /^(?:and|point|oh)$/,
     afterBare: /^(?:|please|thanks|thank|from|to)$/,
-    rival: /^(?:to )?(?:(?:or|no|maybe|sorry|actually|wait|i|mean|make|that|it|plus) )*$/,
+    rival: /^(?:to )?(?:(?:or|no|maybe|sorry|actually|wait|i|mean|make|that|it|plus|um|uh|er) )*$/,
     notPlain:
-      /\b(?:minus|negative|not|(?:half|quarter)(?! past| after| to \w)|percent|grand|billion|euros?|pounds?|pesos?)\b/,
+      /\b(?:minus|negative|not|(?:half|quarter)(?! past| after| to \w)|percent|grand|billion|euros?|pounds?|pesos?|cad|aud|mxn|eur|gbp)\b/,
   },
   es: {
     dollar: /^dolar(?:es)?$/,
@@ -34,13 +37,13 @@ const WORDS: Record<Locale, Words> = {
     point: /^(?:punto|coma)$/,
     joiner: /^(?:y|con|de|punto|coma)$/,
     afterBare: /^(?:|por|gracias|de|del|desde|a|al|para)$/,
-    rival: /^(?:a )?(?:(?:o|u|no|quizas|perdon|digo|mejor|mas) )*$/,
+    rival: /^(?:a )?(?:(?:o|u|no|quizas|perdon|digo|mejor|mas|eh) )*$/,
     notPlain:
-      /\b(?:menos(?! cuarto)|negativos?|medio|mitad|por ciento|billon(?:es)?|euros?|libras?|pesos?)\b/,
+      /\b(?:menos(?! cuarto)|negativos?|medio|mitad|por ciento|billon(?:es)?|euros?|libras?|pesos?|cad|aud|mxn|eur|gbp)\b/,
   },
 };
 
-const NOT_PLAIN_SIGNS = /[€£¥]|(?:^|\s)[-−]\$?\d|\$[-−]|\d\s?[km%](?!\p{L})/iu;
+const NOT_PLAIN_SIGNS = /(?![$＄])\p{Sc}|(?:^|\s)[-−–]\$?\d|\$[-−–]|\d\s?[km%](?!\p{L})/iu;
 
 /** Read as text, because 19.99 * 100 is not a whole number in floating point. */
 export function centsOfNumeral(text: string): number | undefined {
@@ -90,16 +93,20 @@ function centsOfAmount(amount: readonly string[], locale: Locale): number | unde
   return split >= 0 && (cents > 99 || dollars % 100 !== 0) ? undefined : dollars + cents;
 }
 
+const LIKE_AN_HOUR = /^(?:[01]?\d|2[0-4])(?:\.?[0-5]\d)?(?!\S)/;
+
 /** A number with no unit may be an hour, a part of a date, or "the second one". */
 const isNoAmount = (span: Span, text: string, locale: Locale): boolean =>
-  /\b(?:at|las)$/.test(span.before) ||
+  (/\b(?:at|las)$/.test(span.before) && LIKE_AN_HOUR.test(withNumerals(span.text, locale))) ||
   (span.text === "one" && /\b(?:the \S+|that|this)$/.test(span.before)) ||
-  dateMentions(withNumerals(text, locale, LARGEST_YEAR), locale).length > 0;
+  dateMentions(withNumerals(text, locale, LARGEST_YEAR), locale).some((date) => /\d/.test(date.text));
 
 /** The one amount in a transcript, in cents. Among other numbers it needs its unit. */
 export function centsOfWords(text: string, locale: Locale): number | undefined {
   const { dollar, cent, joiner, afterBare, rival, notPlain } = WORDS[locale];
-  const tokens = tokensOf(text).flatMap((word) =>
+  const tokens = numberTokensOf(
+    text.replace(/(?<=\d ?)usd\b/gi, locale === "es" ? " dolares" : " dollars"),
+  ).flatMap((word) =>
     word.startsWith("$") ? [word.slice(1), locale === "es" ? "dolares" : "dollars"] : [word],
   );
   if (tokens.length === 0 || NOT_PLAIN_SIGNS.test(text) || notPlain.test(tokens.join(" "))) return undefined;
@@ -127,5 +134,6 @@ export function centsOfWords(text: string, locale: Locale): number | undefined {
   const isBare = !isUnit(tokens[run.end - 1]);
   if (isBare && !afterBare.test(wordsIn(run.end)[0] ?? "")) return undefined;
   if (priced.length === 0 && isNoAmount(span, text, locale)) return undefined;
-  return isNegated(span, locale) ? undefined : centsOfAmount(wordsIn(run.start, run.end), locale);
+  const isDoubtful = isNegated(span, locale) || isCorrected(span, locale) || isInexact(span, locale);
+  return isDoubtful ? undefined : centsOfAmount(wordsIn(run.start, run.end), locale);
 }

@@ -3,7 +3,7 @@ import { FILLERS, MONTHS, PARTICLES } from "./common-words.ts";
 import { isNameWord, MAX_WORDS, saidFrom, type Transcript } from "./name-run.ts";
 import { respelt, spellingAt } from "./name-spelling.ts";
 import { endOfSpellingCue, speltAt } from "./spelling.ts";
-import { endOfAny, negatedAt, setOf, tokensOf } from "./tokens.ts";
+import { correctedAt, endOfAny, negatedAt, setOf, tokensOf } from "./tokens.ts";
 
 export interface Named {
   words: string[];
@@ -79,6 +79,8 @@ function nameFrom(transcript: Transcript, from: number, announced: boolean): Nam
 
 /** Whether another name is offered beside the one that ends at `end`. */
 function isRivalled(transcript: Transcript, end: number, bare: boolean): boolean {
+  const mended = correctedAt(transcript.tokens, end, transcript.locale);
+  if (mended !== undefined && saidFrom(transcript, mended, false).words.length > 0) return true;
   const word = transcript.tokens[end]?.word ?? "";
   const joiner = /^(or|o|and|y|not|no)$/.test(word);
   if (!joiner && !bare) return false;

@@ -1,6 +1,7 @@
 import type { Locale } from "../language.ts";
+import { numberTokensOf } from "./figures.ts";
 import { ARTICLES, readLongest } from "./number-words.ts";
-import { agreed, betweenTokens, type Span, spanOf, standsAlone, tokensOf } from "./transcript.ts";
+import { agreed, betweenTokens, spanOf, standsAlone } from "./transcript.ts";
 
 const ORDINALS = new Map([
   ...`first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth fourteenth
@@ -34,7 +35,7 @@ function numeralAt(tokens: readonly string[], at: number, locale: Locale, limit?
 
 /** A transcript with its numbers in figures: "March fourth nineteen oh five" gives "march 4th 19 05". */
 export function withNumerals(text: string, locale: Locale, limit?: number): string {
-  const tokens = tokensOf(text);
+  const tokens = numberTokensOf(text);
   const written: string[] = [];
   for (let at = 0; at < tokens.length; ) {
     const [word, used] = numeralAt(tokens, at, locale, limit);
@@ -47,15 +48,6 @@ export function withNumerals(text: string, locale: Locale, limit?: number): stri
 /** What follows a number that counts or measures something, and so is no day, year or hour. */
 export const UNITS =
   "dollars?|bucks?|cents?|percent|people|persons?|guests?|years?|months?|weeks?|days?|minutes?|dolar(?:es)?|centavos?|personas?|anos?|mes(?:es)?|semanas?|dias?|minutos?";
-
-/** "Ten or eleven", "before Friday": it only marks out a range. Takes a span of `withNumerals`. */
-export function isOneOfRange({ before, after }: Span): boolean {
-  return (
-    /(?:\d(?:st|nd|rd|th| [ap]m)?(?: ,)? (?:or|o|u|through|al|hasta|no(?: ,)?)|\b(?:before|after|until|till|between|than|entre|hasta|(?:antes|despues|partir) del?)|\b(?:between|entre) .{1,20} (?:and|y))(?: the| el| las?)?$/.test(
-      before,
-    ) || /^(?:, )?(?:or|o|u|to|through|al|hasta|no(?: ,)?) (?:the |el |(?:a )?las )?\d/.test(after)
-  );
-}
 
 const POSITIONS: Record<Locale, readonly [first: string, second: string]> = {
   en: [

@@ -7,6 +7,7 @@ import {
 import { FlowError } from "../errors.ts";
 import { isRecord } from "../json.ts";
 import { type Locale, PLAIN_ENGLISH } from "../language.ts";
+import { isCorrected } from "./corrections.ts";
 import { digitRuns, GROUP_PAUSE_MS, spaced } from "./digit-runs.ts";
 import { agreed, isNegated, standsAlone, textOf } from "./transcript.ts";
 import { NO_SETTING, type Value, type ValueOptions } from "./value.ts";
@@ -67,7 +68,9 @@ export function phone({ country = "US", ...options }: PhoneOptions = {}): Value<
     const complete = runs.filter(({ digits }) => digits.length <= 20 && whole(digits));
     if (complete.length > 0) {
       const isOne = agreed(complete.map(({ digits }) => whole(digits)));
-      return isOne && !complete.some((run) => isNegated(run, locale)) ? complete[0]?.digits : undefined;
+      const isRuledOut =
+        complete.some((run) => isNegated(run, locale)) || isCorrected(complete.at(-1), locale);
+      return isOne && !isRuledOut ? complete[0]?.digits : undefined;
     }
     // In a longer sentence, a few digits are more likely a time or a year than the start of a number.
     const [run, another] = runs;

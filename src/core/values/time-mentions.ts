@@ -1,5 +1,7 @@
 import type { Locale } from "../language.ts";
-import { isOneOfRange, UNITS } from "./numerals.ts";
+import { isCorrected } from "./corrections.ts";
+import { UNITS } from "./numerals.ts";
+import { isOneOfRange } from "./ranges.ts";
 import { agreed, betweenTokens, isNegated, type Span, spanOf, standsAlone } from "./transcript.ts";
 
 export const HALF_DAY = 720;
@@ -131,14 +133,23 @@ export function timeMentions(line: string, locale: Locale): TimeMention[] {
   return mentions;
 }
 
+const MORE_MINUTES = /^(?:of \d+|and a (?:half|quarter)|something|cuartos|y (?:pico|algo|tantos))\b/;
+/** It may not be the flow's zone, and a time without its day cannot be converted. */
+const ZONE =
+  /^(?:, )?(?:eastern|central|mountain|pacific|[ecmp][sd]?t|utc|gmt|hora (?:del (?:este|centro|pacifico)|central))\b/;
+
 /** The time that the caller put forward, unless they named two or ruled one out. */
 export function soleTime(mentions: readonly TimeMention[], locale: Locale): TimeMention | undefined {
   const isDoubtful = (it: TimeMention): boolean =>
     isNegated(it, locale) ||
     isOneOfRange(it) ||
-    /\d(?: [ap]m)? (?:to|a|a las)$|\b(?:half|past|t)$/.test(it.before);
+    /\d(?: [ap]m)? (?:to|a|a las|pa las?)$|\b(?:half|past|t)$/.test(it.before) ||
+    MORE_MINUTES.test(it.after) ||
+    ZONE.test(it.after);
   const isOne = agreed(mentions.map(({ readings }) => readings.join())) !== undefined;
-  return isOne && !mentions.some(isDoubtful) ? mentions[0] : undefined;
+  return isOne && !mentions.some(isDoubtful) && !isCorrected(mentions.at(-1), locale)
+    ? mentions[0]
+    : undefined;
 }
 
 /** A part of the day that is all of an answer, as "in the morning" is. */

@@ -1,4 +1,5 @@
 import type { Locale } from "../language.ts";
+import { endOfCorrection } from "./corrections.ts";
 
 /** Longer text is not searched, so that no input is slow. */
 export const MAX_TEXT = 1_000;
@@ -46,6 +47,14 @@ export function tokensOf(text: string): Token[] {
     return { word, raw, gap, pause: /[,;:.!?…—]/.test(gap), start: match.index, end };
   });
 }
+
+/** Where the replacement would start, if words such as "sorry, I mean" start at `at`. */
+export const correctedAt = (tokens: readonly Token[], at: number, locale: Locale): number | undefined =>
+  endOfCorrection(
+    tokens.map(({ word }) => word),
+    at,
+    locale,
+  );
 
 /** Where `phrase` ends, if it starts at `at` and no punctuation breaks it. */
 export function endOf(tokens: readonly Token[], at: number, phrase: string): number | undefined {

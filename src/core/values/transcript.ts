@@ -1,6 +1,6 @@
 import type { Locale } from "../language.ts";
 
-const MAX_LENGTH = 2_000;
+export const MAX_TURN = 2_000;
 
 /** Transcribers are careless with accents, so "miércoles" is compared as "miercoles". */
 export const unaccented = (text: string): string => text.normalize("NFD").replace(/\p{M}/gu, "");
@@ -14,7 +14,7 @@ export const textOf = (raw: unknown): string =>
  * A text longer than any spoken turn gives none.
  */
 export function tokensOf(text: string): string[] {
-  if (text.length > MAX_LENGTH) return [];
+  if (text.length > MAX_TURN) return [];
   const tokens = unaccented(text)
     .toLowerCase()
     .replace(/['’]/g, "")
@@ -48,7 +48,7 @@ const NEGATION: Record<Locale, Record<"before" | "after" | "newClause", RegExp>>
   en: {
     before:
       /\b(?:(?<!why )not(?! sure)|dont(?! mind| know)|never|cant|cannot|wont|isnt|wasnt|except|neither|anything but|day but|time but|other than|instead of)(?: \S+){0,5}$/,
-    after: /^(?:doesnt|wont|isnt|does not|will not|is not|is no|is wrong|i cant)\b/,
+    after: /^(?:doesnt|wont|isnt|does not|will not|is not|is no|is wrong|i cant(?! remember| recall))\b/,
     newClause: /,|(?<!anything |day |time )\b(?:but|so|and|its|about)\b/,
   },
   es: {
