@@ -1,5 +1,5 @@
 import * as fc from "fast-check";
-import { choice, digits, money, secret, text } from "ringfence";
+import { choice, defineValue, digits, money, secret, text } from "ringfence";
 import { expect, test } from "vitest";
 import { languageFor } from "../../src/core/language.ts";
 import { date } from "../../src/core/values/date.ts";
@@ -192,4 +192,13 @@ test("no words, in any order and after any answer, make a value throw or keep wh
 test("a text longer than any turn gives nothing", () => {
   for (const value of [digits(4), money(), account, integer(), date(), time(), phone()])
     expect(value.fromWords(`savings tomorrow at 3 pm, $40 ${"uh ".repeat(100_000)}`)).toBeUndefined();
+});
+
+test.each([date, time, integer, phone])("a misspelt option is refused by name", (maker) => {
+  expect(() => maker({ lable: "day" })).toThrow(`${maker.name}() has no option "lable"`);
+});
+
+test("a type of one's own cannot ask for a pause that no state can have", () => {
+  const seat = { kind: "seat", description: "A seat.", parse: (value) => ({ value }), pauseMs: 6_000 };
+  expect(() => defineValue(seat)).toThrow("pauseMs must be a whole number from 200 to 5000");
 });

@@ -1,4 +1,5 @@
 import type { Locale } from "../language.ts";
+import { SMALL_NUMBERS, SPANISH_SMALL_NUMBERS } from "./number-words.ts";
 import { setOf } from "./tokens.ts";
 
 export const LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZ";
@@ -52,26 +53,10 @@ export const ALSO_WORDS: Record<Locale, ReadonlySet<string>> = {
 /** Names of letters that are also names of people. */
 export const ALSO_PEOPLE = setOf("jay kay dee bee gee em elle");
 
-function numbersOf(belowTwenty: string, tens: string): Map<string, number> {
-  return new Map([
-    ...[...setOf(belowTwenty)].map((word, n): [string, number] => [word, n]),
-    ...[...setOf(tens)].map((word, n): [string, number] => [word, 20 + n * 10]),
-  ]);
-}
-
 /** People say the digits of a code singly or in pairs. */
 export const NUMBER_NAMES: Record<Locale, ReadonlyMap<string, number>> = {
-  en: numbersOf(
-    `zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
-    seventeen eighteen nineteen`,
-    "twenty thirty forty fifty sixty seventy eighty ninety",
-  ).set("niner", 9),
-  es: numbersOf(
-    `cero uno dos tres cuatro cinco seis siete ocho nueve diez once doce trece catorce quince dieciseis
-    diecisiete dieciocho diecinueve veinte veintiuno veintidos veintitres veinticuatro veinticinco veintiseis
-    veintisiete veintiocho veintinueve`,
-    "veinte treinta cuarenta cincuenta sesenta setenta ochenta noventa",
-  ),
+  en: new Map(SMALL_NUMBERS).set("niner", 9),
+  es: SPANISH_SMALL_NUMBERS,
 };
 
 /** The letters on each key of a phone, from 0 to 9. */

@@ -4,9 +4,9 @@ import { type CodePattern, codePattern } from "./code-pattern.ts";
 import { findCode } from "./code-words.ts";
 import { COMMON } from "./common-words.ts";
 import { sayLetter, spellCharacter, speltAt } from "./spelling.ts";
-import { fold, textOf, tokensOf } from "./tokens.ts";
-import { NO_SETTING, type Parsed, type Value, type ValueOptions } from "./value.ts";
-import { checkOptions, SPELLING_PAUSE_MS } from "./value-checks.ts";
+import { fold, searchableText, tokensOf } from "./tokens.ts";
+import { DICTATION_PAUSE_MS, NO_SETTING, type Parsed, type Value, type ValueOptions } from "./value.ts";
+import { checkOptions } from "./value-checks.ts";
 
 interface Words {
   hint(shape: string): string;
@@ -84,13 +84,13 @@ export function code(pattern: string, options: ValueOptions = {}): Value<string>
   return {
     ...options,
     kind: "code",
-    pauseMs: SPELLING_PAUSE_MS,
+    pauseMs: DICTATION_PAUSE_MS,
     schema: {
       type: "string",
       description: `It has ${shape.describe(PLAIN_ENGLISH)}. If it is unfinished or unclear, pass the caller's own words.`,
     },
     parse(raw, { language, kept } = NO_SETTING) {
-      const text = textOf(raw);
+      const text = searchableText(raw);
       const before = Array.isArray(kept) ? kept.filter((options) => typeof options === "string") : [];
       const answer = before.find((it) => it.length > 1) === "O0" ? letterOrDigit(text) : undefined;
       const heard = answer
@@ -102,7 +102,7 @@ export function code(pattern: string, options: ValueOptions = {}): Value<string>
       return settle(narrow(joined(before, heard)) ?? narrow(heard), shape, language);
     },
     fromWords(words, language = PLAIN_ENGLISH) {
-      const text = textOf(words);
+      const text = searchableText(words);
       if (slots.includes("*") && letterOrDigit(text)) return text;
       const everyday = tokensOf(text).some(({ word }) => word.length > 1 && COMMON.has(word));
       const written =

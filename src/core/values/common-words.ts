@@ -1,4 +1,5 @@
-import { setOf } from "./tokens.ts";
+import { MONTHS as MONTH_NAMES } from "./calendar.ts";
+import { fold, setOf } from "./tokens.ts";
 
 /** May stand before or after an answer without being part of it. */
 export const FILLERS = setOf(`
@@ -8,9 +9,7 @@ export const FILLERS = setOf(`
 /** Stand in lower case within a name. */
 export const PARTICLES = setOf("de del la las los da das do dos di du van von der den ter le al el bin ibn");
 
-export const MONTHS = setOf(`
-  january february march april may june july august september october november december
-  enero febrero marzo abril mayo junio julio agosto septiembre octubre noviembre diciembre`);
+export const MONTHS: ReadonlySet<string> = new Set(Object.values(MONTH_NAMES).flat().map(fold));
 
 /** Capitalised in English without being a name. */
 export const CAPITALISED = setOf(`

@@ -8,6 +8,7 @@ import type { DateSaid } from "./date-rules.ts";
 import { LARGEST_YEAR, positionIn, withNumerals } from "./numerals.ts";
 import { textOf } from "./transcript.ts";
 import { NO_SETTING, type Parsed, type Value, type ValueOptions } from "./value.ts";
+import { checkOptions } from "./value-checks.ts";
 
 export { type DateStyle, sayDate } from "./calendar.ts";
 
@@ -105,7 +106,9 @@ function heardLine(text: string, locale: Locale): string {
  *
  * @example params: { day: date({ when: "future" }), born: date({ when: "past", label: "date of birth" }) }
  */
-export function date({ when, ...options }: DateOptions = {}): Value<string> {
+export function date(given: DateOptions = {}): Value<string> {
+  checkOptions("date", given, ["when"]);
+  const { when, ...options } = given;
   if (when !== undefined && when !== "future" && when !== "past") {
     throw new FlowError(`date(): when is ${JSON.stringify(when)}. Use "future" or "past", or leave it out.`);
   }

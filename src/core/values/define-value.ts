@@ -2,7 +2,7 @@ import { z } from "zod";
 import { FlowError, messageOf } from "../errors.ts";
 import { isRecord, toExactJson } from "../json.ts";
 import { type Language, type Locale, PLAIN_ENGLISH } from "../language.ts";
-import { textOf } from "./tokens.ts";
+import { searchableText } from "./tokens.ts";
 import {
   type Keypad,
   NO_SETTING,
@@ -46,10 +46,10 @@ const UNCLEAR: Record<Locale, string> = { en: "is not clear.", es: "no está cla
 
 const words = z.string("must be some words").trim().min(1, "must be some words");
 const callback = z.custom((it) => typeof it === "function", "must be a function");
-const upTo = (max: number): z.ZodType =>
+const between = (min: number, max: number): z.ZodType =>
   z.custom(
-    (it) => Number.isInteger(it) && Number(it) >= 1 && Number(it) <= max,
-    `must be a whole number from 1 to ${max}`,
+    (it) => Number.isInteger(it) && Number(it) >= min && Number(it) <= max,
+    `must be a whole number from ${min} to ${max}`,
   );
 
 const DEFINITION = z.strictObject({
@@ -59,8 +59,11 @@ const DEFINITION = z.strictObject({
   fromWords: callback.optional(),
   readBack: callback.optional(),
   spell: callback.optional(),
-  keypad: z.strictObject({ length: upTo(32).optional(), help: words, read: callback.optional() }).optional(),
-  pauseMs: upTo(10_000).optional(),
+  keypad: z
+    .strictObject({ length: between(1, 32).optional(), help: words, read: callback.optional() })
+    .optional(),
+  // A form puts it in a state's meta, which takes no more than this range.
+  pauseMs: between(200, 5_000).optional(),
   label: words.optional(),
 });
 
@@ -75,7 +78,7 @@ function keypadOf({ length, help, read }: NonNullable<ValueDefinition<unknown>["
 }
 
 function parseWith<T>(definition: ValueDefinition<T>, raw: unknown, { language, now }: Setting): Parsed<T> {
-  const text = textOf(raw);
+  const text = searchableText(raw);
   if (!text) return { ok: false, hint: INVALID[language.locale] };
   const result: unknown = definition.parse(text, { ...localeOf(language), now });
   const { value, hint, question } = isRecord(result) ? result : ({} as Record<string, unknown>);
@@ -113,7 +116,7 @@ export function defineValue<T>(definition: ValueDefinition<T>): Value<T> {
     schema: { type: "string", description },
     parse: (raw, setting = NO_SETTING) => parseWith(definition, raw, setting),
     fromWords(sentence, language = PLAIN_ENGLISH) {
-      const text = textOf(sentence);
+      const text = searchableText(sentence);
       if (fromWords) return text ? fromWords(text, localeOf(language)) : undefined;
       // A transcript ends with a full stop that the caller did not say.
       return [text.replace(/[.!?]$/, ""), text].find((whole) => {

@@ -1,13 +1,8 @@
 import type { Locale } from "../language.ts";
 import { numberTokensOf } from "./figures.ts";
-import { ARTICLES, isScale, readLongest, readSmall, readWhole } from "./number-words.ts";
+import { ARTICLES, isScale, REPEATS, readLongest, readSmall, readWhole } from "./number-words.ts";
 import { type Span, spanOfTokens } from "./transcript.ts";
 
-const REPEATS = new Map([
-  ["double", 2],
-  ["doble", 2],
-  ["triple", 3],
-]);
 const NOT_DIGITS =
   /^(?:dollars?|bucks?|cents?|dolar(?:es)?|centavos?|moment|sec|second|minute|[ap]m|oclock)$/;
 
@@ -66,6 +61,3 @@ export function digitRuns(text: string, locale: Locale): DigitRun[] {
 
 /** A voice says "6789" as thousands, and "6 7 8 9" as digits. */
 export const spaced = (digits: string): string => [...digits].join(" ");
-
-/** How long people pause between the groups of a long number. */
-export const GROUP_PAUSE_MS = 1_200;

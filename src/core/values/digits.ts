@@ -1,9 +1,9 @@
 import { FlowError } from "../errors.ts";
 import { type Locale, PLAIN_ENGLISH } from "../language.ts";
 import { isCorrected } from "./corrections.ts";
-import { digitRuns, GROUP_PAUSE_MS, spaced } from "./digit-runs.ts";
+import { digitRuns, spaced } from "./digit-runs.ts";
 import { agreed, isNegated, textOf } from "./transcript.ts";
-import { NO_SETTING, type Value, type ValueOptions } from "./value.ts";
+import { DICTATION_PAUSE_MS, NO_SETTING, type Value, type ValueOptions } from "./value.ts";
 
 const WORDS: Record<Locale, Record<"hint" | "help", (length: number) => string>> = {
   en: {
@@ -32,7 +32,7 @@ export function digits(length: number, options: ValueOptions = {}): Value<string
     ...options,
     kind: "digits",
     length,
-    ...(length >= 7 && { pauseMs: GROUP_PAUSE_MS }),
+    ...(length >= 7 && { pauseMs: DICTATION_PAUSE_MS }),
     schema: {
       type: "string",
       pattern: `^[0-9]{1,${length}}$`,

@@ -1,9 +1,9 @@
 import { type Locale, PLAIN_ENGLISH } from "../language.ts";
 import { type Address, findAddresses } from "./email-words.ts";
 import { sayLetter, spellCharacter } from "./spelling.ts";
-import { textOf } from "./tokens.ts";
-import { NO_SETTING, type Value, type ValueOptions } from "./value.ts";
-import { checkOptions, SPELLING_PAUSE_MS } from "./value-checks.ts";
+import { searchableText } from "./tokens.ts";
+import { DICTATION_PAUSE_MS, NO_SETTING, type Value, type ValueOptions } from "./value.ts";
+import { checkOptions } from "./value-checks.ts";
 
 const MAX_LENGTH = 254;
 const ADDRESS = /^(?=[^@]{1,64}@)[a-z\d_+'-]+(?:\.[a-z\d_+'-]+)*@(?:[a-z\d]+(?:-+[a-z\d]+)*\.)+[a-z]{2,}$/;
@@ -53,17 +53,17 @@ export function email(options: ValueOptions = {}): Value<string> {
   return {
     ...options,
     kind: "email",
-    pauseMs: SPELLING_PAUSE_MS,
+    pauseMs: DICTATION_PAUSE_MS,
     schema: { type: "string", description: "An email address, written out or in the caller's own words." },
     parse(raw, { language: { locale } } = NO_SETTING) {
       const { hint, spell, which } = WORDS[locale];
-      const found = addressIn(textOf(raw), locale);
+      const found = addressIn(searchableText(raw), locale);
       if (!found) return { ok: false, hint };
       if (found === "several") return { ok: false, hint, question: which };
       return found.unclear ? { ok: false, hint, question: spell } : { ok: true, value: found.address };
     },
     fromWords(words, { locale } = PLAIN_ENGLISH) {
-      const text = textOf(words);
+      const text = searchableText(words);
       const found = addressIn(text, locale);
       if (!found || found === "several") return undefined;
       return found.unclear ? text : found.address;

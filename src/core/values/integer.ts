@@ -7,6 +7,7 @@ import { isInexact, isOneOfRange } from "./ranges.ts";
 import { timeMentions } from "./time-mentions.ts";
 import { betweenTokens, isNegated, type Span, spanOf, standsAlone, textOf, tokensOf } from "./transcript.ts";
 import { NO_SETTING, type Value, type ValueOptions } from "./value.ts";
+import { checkOptions } from "./value-checks.ts";
 
 export interface IntegerOptions extends ValueOptions {
   /** Defaults to 0. */
@@ -80,7 +81,9 @@ function integerIn(text: string, { locale, translate }: Language, label = ""): n
  *
  * @example params: { guests: integer({ min: 1, max: 12 }) } // "a table for four" arrives as 4
  */
-export function integer({ min = 0, max, ...options }: IntegerOptions = {}): Value<number> {
+export function integer(given: IntegerOptions = {}): Value<number> {
+  checkOptions("integer", given, ["min", "max"]);
+  const { min = 0, max, ...options } = given;
   const most = max ?? Number.MAX_SAFE_INTEGER;
   for (const [name, bound] of Object.entries({ min, max: most }))
     if (!Number.isSafeInteger(bound))

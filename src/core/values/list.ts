@@ -5,9 +5,16 @@ import { listKeypad } from "./list-keypad.ts";
 import { isDoubtful, splitItems } from "./list-words.ts";
 import { isNone, NONE } from "./optional.ts";
 import { readBackOf } from "./params.ts";
-import { textOf } from "./tokens.ts";
-import { NO_SETTING, type Parsed, type Setting, type Value, type ValueOptions } from "./value.ts";
-import { checkInner, checkOptions, SPELLING_PAUSE_MS } from "./value-checks.ts";
+import { searchableText } from "./tokens.ts";
+import {
+  DICTATION_PAUSE_MS,
+  NO_SETTING,
+  type Parsed,
+  type Setting,
+  type Value,
+  type ValueOptions,
+} from "./value.ts";
+import { checkInner, checkOptions } from "./value-checks.ts";
 
 export interface ListOptions extends ValueOptions {
   /** The fewest items. Defaults to 1. */
@@ -104,8 +111,8 @@ export function list<T>(item: Value<T>, options: ListOptions = {}): Value<T[]> {
   function itemsIn(raw: unknown, setting: Setting): readonly unknown[] | undefined {
     if (Array.isArray(raw)) return raw;
     if (raw === undefined || raw === null || raw === "" || (min === 0 && isNone(raw))) return [];
-    return textOf(raw) && typeof raw === "string"
-      ? splitItems(textOf(raw), item, setting, (words) => words)
+    return searchableText(raw) && typeof raw === "string"
+      ? splitItems(searchableText(raw), item, setting, (words) => words)
       : [raw];
   }
 
@@ -113,7 +120,7 @@ export function list<T>(item: Value<T>, options: ListOptions = {}): Value<T[]> {
     ...rest,
     kind: "list",
     schema: { type: "array", items: item.schema, minItems: min, maxItems: max },
-    pauseMs: Math.max(item.pauseMs ?? 0, SPELLING_PAUSE_MS),
+    pauseMs: Math.max(item.pauseMs ?? 0, DICTATION_PAUSE_MS),
     ...(item.options && { options: item.options }),
     ...(keypad && { keypad }),
     parse(raw, { kept, ...setting } = NO_SETTING) {
@@ -131,7 +138,7 @@ export function list<T>(item: Value<T>, options: ListOptions = {}): Value<T[]> {
       return parsed.ok && parsed.value.length < min ? { ok: false, hint: words.few(min) } : parsed;
     },
     fromWords(words, language = PLAIN_ENGLISH) {
-      const text = textOf(words);
+      const text = searchableText(words);
       if (min === 0 && isNone(text)) return [];
       if (isDoubtful(text, item, language.locale)) return undefined;
       const items = splitItems(text, item, { ...NO_SETTING, language }, (part) =>

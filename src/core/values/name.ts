@@ -5,9 +5,9 @@ import { MAX_WORDS } from "./name-run.ts";
 import { capitalised, respelt, spellingAt } from "./name-spelling.ts";
 import { findName, type Named } from "./name-words.ts";
 import { spellCharacter } from "./spelling.ts";
-import { fold, textOf, tokensOf } from "./tokens.ts";
-import { type Keypad, NO_SETTING, type Value, type ValueOptions } from "./value.ts";
-import { checkOptions, SPELLING_PAUSE_MS } from "./value-checks.ts";
+import { fold, searchableText, tokensOf } from "./tokens.ts";
+import { DICTATION_PAUSE_MS, type Keypad, NO_SETTING, type Value, type ValueOptions } from "./value.ts";
+import { checkOptions } from "./value-checks.ts";
 
 export interface NameOptions extends ValueOptions {
   /** Lets the caller key in the letters of their last name. The machine then gets those digits, for `closest`. */
@@ -89,13 +89,13 @@ export function personName(options: NameOptions = {}): Value<string> {
   return {
     ...rest,
     kind: "name",
-    pauseMs: SPELLING_PAUSE_MS,
+    pauseMs: DICTATION_PAUSE_MS,
     schema: {
       type: "string",
       description: "A person's name. If the caller spelt it, keep to their spelling.",
     },
     parse(raw, { language: { locale }, kept } = NO_SETTING) {
-      const text = textOf(raw);
+      const text = searchableText(raw);
       const { hint, spell } = WORDS[locale];
       const keys = text.replaceAll(" ", "");
       if (keypad && KEYED_NAME.test(keys)) return { ok: true, value: keys };
@@ -109,7 +109,7 @@ export function personName(options: NameOptions = {}): Value<string> {
       return found.unclear ? { ok: false, hint, question: spell, keep: value } : { ok: true, value };
     },
     fromWords(words, { locale } = PLAIN_ENGLISH) {
-      const text = textOf(words);
+      const text = searchableText(words);
       const found = findName(text, locale);
       return found?.unclear ? text : found?.words.join(" ");
     },

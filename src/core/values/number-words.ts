@@ -39,8 +39,15 @@ const SPANISH_HUNDREDS: Entry[] = [
 ];
 const SPANISH_SCALES: Entry[] = [["mil", 1_000], ...counting("millón millones", 1_000_000, 0)];
 
+/** The Spanish words for 0 to 29 and for the tens, without accents or articles. */
+export const SPANISH_SMALL_NUMBERS = plain(SPANISH_SMALL);
+
 /** Spanish for "one", and far more often for "a". */
 export const ARTICLES: ReadonlySet<string> = new Set(["un", "una"]);
+
+export const REPEATS: ReadonlyMap<string, number> = new Map(
+  Object.entries({ double: 2, doble: 2, triple: 3 }),
+);
 
 /** The cardinals of both languages in lower case, with and without their accents. Articles are left out. */
 export const NUMBER_WORDS: ReadonlySet<string> = new Set(

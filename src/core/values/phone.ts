@@ -8,9 +8,10 @@ import { FlowError } from "../errors.ts";
 import { isRecord } from "../json.ts";
 import { type Locale, PLAIN_ENGLISH } from "../language.ts";
 import { isCorrected } from "./corrections.ts";
-import { digitRuns, GROUP_PAUSE_MS, spaced } from "./digit-runs.ts";
+import { digitRuns, spaced } from "./digit-runs.ts";
 import { agreed, isNegated, standsAlone, textOf } from "./transcript.ts";
-import { NO_SETTING, type Value, type ValueOptions } from "./value.ts";
+import { DICTATION_PAUSE_MS, NO_SETTING, type Value, type ValueOptions } from "./value.ts";
+import { checkOptions } from "./value-checks.ts";
 
 export interface PhoneOptions extends ValueOptions {
   /** Where a number with no country code is, as an ISO 3166 code. Defaults to "US". */
@@ -41,7 +42,9 @@ const FICTIONAL = /^[2-9]\d\d55501\d\d$/;
  *
  * @example params: { callback: phone({ country: "US" }) } // "202 555 0142" arrives as "+12025550142"
  */
-export function phone({ country = "US", ...options }: PhoneOptions = {}): Value<string> {
+export function phone(given: PhoneOptions = {}): Value<string> {
+  checkOptions("phone", given, ["country"]);
+  const { country = "US", ...options } = given;
   if (typeof country !== "string" || !isSupportedCountry(country)) {
     throw new FlowError(
       `phone(): the country ${JSON.stringify(country)} is unknown. Use a code such as "US" or "MX".`,
@@ -82,7 +85,7 @@ export function phone({ country = "US", ...options }: PhoneOptions = {}): Value<
   return {
     ...options,
     kind: "phone",
-    pauseMs: GROUP_PAUSE_MS,
+    pauseMs: DICTATION_PAUSE_MS,
     schema: {
       type: "string",
       description:

@@ -1,5 +1,5 @@
 import { isRecord, type Json, type JsonObject } from "../json.ts";
-import { textOf } from "./tokens.ts";
+import { searchableText } from "./tokens.ts";
 import type { Params, Setting } from "./value.ts";
 
 /** The parts so far, the one that was asked for, and what that one keeps. */
@@ -38,7 +38,7 @@ export function givenParts(
     const forPart = field?.fields && Object.keys(raw).every((name) => !Object.hasOwn(fields, name));
     return forPart && asked ? { [asked]: raw } : raw;
   }
-  if (!field || !asked) return partsIn(fields, textOf(raw), setting);
+  if (!field || !asked) return partsIn(fields, searchableText(raw), setting);
   const taken = typeof raw !== "string" || field.parse(raw, { ...setting, kept }).ok;
   return { [asked]: taken ? raw : (field.fromWords(raw, setting.language) ?? raw) };
 }

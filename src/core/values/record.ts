@@ -3,8 +3,9 @@ import { isRecord, toJson } from "../json.ts";
 import { type Language, type Locale, PLAIN_ENGLISH } from "../language.ts";
 import { complaintOf, labelOf, paramsSchema, readBackOf } from "./params.ts";
 import { givenParts, type Progress, partsIn, progressOf } from "./record-parts.ts";
-import { textOf } from "./tokens.ts";
+import { searchableText } from "./tokens.ts";
 import {
+  DICTATION_PAUSE_MS,
   NO_SETTING,
   type Params,
   type ParamValues,
@@ -12,7 +13,7 @@ import {
   type Value,
   type ValueOptions,
 } from "./value.ts";
-import { checkInner, checkOptions, SPELLING_PAUSE_MS } from "./value-checks.ts";
+import { checkInner, checkOptions } from "./value-checks.ts";
 
 interface Words {
   ask(part: string): string;
@@ -85,7 +86,7 @@ export function record<const P extends Params>(fields: P, options: ValueOptions 
     kind: "record",
     fields,
     schema: { ...paramsSchema(fields, true), description: "Pass the parts that the caller has given." },
-    pauseMs: Math.max(SPELLING_PAUSE_MS, ...entries.map(([, field]) => field.pauseMs ?? 0)),
+    pauseMs: Math.max(DICTATION_PAUSE_MS, ...entries.map(([, field]) => field.pauseMs ?? 0)),
     parse(raw, { kept, ...setting } = NO_SETTING) {
       const { language } = setting;
       const words = WORDS[language.locale];
@@ -127,7 +128,7 @@ export function record<const P extends Params>(fields: P, options: ValueOptions 
       };
     },
     fromWords(words, language = PLAIN_ENGLISH) {
-      const text = textOf(words);
+      const text = searchableText(words);
       const claims = entries.filter(([, field]) => field.fromWords(text, language) !== undefined);
       if (claims.length === 0) return undefined;
       const parts = partsIn(fields, text, { ...NO_SETTING, language });

@@ -1,6 +1,7 @@
 import type { Locale } from "../language.ts";
 import { ALSO_WORDS, EXAMPLES, LETTER_NAMES, LETTERS, NATO, NUMBER_NAMES } from "./alphabets.ts";
 import { COMMON, FILLERS } from "./common-words.ts";
+import { REPEATS } from "./number-words.ts";
 import { endOf, endOfAny, type Token } from "./tokens.ts";
 
 /** One step of spelling: "H as in hotel", "double five", "forty two". */
@@ -19,7 +20,6 @@ interface Grammar {
   /** The same, but these have other uses: "D for tomorrow", "be de ce". */
   maybeAsIn: readonly string[];
   letter: readonly string[];
-  repeats: ReadonlyMap<string, number>;
   /** Stands between the tens and the units. */
   and?: string;
   spell(letter: string, example: string): string;
@@ -30,14 +30,12 @@ const GRAMMAR: Record<Locale, Grammar> = {
     asIn: ["as in", "like in", "as for"],
     maybeAsIn: ["for", "like", "as"],
     letter: ["the letter", "letter", "capital", "uppercase", "lowercase"],
-    repeats: new Map(Object.entries({ double: 2, triple: 3 })),
     spell: (letter, example) => `${letter} as in ${example}`,
   },
   es: {
     asIn: ["como en", "como de"],
     maybeAsIn: ["de", "como"],
     letter: ["la letra", "letra"],
-    repeats: new Map(Object.entries({ doble: 2, triple: 3 })),
     and: "y",
     spell: (letter, example) => `${sayLetter(letter, "es")} de ${example}`,
   },
@@ -80,7 +78,7 @@ function withExample(tokens: readonly Token[], letter: Spelt, locale: Locale): S
   const initial = (said === "Ñ" && /ñ/i.test(example.raw) ? said : example.word.charAt(0)).toUpperCase();
   if (sure === undefined) {
     const spelt = LETTER_NAMES[locale].has(example.word) || NUMBER_NAMES[locale].has(example.word);
-    const other = spelt || GRAMMAR[locale].repeats.has(example.word);
+    const other = spelt || REPEATS.has(example.word);
     if (other || (initial !== said && (COMMON.has(example.word) || tokens[letter.end]?.pause))) return letter;
   }
   // B and V are one sound in Spanish, so there the example decides.
@@ -103,7 +101,7 @@ function singleAt(tokens: readonly Token[], at: number, locale: Locale): Spelt |
 /** The letters or digits that are said at token `at`, if any are. */
 export function speltAt(tokens: readonly Token[], at: number, locale: Locale): Spelt | undefined {
   const single = singleAt(tokens, at, locale);
-  const times = GRAMMAR[locale].repeats.get(tokens[at]?.word ?? "");
+  const times = REPEATS.get(tokens[at]?.word ?? "");
   const repeated = single || !times ? undefined : singleAt(tokens, at + 1, locale);
   if (!times || !repeated) return single;
   return { ...repeated, characters: Array.from({ length: times }, () => repeated.characters).flat() };

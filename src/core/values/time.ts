@@ -6,6 +6,7 @@ import { LARGEST_YEAR, positionIn, withNumerals } from "./numerals.ts";
 import { HALF_DAY, lonePart, partStart, soleTime, timeMentions, within } from "./time-mentions.ts";
 import { textOf } from "./transcript.ts";
 import { NO_SETTING, type Parsed, type Value, type ValueOptions } from "./value.ts";
+import { checkOptions } from "./value-checks.ts";
 
 export interface TimeOptions extends ValueOptions {
   /** The earliest and the latest time, as "HH:MM". */
@@ -100,7 +101,9 @@ function hoursOf(between: TimeOptions["between"] = ["00:00", "23:59"]): [number,
  *
  * @example params: { at: time({ between: ["08:00", "18:00"] }) }
  */
-export function time({ between, ...options }: TimeOptions = {}): Value<string> {
+export function time(given: TimeOptions = {}): Value<string> {
+  checkOptions("time", given, ["between"]);
+  const { between, ...options } = given;
   const [from, to] = hoursOf(between);
   const isOpen = (minutes: number): boolean => minutes >= from && minutes <= to;
 

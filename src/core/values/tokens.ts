@@ -1,8 +1,9 @@
 import type { Locale } from "../language.ts";
 import { endOfCorrection } from "./corrections.ts";
+import { textOf } from "./transcript.ts";
 
 /** Longer text is not searched, so that no input is slow. */
-export const MAX_TEXT = 1_000;
+const MAX_TEXT = 1_000;
 
 /** A word of a transcript. Unlike `wordsOf`, it keeps the case and punctuation, which spelling depends on. */
 export interface Token {
@@ -31,10 +32,10 @@ export function fold(text: string): string {
     .normalize("NFC");
 }
 
-/** What a model sent, as text. It is empty for anything else, and for text that is too long. */
-export function textOf(raw: unknown): string {
-  const text = typeof raw === "string" || typeof raw === "number" ? String(raw) : "";
-  return text.length > MAX_TEXT ? "" : text.normalize("NFC").trim();
+/** What a model sent, as text that can be searched. It is empty for text that is too long. */
+export function searchableText(raw: unknown): string {
+  const text = textOf(raw);
+  return text.length > MAX_TEXT ? "" : text.normalize("NFC");
 }
 
 export function tokensOf(text: string): Token[] {

@@ -2,9 +2,6 @@ import { FlowError } from "../errors.ts";
 import { isRecord } from "../json.ts";
 import type { Value } from "./value.ts";
 
-/** Long enough for someone to find the next letter on a card. */
-export const SPELLING_PAUSE_MS = 1_200;
-
 /** Refuses options that are not `label` or one of `others`. */
 export function checkOptions(maker: string, options: unknown, others: readonly string[] = []): void {
   if (!isRecord(options))

@@ -23,6 +23,9 @@ export interface Setting {
   kept?: Json;
 }
 
+/** Long enough for someone to find the next letter, or group of digits, on a card. */
+export const DICTATION_PAUSE_MS = 1_200;
+
 export const NO_SETTING: Setting = { language: PLAIN_ENGLISH, now: 0 };
 
 /**
