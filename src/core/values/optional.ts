@@ -8,6 +8,9 @@ export const NONE: Record<Locale, string> = { en: "none", es: "ninguno" };
 export const isNone = (raw: unknown): boolean =>
   typeof raw === "string" && /^(none|ningun[oa])\.?$/i.test(raw.trim());
 
+const NO_WISH =
+  /^(any ?(time|day|one)?|whenever|no preference|(it )?does(n['’]t| not) matter|cualquier(a| hora| día)|(me )?da igual)\.?$/i;
+
 /**
  * A value that may be left out. The machine then gets undefined.
  *
@@ -23,7 +26,9 @@ export function optional<T>(value: Value<T>): Value<T | undefined> {
       // Models also send an empty string for what they were not told.
       if (raw === undefined || raw === null || raw === "") return { ok: true, value: undefined };
       const parsed = value.parse(raw, setting);
-      return !parsed.ok && isNone(raw) ? { ok: true, value: undefined } : parsed;
+      return !parsed.ok && (isNone(raw) || (typeof raw === "string" && NO_WISH.test(raw.trim())))
+        ? { ok: true, value: undefined }
+        : parsed;
     },
     readBack: (given, language) =>
       given === undefined || given === null ? NONE[language.locale] : readBackOf(value, given, language),
