@@ -1,11 +1,13 @@
 import { messageOf } from "../core/errors.ts";
 import type { Evidence, RefusalReason, Source, Verdict } from "../core/input.ts";
 import { isRecord, type Json, type JsonObject } from "../core/json.ts";
+import type { Locale } from "../core/language.ts";
+import { CHANGE_LANGUAGE } from "../core/language-change.ts";
 import { isUsable } from "../core/values/params.ts";
 import type { View } from "../core/view.ts";
 import type { Run } from "../runtime/run.ts";
 import { modelActions, modelRepairs, nextStep } from "./briefing.ts";
-import { concealEvidence, concealNumbers, concealParams, hasSecrets } from "./conceal.ts";
+import { concealEvidence, concealLookup, concealNumbers, concealParams } from "./conceal.ts";
 import { runLookup } from "./lookup.ts";
 
 /** How long a result waits for an effect, so that a quick one needs no holding line. */
@@ -27,6 +29,8 @@ export interface ToolCall {
 export interface Origin {
   turn: number;
   correlationId: string;
+  /** That view's language. */
+  locale?: Locale;
   /** Asked for by a consent action alone. It may wait briefly, as a transcript can trail the tool call. */
   evidence?(): Promise<Evidence | undefined>;
 }
@@ -95,7 +99,7 @@ function parseJson(text: string): Json {
 /** A model may pass on the caller's words, such as "double five oh", where the value itself is wanted. */
 function spokenParams({ view, services }: Run, action: string, given: Json): Json {
   const { language } = view;
-  const declared = view.actions.find(({ name }) => name === action)?.params ?? {};
+  const { params: declared = {}, form } = view.actions.find(({ name }) => name === action) ?? {};
   if (!isRecord(given)) return given;
   const plain = (name: string, raw: Json): Json => {
     const value = Object.hasOwn(declared, name) ? declared[name] : undefined;
@@ -105,7 +109,16 @@ function spokenParams({ view, services }: Run, action: string, given: Json): Jso
     const found = value.fromWords(raw, language);
     return found !== undefined && isUsable(value, found, setting) ? found : raw;
   };
-  return Object.fromEntries(Object.entries(given).map(([name, raw]) => [name, plain(name, raw)]));
+  // The tool has every action's fields, and a model may send those of another form empty.
+  const sent = Object.entries(given).filter(([, raw]) => !form || (raw !== null && raw !== ""));
+  return Object.fromEntries(sent.map(([name, raw]) => [name, plain(name, raw)]));
+}
+
+/** Such a change would put the question again for nothing, or, with no language named, undo itself. */
+function isInLanguage({ language: { locale }, repairs }: View, given: Json, origin: Origin): boolean {
+  if (!repairs.some(({ name, keypadOnly }) => name === CHANGE_LANGUAGE && !keypadOnly)) return false;
+  const named = isRecord(given) && given.language;
+  return named ? named === locale : (origin.locale ?? locale) !== locale;
 }
 
 /** Sends an action to the machine, for the model or the keypad. Never rejects. */
@@ -131,8 +144,7 @@ export async function takeAction(
 }
 
 async function lookUp(run: Run, id: string, tool: string, given: Json, origin: Origin): Promise<Exchange> {
-  const offered = run.view.lookups.some(({ name }) => name === tool);
-  const params = hasSecrets(run.flow) && !offered ? {} : given;
+  const params = concealLookup(run, tool, given);
   const exchange = { tool, args: isRecord(params) ? params : {} };
   try {
     const { correlationId } = origin;
@@ -163,5 +175,7 @@ export async function callTool(run: Run, call: ToolCall, origin: Origin): Promis
       ? concealNumbers(run.flow, stated.slice(0, MAX_REASON_LENGTH))
       : "The model called take_action.";
   const given = typeof params === "string" ? parseJson(params) : params;
+  if (action === CHANGE_LANGUAGE && isInLanguage(run.view, given, origin))
+    return { tool: call.name, args: { action, params: {} }, output: resultOf(run, { accepted: true }) };
   return takeAction(run, { id, source: "model", action, params: given, reason }, origin);
 }
