@@ -20,7 +20,8 @@ export function restartEffects(run: Run, journal: readonly JournalEntry[]): void
     if (attemptOf(open) > 1 && now < (open.dueAt ?? 0)) continue;
     if (outlivedStream(journal, key, epochOf(snapshot) - 1)) continue;
     // Without the secret an attempt here could only park the run, while the other may yet succeed.
-    if (holdsSecret(open.input) && (open.detached || !asksAgain(flow, snapshot))) continue;
+    // A look-up is given the whole context, and can open nothing in it.
+    if (!effect.looksUp && holdsSecret(open.input) && (open.detached || !asksAgain(flow, snapshot))) continue;
     const unknown = { status: "unknown", why: "Another node has taken the call over." } as const;
     void run.report(factAfter(unknown, { flow, snapshot, key, open, now, atOnce: true }));
   }
