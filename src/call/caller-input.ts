@@ -101,6 +101,7 @@ export class CallerInput implements Omit<VoiceListener, "expiring"> {
       return;
     }
     floor.owesAnswer = true;
+    floor.byKeypad = false;
     floor.typed.push(text);
     floor.typed.splice(0, floor.typed.length - TURNS_AWAITING_TRANSCRIPT);
   }
@@ -162,6 +163,7 @@ export class CallerInput implements Omit<VoiceListener, "expiring"> {
       wake();
       return;
     }
+    if (sure && words.trim() && question === floor.question) floor.byKeypad = false;
     if (words.trim()) voice.history.fill(turnId, text);
     else if (turn === this.#latest && floor.cutIn) this.#resumeSoon();
     question.answer.transcribed(turnId, sure ? words : null);

@@ -45,7 +45,7 @@ export class Conversation {
 
   constructor({ past, resumed, awaitsVerdict, models, log, ...given }: ConversationOptions) {
     const { run, clock, emit, wake } = given;
-    const floor = new Floor(run.view, past.at(-1)?.input.correlationId ?? "");
+    const floor = new Floor(run.flow, run.view, past.at(-1)?.input.correlationId ?? "");
     const onFailure = (): void => given.deadAir.restart();
     const voice = new Voice({ models, clock, log, emit, wake, onFailure, listener: () => this.input });
     const hearing = new Hearing(

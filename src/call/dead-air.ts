@@ -31,10 +31,6 @@ export class DeadAir {
     this.#speak = speak;
   }
 
-  get #lines(): Lines {
-    return this.#linesOf();
-  }
-
   /** The caller has just been asked to wait. */
   get warned(): boolean {
     return this.#warned;
@@ -46,9 +42,9 @@ export class DeadAir {
     this.#silence = silence;
     const hurried = this.#hurried;
     this.#hurried = undefined;
-    if (silence === "owed" && hurried) this.#arm(ECHO_MS, hurried);
+    if (silence === "owed" && hurried) this.#arm(ECHO_MS, () => hurried);
     else if (silence === "owed" && !this.#patient) this.#armSoon();
-    else if (silence) this.#arm(HOLD_MS, this.#lines.stillHolding);
+    else if (silence) this.#arm(HOLD_MS, ({ stillHolding }) => stillHolding);
     else this.#cancel();
   }
 
@@ -68,19 +64,21 @@ export class DeadAir {
 
   /** Unless the agent speaks at once, these words are said. */
   hurry(words: string): void {
-    if (this.#silence === "owed") this.#arm(ECHO_MS, words);
+    if (this.#silence === "owed") this.#arm(ECHO_MS, () => words);
     else this.#hurried = words;
   }
 
   #armSoon(): void {
-    this.#arm(DEAD_AIR_MS, this.#warned ? this.#lines.stillHolding : this.#lines.holding);
+    const name = this.#warned ? "stillHolding" : "holding";
+    this.#arm(DEAD_AIR_MS, (lines) => lines[name]);
   }
 
-  #arm(ms: number, text: string): void {
+  /** The words are chosen when they are due, as the language may change meanwhile. */
+  #arm(ms: number, words: (lines: Lines) => string): void {
     this.#cancel();
     this.#cancel = this.#clock.after(ms, () => {
       this.#warned = this.#patient = true;
-      this.#speak(text);
+      this.#speak(words(this.#linesOf()));
     });
   }
 }

@@ -1,3 +1,4 @@
+import { CHANGE_LANGUAGE } from "../core/language-change.ts";
 import { callTool, currentState, type Exchange, type Origin } from "../membrane/membrane.ts";
 import type { Parts } from "./parts.ts";
 import type { ToolCall, ToolResult, VoiceSession } from "./voice-model.ts";
@@ -11,22 +12,33 @@ export async function toolCalls(
   calls: ToolCall[],
   origin: Origin,
   mayRun: () => boolean,
-): Promise<ToolResult[]> {
-  const outputs: ToolResult[] = [];
+): Promise<Exchange[]> {
+  const { run } = parts;
+  const exchanges: Exchange[] = [];
+  let { turn } = origin;
   for (const [index, call] of calls.entries()) {
-    let output: ToolResult;
+    let exchange: Exchange;
     if (index < MAX_CALLS_IN_REPLY && mayRun()) {
-      output = show(parts, "model", await callTool(parts.run, call, origin));
+      const fresh = turn === run.view.turn;
+      exchange = await callTool(run, call, { ...origin, turn });
+      const output = show(parts, "model", exchange);
+      // It is the same question in other words, so the rest of the sentence still answers it.
+      if (fresh && output.success && exchange.args.action === CHANGE_LANGUAGE && run.view.turn === turn + 1)
+        turn += 1;
       if (call.name === "take_action" && output.reason === "unavailable") sayUnavailable(parts);
     } else {
       const hint =
         "This was not run. Take in what the caller has said, and call it again if it still applies.";
-      output = { success: false, reason: "stale", hint, ...currentState(parts.run.view) };
+      exchange = {
+        tool: call.name,
+        args: {},
+        output: { success: false, reason: "stale", hint, ...currentState(run.view) },
+      };
     }
-    session.tell({ from: "tool", callId: call.id, output });
-    outputs.push(output);
+    session.tell({ from: "tool", callId: call.id, output: exchange.output });
+    exchanges.push(exchange);
   }
-  return outputs;
+  return exchanges;
 }
 
 /** In our own words, as a model cannot be trusted to say that nothing was done. */

@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { keyInstructions, keypadHelp, keypadQuestion } from "../core/keypad-help.ts";
+import type { View } from "../core/view.ts";
 import type { Draft } from "../runtime/run.ts";
 import { Answer } from "./answer.ts";
 import { asksByKeys } from "./keyed.ts";
@@ -11,23 +12,36 @@ const LEAST_HEARD_MS = 1_500;
 /** Readings of a required text that may run out with no mark before the call is given up. */
 const MAX_DOUBTS = 2;
 
-function say({ voice, speaking }: Parts, text: string, onCut: SayListener["cut"]): Promise<void> {
+function say(
+  { voice, speaking, run }: Parts,
+  text: string,
+  onCut: SayListener["cut"],
+  locale = run.language.locale,
+): Promise<void> {
   voice.tell({ from: "agent", text });
-  return speaking.say(text, {
+  const listener: SayListener = {
     cut(playedMs) {
       voice.tell({ from: "system", text: `The caller cut in before the end of: "${text}"` });
       onCut?.(playedMs);
     },
-  });
+  };
+  return speaking.say(text, listener, { locale });
+}
+
+function keysFirst(view: View): string {
+  return `${view.language.lines.keysAfter} ${keyInstructions(view)}`;
 }
 
 export function sayLines(parts: Parts): Promise<void> {
   const { floor, run } = parts;
-  const notRepeated = [...Object.values(run.language.lines), floor.view.prompt, floor.view.say];
-  const lines = floor.lines.splice(0);
+  const { view, question } = floor;
+  // A repeat puts the question from its start, and then these keys would be told twice or mean something else.
+  const keys = [keysFirst(view), keypadQuestion(view, question.walk)];
+  const notRepeated = [...Object.values(run.language.lines), view.prompt, view.say, ...keys];
+  const { lines, locale } = floor.takeLines();
   for (const line of lines) floor.lastSaid.note(line, notRepeated.includes(line) ? "other" : "line");
-  floor.question.overtake();
-  return say(parts, lines.join(" "), (playedMs) => floor.cutOff(lines, playedMs));
+  question.overtake();
+  return say(parts, lines.join(" "), (playedMs) => floor.cutOff(lines, playedMs), locale);
 }
 
 /** Opens a state with its own words, or with a stock line when it is only working. */
@@ -41,8 +55,7 @@ export async function openVerbatim(parts: Parts): Promise<void> {
   keys.abandon(view);
   const byKeys = asksByKeys(parts);
   // Nothing may come between a question and its answer, so the keys are told first.
-  if (question.asksConsent && byKeys)
-    return floor.queueLine(`${run.language.lines.keysAfter} ${keyInstructions(view)}`);
+  if (question.asksConsent && byKeys) return floor.queueLine(keysFirst(view));
   if (question.reading) return readOn(parts);
   if (!view.say && view.working && deadAir.warned) return;
 

@@ -1,11 +1,14 @@
 import type { Command } from "../core/advance.ts";
+import type { Flow } from "../core/flow.ts";
 import type { Input } from "../core/input.ts";
 import { NO_WALK } from "../core/key-walk.ts";
+import type { Locale } from "../core/language.ts";
 import type { View } from "../core/view.ts";
 import { Recent } from "../host/recent.ts";
 import { reportsDeed } from "./claims.ts";
 import { LastSaid } from "./last-said.ts";
 import { Question } from "./question.ts";
+import { reworded } from "./reworded.ts";
 
 const MAX_LINES = 32;
 const MAX_RETELLINGS = 2;
@@ -22,6 +25,8 @@ export class Floor {
   owesAnswer = false;
   /** The model has something that it has not spoken to. */
   owesResult = false;
+  /** That result answers a question in passing, which the words of the next state would not. */
+  inPassing = false;
   owesForgetting = false;
   /** The caller's last turn cut the agent off. */
   cutIn = false;
@@ -36,8 +41,11 @@ export class Floor {
   readonly lastSaid = new LastSaid();
   readonly #consented = new Recent<string, true>(MAX_LINES);
   readonly #retellings = new Recent<string, number>(MAX_LINES);
+  readonly #wordedIn = new Recent<string, Locale>(MAX_LINES);
+  readonly #flow: Flow;
 
-  constructor(view: View, correlationId: string) {
+  constructor(flow: Flow, view: View, correlationId: string) {
+    this.#flow = flow;
     this.view = view;
     this.question = new Question(view);
     this.correlationId = correlationId;
@@ -61,6 +69,11 @@ export class Floor {
     else if (input.source === "model") this.byKeypad = false;
     this.view = view;
     const texts = commands.flatMap((command) => (command.kind === "say" ? [command.text] : []));
+    for (const text of texts) this.#wordedIn.set(text, view.language.locale);
+    if (view.language.locale !== before.language.locale) {
+      this.lastSaid.dropReplies();
+      for (const line of this.lines.splice(0)) this.queueLine(line);
+    }
     if (view.turn !== before.turn) {
       this.question = new Question(view, { view: before, source: input.source });
       this.question.followsDeed = [...texts, view.say ?? ""].some(reportsDeed);
@@ -90,11 +103,21 @@ export class Floor {
   }
 
   queueLine(text: string): void {
-    if (this.lines.length < MAX_LINES && text.trim()) this.lines.push(text);
+    if (this.lines.length < MAX_LINES && text.trim())
+      this.lines.push(reworded(text, this.view.language, this.#flow));
+  }
+
+  /** The lines at the head of the queue that one voice can say. */
+  takeLines(): { lines: string[]; locale: Locale } {
+    const localeOf = (line = ""): Locale => this.#wordedIn.get(line) ?? this.view.language.locale;
+    const locale = localeOf(this.lines[0]);
+    const other = this.lines.findIndex((line) => localeOf(line) !== locale);
+    return { lines: this.lines.splice(0, other < 0 ? this.lines.length : other), locale };
   }
 
   newCallerTurn(correlationId: string): void {
     this.correlationId = correlationId;
+    this.inPassing = false;
     this.lastSaid.close();
     if (this.question.opened) this.question.answeredEarly = false;
   }

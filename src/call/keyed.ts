@@ -16,10 +16,10 @@ import type { Parts } from "./parts.ts";
 export function asksByKeys({ floor, voice }: Parts): boolean {
   const { view } = floor;
   if (view.working || !floor.listens) return false;
+  const chosen = floor.byKeypad && !floor.owesAnswer;
   // Keys for a secret do not count as choosing the keypad, but a walk that holds one has no other way.
-  const walks = needsGuiding(view) && (floor.byKeypad || view.secret === "keyed");
-  const wanted =
-    walks || !voice.hears(view.language.locale) || (floor.byKeypad && view.guidance !== undefined);
+  const walks = needsGuiding(view) && (chosen || view.secret === "keyed");
+  const wanted = walks || !voice.hears(view.language.locale) || (chosen && view.guidance !== undefined);
   return wanted && keypadQuestion(view) !== "";
 }
 
@@ -91,6 +91,8 @@ async function sendKeys(
   });
   const { lines } = run.language;
   if (reason === "unavailable") return run.inDoubt ? undefined : lines.unavailable;
+  // That hint is written for a model, in English.
+  if (reason === "flow_error" && run.language.locale !== "en") return lines.unavailable;
   if (reason === "needs_consent") return question.asksConsent ? lines.tooSoon : lines.notNow;
   return hintIsForCaller(reason) ? hint : undefined;
 }

@@ -7,6 +7,10 @@ const MAX_TEXTS = 16;
  */
 type Kind = "line" | "reply" | "other";
 
+function withoutReplies(said: ReadonlyMap<string, Kind>): Map<string, Kind> {
+  return new Map([...said].filter(([, kind]) => kind !== "reply"));
+}
+
 /** What the agent said before the caller's latest turn, which is what "repeat that" means. */
 export class LastSaid {
   #open = new Map<string, Kind>();
@@ -27,9 +31,15 @@ export class LastSaid {
     return [...this.#closed].flatMap(([text, kind]) => (kind === "other" ? [] : [text]));
   }
 
+  /** A model's words cannot be put into another language. */
+  dropReplies(): void {
+    this.#open = withoutReplies(this.#open);
+    this.#closed = withoutReplies(this.#closed);
+  }
+
   /** For saying it again, which leaves it the last thing said. `asked`: the texts include the question. */
   again(withReplies: boolean): { texts: string[]; asked: boolean } {
-    if (!withReplies) this.#closed = new Map([...this.#closed].filter(([, kind]) => kind !== "reply"));
+    if (!withReplies) this.#closed = withoutReplies(this.#closed);
     this.#open = new Map(this.#closed);
     return { texts: this.texts, asked: [...this.#closed.values()].includes("reply") };
   }

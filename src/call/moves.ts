@@ -39,6 +39,7 @@ export function chooseMove(parts: Parts, replies: Replies): ReadyMove {
     read_on: () => readOn(parts),
     too_soon: () => tooSoon(parts),
     reply: () => replies.reply(),
+    catch_up: () => replies.reply(true),
     report_heard: () => reportHeard(parts),
     report_spoken: () => reportSpoken(parts),
     take_keys: () => takeKeys(parts, now.entry as KeyEntry),
@@ -72,7 +73,12 @@ function situation(parts: Parts): Situation {
     owesForgetting,
     owesResult,
     owesAnswer,
+    owesFirst: (owesResult && floor.inPassing) || (owesAnswer && takesValues(parts)),
   };
+}
+
+function takesValues({ floor: { view, typed }, voice }: Parts): boolean {
+  return view.actions.some(({ form }) => form) && (typed.length > 0 || voice.hears(view.language.locale));
 }
 
 /** A step is pure, so it can be tried without being taken. */

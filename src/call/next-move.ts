@@ -29,6 +29,8 @@ export interface Situation {
   owesForgetting: boolean;
   owesResult: boolean;
   owesAnswer: boolean;
+  /** What is owed needs no question to have been put: values for a form, or the answer to an aside. */
+  owesFirst: boolean;
 }
 
 export type Move =
@@ -41,6 +43,7 @@ export type Move =
   | "read_on"
   | "too_soon"
   | "reply"
+  | "catch_up"
   | "report_heard"
   | "report_spoken"
   | "take_keys"
@@ -64,7 +67,7 @@ export function nextMove(now: Situation): Move {
   if (!now.briefed) return "brief";
 
   if (!question.opened) {
-    if (view.say || view.working) return "open_verbatim";
+    if (view.say || view.working) return now.owesFirst && !now.keying ? "catch_up" : "open_verbatim";
     // A caller who knows the flow may key ahead of a prompt, but never ahead of exact words.
     if (!now.keying || question.sprung) return now.byKeys ? "open_verbatim" : "reply";
   }
@@ -85,6 +88,7 @@ function lastMove(now: Situation): Move {
   const { view, question } = now;
   if (now.hasLines) return "say_lines";
   if (!now.leaving && !view.parting?.aside) {
+    if (!question.opened && view.say && now.owesFirst) return now.briefed ? "catch_up" : "brief";
     if (!question.opened && (view.say || view.status === "parked")) return "open_verbatim";
     const worded = !view.say && (view.parting?.kind !== "transfer" || view.prompt);
     if (worded && (!question.opened || now.owesResult)) return now.briefed ? "reply" : "brief";

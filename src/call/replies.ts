@@ -1,14 +1,14 @@
 import { randomUUID } from "node:crypto";
 import { MORE_THAN_YES } from "../core/consent.ts";
+import { YES } from "../core/forms/actions.ts";
 import { hintIsForCaller } from "../core/input.ts";
 import { keypadHelp } from "../core/keypad-help.ts";
 import { PERSON } from "../core/repair.ts";
-import { takeAction } from "../membrane/membrane.ts";
+import { type Exchange, takeAction } from "../membrane/membrane.ts";
 import { claimsDeed, NUDGE } from "./claims.ts";
 import { afterDispatch, toolCalls } from "./dispatch.ts";
 import type { Parts } from "./parts.ts";
 import type { Question } from "./question.ts";
-import type { ToolResult } from "./voice-model.ts";
 
 /** Replies with tool calls in a row, with no word from the caller, before the model is made to stop. */
 const MAX_TOOL_ROUNDS = 6;
@@ -30,18 +30,21 @@ export class Replies {
     this.#parts = parts;
   }
 
-  async reply(): Promise<void> {
+  /** `ahead`: it comes before the state's own words, so the question stays to be put and nothing can answer it. */
+  async reply(ahead = false): Promise<void> {
     const { floor, voice, speaking, keys, run } = this.#parts;
     const { view, question, correlationId, owesAnswer: answering } = floor;
     const { session } = voice;
     if (this.#turn.id !== correlationId)
       this.#turn = { id: correlationId, rounds: 0, refusals: 0, nudged: false, acted: false };
-    const opening = !question.opened;
+    const opening = !question.opened && !ahead;
     if (opening && question.sprung) {
       question.answeredEarly ||= answering;
       keys.abandon(view);
     }
-    question.opened = true;
+    // Nothing that the caller has said so far is a yes or a no to this.
+    if (opening && view.guidance?.keys?.[YES]) question.answeredEarly = true;
+    question.opened ||= opening;
     floor.owesAnswer = floor.owesResult = false;
     if (!session) return;
     if (this.#turn.rounds >= MAX_TOOL_ROUNDS) return this.#giveUp(question);
@@ -70,44 +73,56 @@ export class Replies {
       });
     if (!reply) return;
     voice.worked();
+    floor.inPassing &&= !reply.spoke && reply.calls.length > 0;
+    const own = view.say ?? run.language.lines.holding;
+    if (ahead && !question.reading && !reply.interrupted && words.includes(own)) question.opened = true;
     if (reply.calls.length > 0) {
       const mayRun = (): boolean => !reply.interrupted && floor.correlationId === correlationId;
-      const turn = question.answeredEarly || floor.transferTurn === correlationId ? view.turn - 1 : view.turn;
+      const early = ahead || question.answeredEarly || floor.transferTurn === correlationId;
+      const turn = early ? view.turn - 1 : view.turn;
       const evidence = () => question.answer.spokenEvidence(this.#parts.clock);
       floor.owesResult = true;
-      const outputs = await toolCalls(
+      const exchanges = await toolCalls(
         this.#parts,
         session,
         reply.calls,
-        { turn, correlationId, evidence },
+        { turn, correlationId, evidence, locale: view.language.locale },
         mayRun,
       );
       afterDispatch(this.#parts);
       this.#turn.rounds += 1;
-      const aside = reply.calls.some(({ name }, at) => run.flow.asides.has(name) && outputs[at]?.success);
-      // The answer to a question in passing comes before a read-back that the same turn has led to.
-      if (aside && floor.question.reading) floor.question.opened = true;
-      else if (mayRun() && floor.question === question) await this.#judge(question, outputs);
-      this.#turn.acted ||= outputs.some(({ success }) => success);
-    } else if (!reply.interrupted && floor.question === question) {
+      const gathers = view.actions.some(({ form }) => form);
+      floor.inPassing ||= exchanges.some(
+        ({ tool, output }) => output.result !== undefined && (gathers || run.flow.asides.has(tool)),
+      );
+      if (!ahead && mayRun() && floor.question === question) await this.#judge(question, exchanges);
+      this.#turn.acted ||= exchanges.some(({ output }) => output.success);
+    } else if (!ahead && !reply.interrupted && floor.question === question) {
       if (unheard && !question.reading) floor.askAgain();
       else if (!reply.spoke) this.#fillSilence(answering);
       else if (!opening && !question.followsDeed && claimsDeed(words)) await this.#nudge(question);
     }
   }
 
-  async #judge(question: Question, outputs: ToolResult[]): Promise<void> {
+  async #judge(question: Question, exchanges: Exchange[]): Promise<void> {
     const { floor, run } = this.#parts;
     const { guidance, actions } = floor.view;
+    const outputs = exchanges.map(({ output }) => output);
     if (outputs.some(({ success }) => success !== false)) {
+      const toTell = outputs.some(({ result, reason }) => result !== undefined || hintIsForCaller(reason));
       // A request that was added at a read-back has its own line, and then the question is put again.
-      if (question.asksConsent && floor.lines.length > 0 && outputs.every((it) => it.result === undefined))
-        floor.owesResult = false;
+      if (question.asksConsent && floor.lines.length > 0 && !toTell) floor.owesResult = false;
       return;
     }
     const first = this.#turn.refusals++ === 0;
     // A caller's own mistake is no fault of the model's, until it sends it again. A form allows only so many.
-    const miss = guidance?.asking && outputs.some(({ reason }) => reason === "invalid_params");
+    const miss = exchanges.some(
+      ({ args, output: { reason, hint } }) =>
+        guidance?.asking &&
+        args.action === guidance.asking.action &&
+        reason === "invalid_params" &&
+        hint !== run.language.lines.agendaFull,
+    );
     if (first && !miss && outputs.every(({ reason }) => hintIsForCaller(reason))) return;
     if (strikesOut(question)) return this.#giveUp(question);
     if (

@@ -67,13 +67,17 @@ export class Speaking {
   }
 
   /** Resolves once the audio is queued. `shown` is what the transcript gets when it begins. */
-  async say(text: string, listener: SayListener = {}, { shown = text, trimmed = false } = {}): Promise<void> {
+  async say(
+    text: string,
+    listener: SayListener = {},
+    { shown = text, trimmed = false, locale = this.#options.locale() } = {},
+  ): Promise<void> {
     const { signal } = this.#begin();
     const itemId = `${EXACT}${++this.#lastItem}`;
     const onCut = (playedMs: number): void => listener.cut?.(playedMs);
     let started = false;
     try {
-      const speech = this.#options.speaker.speak(text, signal, { locale: this.#options.locale() });
+      const speech = this.#options.speaker.speak(text, signal, { locale });
       for await (const audio of trimmed ? withoutTrailingSilence(speech) : speech) {
         if (signal.aborted) break;
         if (!started && shown) this.#showTranscript(shown);
