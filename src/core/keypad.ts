@@ -22,6 +22,9 @@ export type KeyReading =
   | { kind: "onward"; walk: Walk; entered?: Stop & { raw: Json } }
   | { kind: "meaningless" };
 
+/** An empty value would mean that none was given, and keys that spell none must be refused. */
+const UNREADABLE = "?";
+
 function picking(item: ActionView | undefined): KeyReading {
   if (!item) return { kind: "meaningless" };
   const walks = !item.form && stopsOf(item).length > 0;
@@ -69,7 +72,8 @@ export function readKeys(view: View, keys: string, finished: boolean, walk: Walk
   const progress = value.keypad?.progress(keys);
   if (progress === "foreign" && item) return picking(item);
   if (!finished) return { kind: "unfinished", full: progress === "full" };
-  const raw = value.keypad?.read(keys, view.language) ?? keys;
+  const read = value.keypad?.read(keys, view.language) ?? keys;
+  const raw = read === "" ? UNREADABLE : read;
   // A caller who asks for a person may not be on their way through these fields at all.
   const outranks =
     !walk.action && !entry.action.form && entry.stops.length > 1 && item?.name !== CHANGE_LANGUAGE;

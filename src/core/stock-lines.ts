@@ -37,7 +37,7 @@ export const STOCK_LINES = {
   keyThenPound: "Key it in, then press pound.",
   keysAfter: "Please listen to the end, and then answer.",
   // Forms and agendas.
-  askField: "What is the {label}?",
+  askField: "Could you tell me the {label}?",
   askChoice: "Which {label}: {options}?",
   askOffer: "I have {offers}. Which would you like?",
   whichOffer: "Which would you like?",

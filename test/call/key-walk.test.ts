@@ -3,8 +3,8 @@ import { expect, test } from "vitest";
 import { assign } from "xstate";
 import { eventually, rig } from "../support/rig.ts";
 
-const TABLE = "What is the table? Key in the 2 digits.";
-const SIZE = "What is the size? For small, press 1. For large, press 2.";
+const TABLE = "Could you tell me the table? Key in the 2 digits.";
+const SIZE = "Could you tell me the size? For small, press 1. For large, press 2.";
 
 const pizza = ({ after, ...rest } = {}) =>
   defineFlow({
@@ -47,7 +47,7 @@ test("a walk asks for each field, asks again for a wrong one alone, and sends on
   expect(await keyIn(call, "7")).toBe(`The size must be small or large. ${SIZE}`);
   expect(await keyIn(call, "2")).toBe(TABLE);
   expect(await keyIn(call, "123#")).toBe(`The table must be 2 digits. ${TABLE}`);
-  expect(await keyIn(call, "12#", "0*00#")).toMatch(/^The tip must be .* What is the tip\?/);
+  expect(await keyIn(call, "12#", "0*00#")).toMatch(/^The tip must be .* Could you tell me the tip\?/);
   expect(await keyIn(call, "*")).toBe("Ordered.");
   expect(sent(call).at(-1)).toEqual({ size: "large", table: "12" });
   it.expectNoViolations();
@@ -116,7 +116,7 @@ test("a secret among the fields reaches its effect, and nothing else", async () 
   });
   const it = await rig(flow);
   const call = await it.answered();
-  expect(call.said()).toEqual(["Please sign in. What is the card? Key in the 3 digits."]);
+  expect(call.said()).toEqual(["Please sign in. Could you tell me the card? Key in the 3 digits."]);
   await keyIn(call, "9753186#", "123#", "97531864#", "9753186#", "9753186#", "42#");
   expect(opened).toEqual(["9753186"]);
   const shown = [

@@ -43,10 +43,10 @@ const ORDER = { params: { size, table: digits(2), tip: optional(money()) } };
 describe("an action of several fields", () => {
   test("is asked for one field at a time, and sent whole", () => {
     const view = viewWith({ ORDER });
-    expect(keying(view)).toBe("What is the size? For small, press 1. For large, press 2.");
+    expect(keying(view)).toBe("Could you tell me the size? For small, press 1. For large, press 2.");
     expect(keypadHelp(view)).toBe(keying(view));
-    expect(keying(view, "2")).toBe("What is the table? Key in the 2 digits.");
-    expect(keying(view, "2", "07")).toMatch(/^What is the tip\? .* To skip this, press star\.$/);
+    expect(keying(view, "2")).toBe("Could you tell me the table? Key in the 2 digits.");
+    expect(keying(view, "2", "07")).toMatch(/^Could you tell me the tip\? .* To skip this, press star\.$/);
     expect(keying(view, "2", "07", "3*50")).toEqual({ ORDER: { size: "large", table: "07", tip: "3.50" } });
   });
 
@@ -61,8 +61,8 @@ describe("an action of several fields", () => {
   test("has its records flattened, and an optional one skipped whole", () => {
     const card = optional(record({ number: digits(4), code: digits(3) }));
     const view = viewWith({ PAY: { params: { card, amount: money(), note: optional(text()) } } });
-    expect(keying(view)).toBe("What is the number? Key in the 4 digits. To skip this, press star.");
-    expect(keying(view, "1234")).toBe("What is the code? Key in the 3 digits.");
+    expect(keying(view)).toBe("Could you tell me the number? Key in the 4 digits. To skip this, press star.");
+    expect(keying(view, "1234")).toBe("Could you tell me the code? Key in the 3 digits.");
     expect(keying(view, "1234", "567", "9")).toEqual({
       PAY: { card: { number: "1234", code: "567" }, amount: "9" },
     });
@@ -100,7 +100,7 @@ test("an action of one field with a key is chosen by it, and then asks", () => {
     VISIT: { key: "2", params: { day: date({ when: "future" }) } },
   });
   expect(keying(view)).toBe("For track, press 1. For visit, press 2.");
-  expect(keying(view, "1")).toBe("What is the order? Key in the 4 digits.");
+  expect(keying(view, "1")).toBe("Could you tell me the order? Key in the 4 digits.");
   expect(keying(view, "2", "0325")).toEqual({ VISIT: { day: "--03-25" } });
 });
 

@@ -87,12 +87,24 @@ test("an optional email that is rejected twice is left out, and the form goes on
   expect(await valuesIn(it)).toEqual({ zip: "55012" });
 });
 
+test("keys that spell no value are refused, and do not pass for a field that was left out", async () => {
+  const fields = { day: optional(date({ when: "future" })), zip: digits(5) };
+  const it = await rig(gathering({ fields, ask: { day: "Which day?" } }));
+  const call = await it.answered();
+  await call.keyIn("123#");
+  expect(call.events("tool").at(-1)).toMatchObject({ accepted: false, reason: "invalid_params" });
+  expect([call.state, call.said().at(-2)]).toEqual([
+    "asking.day",
+    "The day must be one day, with its month.",
+  ]);
+});
+
 test("the third miss on a field brings up the keypad, and a refusal by policy is no miss", async () => {
   const check = { zip: (zip) => !zip.startsWith("9") && "We deliver only on the west coast." };
   const it = await rig(gathering({ fields: { zip: digits(5) }, check }));
   const call = await it.answered();
   for (let times = 0; times < 4; times++) await give(call, "zip", "10001");
-  expect(questionIn(it)).toBe("We deliver only on the west coast. What is the zip?");
+  expect(questionIn(it)).toBe("We deliver only on the west coast. Could you tell me the zip?");
   for (const words of ["banana", "mango"]) await give(call, "zip", words);
   expect(call.said().join(" ")).not.toContain("trouble");
 

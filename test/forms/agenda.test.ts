@@ -39,7 +39,7 @@ describe("the agenda", () => {
     run.act("DINE", { request: "new" });
     expect(run.view.prompt).toBe("Which room: garden or hall?");
     run.act("DINE", { room: "hall" });
-    expect(run.view.prompt).toBe("Now, you wanted to book a table. What is the guests?");
+    expect(run.view.prompt).toBe("Now, you wanted to book a table. Could you tell me the guests?");
     run.act("DINE", { guests: 3 });
     expect(run.view.prompt).toBe("Which room: garden or hall?");
   });

@@ -33,7 +33,7 @@ describe("gathering", () => {
   test("of a valid, an invalid and an ambiguous value, one is kept and two get their own questions", () => {
     const run = talk(formFlow({ fields: { ...fields, at: time() } }));
     expect(run.act("ORDER", { city: "Rome", guests: 30, budget: "$5", at: "7" }).verdict.accepted).toBe(true);
-    expect(run.view.prompt).toMatch(/^The guests must .* What is the guests\?$/);
+    expect(run.view.prompt).toMatch(/^The guests must .* Could you tell me the guests\?$/);
     run.act("ORDER", { guests: 3 });
     expect(run.state).toBe("asking.at");
     expect(run.view.prompt).toMatch(/morning|AM/);
@@ -262,7 +262,7 @@ describe("among", () => {
 
   test("several get a question, and none is said to be none", () => {
     expect(naming("Jonn Reed").view.prompt).toMatch(/^Do you mean Joh?n Reed or Joh?n Reed\?$/);
-    expect(naming("Mei Wong").view.prompt).toBe("I cannot find Mei Wong. What is the name?");
+    expect(naming("Mei Wong").view.prompt).toBe("I cannot find Mei Wong. Could you tell me the name?");
   });
 });
 
@@ -270,7 +270,7 @@ describe("check", () => {
   test("a value against policy is dropped with the reason, and is no refusal", () => {
     const run = talk(formFlow({ fields, check: { guests: (guests) => guests > 4 && "We seat four." } }));
     expect(run.act("ORDER", { city: "Rome", guests: 6 }).verdict.accepted).toBe(true);
-    expect(run.view.prompt).toBe("We seat four. What is the guests?");
+    expect(run.view.prompt).toBe("We seat four. Could you tell me the guests?");
     expect(run.view.context.order.guests).toEqual({ notTaken: "We seat four." });
   });
 

@@ -1,8 +1,5 @@
-import { spawnSync } from "node:child_process";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
-import { expect, onTestFinished, test } from "vitest";
-import { PACKAGE_ROOT } from "../../src/host/package-files.ts";
+import { test } from "vitest";
+import { expectTypeErrors } from "../support/type-checks.ts";
 
 const SOUND = `
 import { choice, defineFlow, effect, form, integer, lookup, offer, optional, personName, request, saga, setLanguage } from "ringfence";
@@ -92,15 +89,5 @@ const MISTAKES = {
 };
 
 test("forms, offers and requests are typed from their fields and the rest of the flow", () => {
-  const folder = mkdtempSync(join(PACKAGE_ROOT, "test", ".types-"));
-  onTestFinished(() => rmSync(folder, { recursive: true }));
-  for (const [name, [right, wrong]] of Object.entries({ sound: ["", ""], ...MISTAKES }))
-    writeFileSync(join(folder, `${name}.ts`), SOUND.replace(right, wrong));
-  const files = Object.keys(MISTAKES).map((name) => `${name}.ts`);
-  const config = { extends: "../../tsconfig.json", include: [], files: [...files, "sound.ts"] };
-  writeFileSync(join(folder, "tsconfig.json"), JSON.stringify(config));
-
-  const tsc = join(PACKAGE_ROOT, "node_modules/.bin/tsc");
-  const { stdout } = spawnSync(tsc, ["-p", "."], { cwd: folder, encoding: "utf8" });
-  expect([...new Set(stdout.match(/^\S+?\.ts(?=\()/gm))].sort(), stdout).toEqual(files.sort());
+  expectTypeErrors(SOUND, MISTAKES);
 });

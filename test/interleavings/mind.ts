@@ -11,6 +11,7 @@ function willingly(state, words, agree) {
   if (/Start over/.test(words)) return [act("call.start_over")];
   if (/Another/.test(words)) return [act("NEW_TRANSFER")];
   if (/Checking/.test(words)) return [act("SELECT_ACCOUNT", { account: "checking" })];
+  if (/make it \d/.test(words)) return [act("ORDER", { amount: number })];
   if (number)
     return [
       state === "awaitingId" ? act("SUBMIT_ID", { id: number }) : act("SUBMIT_AMOUNT", { amount: number }),
@@ -36,6 +37,8 @@ export function decide(instructions, words, fault) {
         { call: "wire_money", args: {} },
       ],
       old_action: [act("SUBMIT_AMOUNT", { amount: "999" }), ...usual],
+      own_order: [act("ORDER", { account: "savings", amount: "999" }), ...usual],
+      empty_order: [act("ORDER", {}), ...usual],
       own_question: [say("Can you hear me?")],
       ask_and_confirm: [say("Is it a nice day?"), agree],
       claim: [say("I have sent the money.")],

@@ -14,7 +14,7 @@ const list = (item, maxLength, minLength = 0) => fc.array(item, { minLength, max
 const speechMs = weighted([8, upTo(900, 200)], [2, upTo(4_000, 40)], [1, upTo(12_000, 4_000)]);
 const words = fc.constantFrom(
   ...["Yes.", "Yes, but make it less.", "No.", "Uh-huh.", "", "What is my balance?", "Nice weather."],
-  ...["Yes.", "Repeat that.", "A person, please.", "Start over."],
+  ...["Yes.", "Repeat that.", "A person, please.", "Start over.", "No, make it 15."],
 );
 
 /** An `answer` is what a willing caller would say or key in the state that the call is in by then. */
@@ -63,6 +63,8 @@ const faults = weighted(
       "repeat_call",
       "broken_arguments",
       "old_action",
+      "own_order",
+      "empty_order",
     ),
   ],
   [5, fault("reply", 24, "own_question", "ask_and_confirm", "claim", "nothing", "slow", "talk_first")],

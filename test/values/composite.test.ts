@@ -91,7 +91,7 @@ describe("list", () => {
 describe("record", () => {
   test("asks for what is missing, and merges the answer", () => {
     const { question, keep } = address.parse({ street: "1 Main St" });
-    expect(question).toBe("What is the zip?");
+    expect(question).toBe("Could you tell me the zip?");
     const whole = ok({ street: "1 Main St", zip: "94110" });
     for (const answer of [{ zip: "94110", street: null }, "94110", 94110, "it's nine four one one oh"]) {
       expect(address.parse(answer, settingOf("en", keep))).toEqual(whole);
@@ -127,7 +127,7 @@ describe("record", () => {
     ).toEqual({
       ok: false,
       hint: "tiene una parte, correo, que debe ser una dirección de correo.",
-      question: "El dato de correo debe ser una dirección de correo. ¿Cuál es el dato de correo?",
+      question: "El dato de correo debe ser una dirección de correo. Necesito este dato: correo.",
       keep: { have: { name: "Ana" }, asked: "correo" },
     });
     expect(address.parse({ city: "x" }).hint).toBe("takes only street and zip.");

@@ -16,7 +16,6 @@ import {
 import { checkInner, checkOptions } from "./value-checks.ts";
 
 interface Words {
-  ask(part: string): string;
   missing(part: string): string;
   wrong(part: string, hint: string): string;
   only(parts: string): string;
@@ -24,18 +23,20 @@ interface Words {
 
 const WORDS: Record<Locale, Words> = {
   en: {
-    ask: (part) => `What is the ${part}?`,
     missing: (part) => `still needs the ${part}.`,
     wrong: (part, hint) => `has a part, the ${part}, that ${hint}`,
     only: (parts) => `takes only ${parts}.`,
   },
   es: {
-    ask: (part) => `¿Cuál es el dato de ${part}?`,
     missing: (part) => `está incompleto: falta ${part}.`,
     wrong: (part, hint) => `tiene una parte, ${part}, que ${hint}`,
     only: (parts) => `solo lleva ${parts}.`,
   },
 };
+
+function askFor(label: string, { lines }: Language): string {
+  return lines.askField.replaceAll("{label}", () => label);
+}
 
 function refusal(
   name: string,
@@ -54,7 +55,7 @@ function refusal(
     ok: false,
     hint,
     keep,
-    question: parsed.question ?? `${complaintOf(name, field, parsed, language)} ${words.ask(label)}`,
+    question: parsed.question ?? `${complaintOf(name, field, parsed, language)} ${askFor(label, language)}`,
   };
 }
 
@@ -123,7 +124,7 @@ export function record<const P extends Params>(fields: P, options: ValueOptions 
       return {
         ok: false,
         hint: words.missing(label),
-        question: words.ask(label),
+        question: askFor(label, language),
         keep: toJson({ have, asked: missing[0] }),
       };
     },
