@@ -70,7 +70,7 @@ export default defineFlow({
   name: "clinic",
   title: "Birch Street Clinic",
   persona: "You answer the phone for Birch Street Clinic. Be warm and brief, and give no medical advice.",
-  demo: { Say: "My name is Jane Doe", "Date of birth": "March 4, 1985" },
+  demo: { Name: "My name is Jane Doe", "Date of birth": "March 4, 1985" },
   timeZone: TIME_ZONE,
   translations: { es },
   migrations,
