@@ -173,13 +173,7 @@ export default defineFlow({
               {
                 target: "ordering",
                 actions: [
-                  assign({
-                    order: ({
-                      context: {
-                        order: { account },
-                      },
-                    }) => ({ account }),
-                  }),
+                  assign({ order: ({ context }) => ({ account: context.order.account }) }),
                   say("{objection}"),
                 ],
               },
