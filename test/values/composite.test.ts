@@ -136,8 +136,10 @@ describe("record", () => {
 
 test("an optional value may be left out", () => {
   const maybe = optional(email());
-  for (const raw of [undefined, null, "", "none", "Any time.", "no preference", "me da igual"])
+  for (const raw of [undefined, null, "", "none", "Any time.", "no preference", "me da igual", "Ninguno"]) {
     expect(maybe.parse(raw)).toEqual(ok(undefined));
+    expect(optional(personName()).parse(raw)).toEqual(ok(undefined));
+  }
   expect(maybe.parse("x").ok).toBe(false);
   expect(parseParams({ email: maybe }, {})).toEqual(ok({}));
   expect([LANGUAGES.en, LANGUAGES.es].map((language) => maybe.readBack(undefined, language))).toEqual([

@@ -202,3 +202,11 @@ test("a type of one's own cannot ask for a pause that no state can have", () => 
   const seat = { kind: "seat", description: "A seat.", parse: (value) => ({ value }), pauseMs: 6_000 };
   expect(() => defineValue(seat)).toThrow("pauseMs must be a whole number from 200 to 5000");
 });
+
+test("an overdrawn balance is said with one minus, and a part of a cent is refused, in each language", () => {
+  expect([en, es].map((language) => money().readBack(-4_005, language))).toEqual([
+    "-$40.05",
+    "menos 40 dólares con 5 centavos",
+  ]);
+  for (const language of [en, es]) expect(() => money().readBack(0.5, language)).toThrow(/whole cents/);
+});

@@ -10,12 +10,8 @@ const HINTS: Record<Locale, (options: string) => string> = {
   es: (options) => `debe ser ${options}.`,
 };
 
-function spokenForms(option: string, language: Language): readonly string[] {
-  const name = spokenName(option);
-  // English has "yes" built in for "sí", but stored journals hold hints with such an option as it was written.
-  const isBuiltIn = language.locale === "en" && language.translate(name) === PLAIN_ENGLISH.translate(name);
-  return isBuiltIn && language.translate(name) !== name ? [name] : language.synonyms(name);
-}
+const spokenForms = (option: string, language: Language): readonly string[] =>
+  language.synonyms(spokenName(option));
 
 const sayOption = (option: string, language: Language): string =>
   spokenForms(option, language)[0] ?? spokenName(option);

@@ -3,13 +3,17 @@ import { centsOfNumeral, centsOfWords } from "./money-words.ts";
 import { textOf } from "./transcript.ts";
 import { NO_SETTING, type Value, type ValueOptions } from "./value.ts";
 
+function checkCents(cents: number): void {
+  if (!Number.isSafeInteger(cents)) throw new RangeError(`Money is whole cents, and ${cents} is not.`);
+}
+
 /**
  * Whole cents as a dollar amount.
  *
  * @example formatMoney(125050) // "$1,250.50"
  */
 export function formatMoney(cents: number): string {
-  if (!Number.isSafeInteger(cents)) throw new RangeError(`Money is whole cents, and ${cents} is not.`);
+  checkCents(cents);
   const rest = Math.abs(cents) % 100;
   const dollars = String((Math.abs(cents) - rest) / 100).replace(/\B(?=(\d{3})+$)/g, ",");
   return `${cents < 0 ? "-" : ""}$${dollars}.${String(rest).padStart(2, "0")}`;
@@ -17,6 +21,8 @@ export function formatMoney(cents: number): string {
 
 /** A Spanish voice may read "$" as pesos, a comma as a decimal point and "1 dólar" as "uno dólar". */
 function saySpanish(amount: number): string {
+  checkCents(amount);
+  if (amount < 0) return `menos ${saySpanish(-amount)}`;
   const cents = amount % 100;
   const dollars = (amount - cents) / 100;
   const whole =

@@ -26,7 +26,9 @@ export function optional<T>(value: Value<T>): Value<T | undefined> {
       // Models also send an empty string for what they were not told.
       if (raw === undefined || raw === null || raw === "") return { ok: true, value: undefined };
       const parsed = value.parse(raw, setting);
-      return !parsed.ok && (isNone(raw) || (typeof raw === "string" && NO_WISH.test(raw.trim())))
+      // Almost any word could be a name, but nobody is called "None".
+      const doubted = !parsed.ok || value.kind === "name";
+      return doubted && (isNone(raw) || (typeof raw === "string" && NO_WISH.test(raw.trim())))
         ? { ok: true, value: undefined }
         : parsed;
     },
