@@ -7,6 +7,7 @@ import { PACKAGE_ROOT } from "../host/package-files.ts";
 import { addApprovalCommands } from "./approval-commands.ts";
 import { addInput, phoneNumber, ringSeconds } from "./arguments.ts";
 import type { CallOptions } from "./call.ts";
+import type { DiagramOptions } from "./diagram.ts";
 import type { DialOptions } from "./dial.ts";
 import { addRunCommands } from "./run-commands.ts";
 import { pressTurn, sayTurn, type Turn, wavTurn } from "./turns.ts";
@@ -69,6 +70,17 @@ program
   .option("--json", "print only { runId, state, path, transcript }")
   .action(async (flow: string, options: CallOptions) =>
     (await import("./call.ts")).call(flow, turns, options),
+  );
+
+program
+  .command("diagram")
+  .description("draw a flow's states and transitions")
+  .argument("<flow>", FLOW)
+  .option("--out <file>", "save it as a .svg or .mmd file, in place of printing it")
+  .addOption(new Option("--format <name>", "what to print (default: mermaid)").choices(["mermaid", "svg"]))
+  .option("--expand", "also draw the states inside forms and the agenda")
+  .action(async (flow: string, options: DiagramOptions) =>
+    (await import("./diagram.ts")).diagram(flow, options),
   );
 
 addRunCommands(program);
