@@ -1,3 +1,5 @@
+import { unaccented } from "../core/values/transcript.ts";
+
 const DEEDS =
   "sent|transferred|paid|booked|scheduled|rescheduled|cancell?ed|refunded|processed|submitted|updated|changed|moved|verified|confirmed|completed|placed";
 const CLAIM = new RegExp(
@@ -18,8 +20,6 @@ const SPANISH_PAST =
   /(?<!\b(?:no|nunca|si) (?:(?:se|le|les|lo|la|los|las) ){0,2})\b(?:(?:envi|pagu|reserv|agend|program|reprogram|cancel|anul|cambi|confirm)é|(?:transfer|mov)í|se (?:envi|pag|reserv|agend|program|cancel|cambi|confirm|realiz|transfiri)ó)(?!\p{L})/iu;
 const SPANISH_DEED = new RegExp(`\\b${HECHOS}\\b|^¡?listo\\b`, "i");
 const NEGATION = /\b(?:not|nothing|no|cannot|nada|ningun[ao]?)\b/i;
-
-const unaccented = (text: string): string => text.normalize("NFD").replace(/\p{M}/gu, "");
 
 export const NUDGE =
   "No action was taken in your last reply. If you said that something was done, check that a tool result, the " +

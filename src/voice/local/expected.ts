@@ -1,4 +1,5 @@
 import { END } from "../../core/forms/actions.ts";
+import { WEEKDAYS } from "../../core/values/calendar.ts";
 import type { Value } from "../../core/values/value.ts";
 import type { View } from "../../core/view.ts";
 import { spokenName } from "../../core/words.ts";
@@ -8,8 +9,8 @@ import { OFFER_PHRASES } from "./offers.ts";
 import { variantsOf } from "./phrases.ts";
 import type { Expected } from "./speech/local-speech.ts";
 
-const WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split(" ");
-const COMING_DAYS = ["today", "tomorrow", ...WEEKDAYS.flatMap((day) => [day, `on ${day}`, `next ${day}`])];
+const DAY_NAMES = WEEKDAYS.en.map((day) => day.toLowerCase());
+const COMING_DAYS = ["today", "tomorrow", ...DAY_NAMES.flatMap((day) => [day, `on ${day}`, `next ${day}`])];
 
 /** The recogniser often misses a word or two that it was not told to expect. */
 function shortAnswersTo(value: Value): string[] {

@@ -1,8 +1,6 @@
+import { MONTHS, WEEKDAYS } from "../../core/values/calendar.ts";
 import { counted, digitWords, NUMBER_WORDS, numberWords } from "./numbers.ts";
 
-const WEEKDAYS = "lunes martes miércoles jueves viernes sábado domingo".split(" ");
-const MONTHS =
-  "enero febrero marzo abril mayo junio julio agosto septiembre octubre noviembre diciembre".split(" ");
 const LETTERS =
   "a,be,ce,de,e,efe,ge,hache,i,jota,ka,ele,eme,ene,o,pe,cu,erre,ese,te,u,uve,uve doble,equis,i griega,zeta".split(
     ",",
@@ -17,8 +15,8 @@ const LINKS =
 /** Every word that `inWords` can add, and those that dates and times are made of. */
 export const VOCABULARY: readonly string[] = [
   ...NUMBER_WORDS,
-  ...WEEKDAYS,
-  ...MONTHS,
+  ...WEEKDAYS.es,
+  ...MONTHS.es,
   ...LINKS.split(","),
   ...TITLES.values(),
   ...LETTERS,
@@ -82,7 +80,7 @@ export function inWords(text: string): string {
     .replace(/\b(dra?|sra?|srta)\./gi, (all, title: string) => TITLES.get(title.toLowerCase()) ?? all)
     .replace(/(?<=\d\s?)[AP]\.?\s?M(?!\p{L})/gu, (half) => half.toLowerCase())
     .replace(/\b(\d{4})-(0[1-9]|1[0-2])-(\d\d)\b/g, (_, year: string, month: string, day: string) =>
-      [Number(day), MONTHS[Number(month) - 1], year].join(" de "),
+      [Number(day), MONTHS.es[Number(month) - 1], year].join(" de "),
     )
     .replace(CLOCK, (_, hour: string, minute?: string, half?: string) =>
       clockWords(Number(hour), Number(minute ?? 0), half),

@@ -1,3 +1,4 @@
+import { unaccented } from "../../../core/values/transcript.ts";
 import { inWords } from "../../spanish/in-words.ts";
 
 /** Flite's time and memory grow faster than the length of what it is given at once. */
@@ -48,7 +49,7 @@ function soundsOf(word: string): string[] {
  */
 export function spanishPhones(word: string): string {
   const sounds = soundsOf(word);
-  const vowelOf = (sound: string): string | undefined => VOWELS[sound.normalize("NFD").replace(/\p{M}/u, "")];
+  const vowelOf = (sound: string): string | undefined => VOWELS[unaccented(sound)];
   const vowels = sounds.flatMap((sound, at) => (vowelOf(sound) ? [at] : []));
   const byRule = UNSTRESSED.has(word)
     ? undefined
