@@ -1,9 +1,9 @@
-import type { AnyMachineSnapshot, AnyStateNode, ExecutableActionObject } from "xstate";
+import type { AnyEventObject, AnyMachineSnapshot, AnyStateNode, ExecutableActionObject } from "xstate";
 import { HANG_UP, type Parting, TRANSFER } from "./call-control.ts";
 import { type Consent, spend, stillHolds } from "./consent.ts";
 import { SAY } from "./definition.ts";
 import { FlowError } from "./errors.ts";
-import { ENTERED, type Flow, LEFT } from "./flow.ts";
+import { ENTERED, type Flow, LEFT, TAKEN } from "./flow.ts";
 import type { Envelope, Evidence } from "./input.ts";
 import { type JsonObject, toExactJson } from "./json.ts";
 import type { Locale } from "./language.ts";
@@ -40,6 +40,11 @@ export interface Advance {
   entered: AnyStateNode[];
   /** Those that a comparison of the snapshots would not show. */
   commands: Command[];
+  /** What the machine was sent, and the ids of the transitions that it then took. */
+  event?: AnyEventObject;
+  taken?: string[];
+  /** The states that were entered and left again, each with the context that it was left with. */
+  passed?: { node: AnyStateNode; context: JsonObject }[];
 }
 
 /** Targets are found by name alone, so that no number can come from a caller or a model. */
@@ -76,9 +81,12 @@ export function advance(
   let { effects, timers, opened, parting, locale, consents = [] } = before;
   const entered: AnyStateNode[] = [];
   const commands: Command[] = [];
+  const taken: string[] = [];
+  const passed: Advance["passed"] = [];
   const invoked = new Set<string>();
   // After every action, so that a value which is changed for an effect and then put back does not pass.
   const voidChanged = (context: unknown): void => {
+    if (consents.length === 0) return;
     commands.push(...consents.filter((it) => !stillHolds(it, context)).map(voided));
     consents = consents.filter((it) => stillHolds(it, context));
   };
@@ -94,10 +102,15 @@ export function advance(
         break;
       }
       case LEFT: {
-        const { invoke } = flow.machine.getStateNodeById(String(action.params));
+        const node = flow.machine.getStateNodeById(String(action.params));
+        if (entered.includes(node)) passed.push({ node, context: action.info.context });
+        const { invoke } = node;
         effects = without(effects, (open) => !open.detached && invoke.some(({ id }) => id === open.invokeId));
         break;
       }
+      case TAKEN:
+        taken.push(String(action.params));
+        break;
       case SAY: {
         const text = render(params.text as Text, action.info, languageOf(flow, { locale }), flow.fieldTypes);
         if (text || typeof params.text === "string") commands.push({ kind: "say", text });
@@ -171,7 +184,7 @@ export function advance(
     consents,
     locale,
   };
-  return { snapshot, entered, commands };
+  return { snapshot, entered, commands, taken, passed };
 }
 
 /** Found by comparison, so that a state which is entered and left within one step starts nothing. */

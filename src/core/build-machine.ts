@@ -6,11 +6,11 @@ import {
   type UnknownMachineConfig,
 } from "xstate";
 import { FlowError } from "./errors.ts";
-import { ENTERED, LEFT } from "./flow.ts";
+import { ENTERED, LEFT, TAKEN } from "./flow.ts";
 import type { Pieces } from "./forms/additions.ts";
 import { expanded } from "./forms/compile.ts";
 import { isRecord, type JsonObject } from "./json.ts";
-import { allNodes } from "./state-nodes.ts";
+import { allNodes, doesSomething, transitionId, transitionsFrom } from "./state-nodes.ts";
 
 // An endless chain of `always` transitions would otherwise hang the whole server.
 const MAX_MICROSTEPS = 1_000;
@@ -75,6 +75,10 @@ export function buildMachine(
   for (const node of allNodes(machine.root)) {
     node.entry = [{ type: ENTERED, params: node.id }, ...node.entry];
     node.exit = [...node.exit, { type: LEFT, params: node.id }];
+    for (const [at, transition] of transitionsFrom(node).entries()) {
+      if (doesSomething(transition))
+        transition.actions = [...transition.actions, { type: TAKEN, params: transitionId(node, at) }];
+    }
   }
   return machine;
 }

@@ -1,12 +1,14 @@
-import { type AnyEventObject, type AnyStateNode, transition } from "xstate";
+import { type AnyActorLogic, type AnyEventObject, type AnyStateNode, transition } from "xstate";
 import { type Advance, advance, type Cause, type Command, commandsBetween, voided } from "./advance.ts";
 import { approvalOf } from "./approval.ts";
 import type { Flow } from "./flow.ts";
 import { PASSING } from "./guide.ts";
 import type { Verdict } from "./input.ts";
+import { copyOf } from "./json.ts";
 import type { Refusal } from "./judge.ts";
 import { activeNodes, languageOf, restore, type Snapshot, stateName } from "./snapshot.ts";
 import { dottedName, isLeaf, metaOf } from "./state-nodes.ts";
+import { uphold } from "./uphold.ts";
 import { viewOf } from "./view.ts";
 
 export interface StepResult {
@@ -15,10 +17,21 @@ export interface StepResult {
   commands: Command[];
   /** The innermost states that were entered, in order, passing ones included. */
   entered: string[];
+  /** For tests and checks. The journal holds neither. */
+  moves?: Advance[];
+  thrown?: unknown;
 }
 
 export function send(flow: Flow, snapshot: Snapshot, event: AnyEventObject, cause: Cause): Advance {
-  return advance(flow, snapshot, transition(flow.machine, restore(flow, snapshot), event), cause);
+  const { machine } = flow;
+  const state = restore(flow, snapshot);
+  // Given the machine itself, transition() would first work out its initial state, and throw that away.
+  const logic: AnyActorLogic = {
+    getInitialSnapshot: () => state,
+    getPersistedSnapshot: () => state,
+    transition: (from, sent, scope) => machine.transition(from, sent, scope),
+  };
+  return { ...advance(flow, snapshot, transition(logic, state, event), cause), event };
 }
 
 export function takes(flow: Flow, snapshot: Snapshot, event: AnyEventObject): boolean {
@@ -40,7 +53,7 @@ function effectsAfter(before: Snapshot, after: Snapshot): Snapshot["effects"] {
 }
 
 function identitiesAfter(flow: Flow, { identities, context }: Snapshot): Snapshot["identities"] {
-  const found = flow.identity?.(structuredClone(context));
+  const found = flow.identity?.(copyOf(context));
   if (!found) return identities;
   return [...(identities ?? []).filter((it) => it !== String(found)), String(found)];
 }
@@ -67,6 +80,8 @@ export function conclude(
     approval: approvalOf(flow, moved.snapshot, moved.entered, cause),
     identities: identitiesAfter(flow, moved.snapshot),
   };
+  const past = uphold(flow, before, moved, snapshot);
+  if (past) snapshot.past = past;
   // A request stands when its caller leaves, and so must its time limit.
   if (snapshot.approval && snapshot.caller === "gone") snapshot.caller = "outlived";
   if (snapshot.status === "done" || snapshot.caller === "gone") snapshot.timers = {};
@@ -104,6 +119,7 @@ export function conclude(
     verdict: { accepted: true },
     commands: [...commandsBetween(before, snapshot), ...commands],
     entered: moved.entered.filter((node) => isLeaf(node) && !node.tags.includes(PASSING)).map(dottedName),
+    moves: [moved],
   };
 }
 

@@ -4,15 +4,17 @@ import { type Target, USUAL_RING_MS } from "./call-control.ts";
 import type { ActionDefinition, CallEvent, Lookup, MastraTool } from "./definition.ts";
 import { definitionProblems } from "./definition-problems.ts";
 import type { Effect } from "./effect.ts";
-import { FlowError, messageOf } from "./errors.ts";
+import { FlowError, MachineError, messageOf } from "./errors.ts";
 import { type Flow, USUAL_LIMITS } from "./flow.ts";
-import type { Definition } from "./flow-definition.ts";
+import type { AnyDefinition, Definition } from "./flow-definition.ts";
 import { lineProblems, translationProblems } from "./flow-texts.ts";
 import { additionsOf, type Pieces } from "./forms/additions.ts";
 import type { Form, Request } from "./forms/form.ts";
 import { shapeProblems, textsOf } from "./forms/form-problems.ts";
 import { useProblems } from "./forms/use-problems.ts";
 import { NO_OPENING } from "./input.ts";
+import type { Invariant } from "./invariant.ts";
+import { invariantProblems } from "./invariant-problems.ts";
 import { type Language, type Locale, languageFor } from "./language.ts";
 import { contextFields, machineProblems } from "./machine-problems.ts";
 import type { AllActions, FlowConfig, OrNone, Spelt, WithForms } from "./machine-types.ts";
@@ -22,18 +24,6 @@ import type { Saga } from "./saga.ts";
 import { begin } from "./step.ts";
 import type { Params } from "./values/value.ts";
 import { spokenName } from "./words.ts";
-
-type AnyDefinition = Definition<
-  never,
-  Record<string, ActionDefinition>,
-  Record<string, Effect | Saga>,
-  Record<string, Lookup | MastraTool>,
-  Record<string, string | Target>,
-  Params,
-  object,
-  Record<string, Form>,
-  Record<string, Request>
->;
 
 /**
  * Defines a flow, and throws a `FlowError` that lists whatever is wrong with it.
@@ -87,10 +77,11 @@ export function defineFlow<
 }
 
 function checked(definition: AnyDefinition): Flow {
-  const refuse = (problems: string[]): void => {
+  const refuse = (problems: string[], wellFormed = false): void => {
     if (problems.length === 0) return;
     const name = typeof definition?.name === "string" ? ` "${definition.name}"` : "";
-    throw new FlowError([`The flow${name} cannot be used:`, ...problems].join("\n  - "));
+    const message = [`The flow${name} cannot be used:`, ...problems].join("\n  - ");
+    throw wellFormed ? new MachineError(message, problems) : new FlowError(message);
   };
   const attempt = <T>(work: () => T): T => {
     try {
@@ -106,24 +97,32 @@ function checked(definition: AnyDefinition): Flow {
     ...Object.entries(forms).flatMap(([name, it]) => shapeProblems("forms", name, it)),
     ...Object.entries(requests).flatMap(([name, it]) => shapeProblems("requests", name, it)),
   ]);
-  const pieces: Pieces = {
-    forms: new Map(Object.entries(forms).map(([name, it]) => [name, it.definition])),
-    requests: new Map(Object.entries(requests).map(([name, it]) => [name, it.request])),
-    identity: definition.identity as Flow["identity"],
-    hasPerson: definition.targets?.[PERSON] !== undefined,
-  };
-  const flow = attempt(() => assembled(definition, pieces));
-  refuse(attempt(() => machineProblems(flow)));
-  refuse([
-    ...useProblems(pieces, flow, contextFields(flow)),
+  const flow = attempt(() => assembled(definition));
+  const misfits = attempt(() => machineProblems(flow));
+  refuse(misfits, true);
+  const others = [
+    ...useProblems(piecesOf(definition), flow, contextFields(flow)),
     ...translationProblems(flow, translations),
     ...lineProblems(flow),
-  ]);
+    ...invariantProblems(flow),
+  ];
+  refuse(others, true);
   attempt(() => begin(flow, { at: 0, correlationId: "", opening: NO_OPENING }));
   return flow;
 }
 
-function assembled(definition: AnyDefinition, pieces: Pieces): Flow {
+function piecesOf({ forms = {}, requests = {}, identity, targets }: AnyDefinition): Pieces {
+  return {
+    forms: new Map(Object.entries(forms).map(([name, it]) => [name, it.definition])),
+    requests: new Map(Object.entries(requests).map(([name, it]) => [name, it.request])),
+    identity: identity as Flow["identity"],
+    hasPerson: targets?.[PERSON] !== undefined,
+  };
+}
+
+/** The flow of a definition that has been checked. */
+export function assembled(definition: AnyDefinition): Flow {
+  const pieces = piecesOf(definition);
   const added = additionsOf(pieces);
   const {
     actions = {},
@@ -158,7 +157,9 @@ function assembled(definition: AnyDefinition, pieces: Pieces): Flow {
     },
     upgrades: new Map(Object.entries(upgrades).map(([from, it]) => [Number(from), it])),
     identity: pieces.identity,
+    invariants: (definition.invariants ?? []) as readonly Invariant[],
     machine: buildMachine(definition, allEffects.keys(), pieces, added.context),
+    definition,
   };
 }
 

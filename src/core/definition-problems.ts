@@ -53,8 +53,19 @@ const action = z
     "has both consent and params. Gather the values first, so that they can be read back",
   );
 
+const outcomes = z
+  .custom(
+    (it) => isRecord(it) && Object.keys(it).length > 0,
+    "must name each, such as { found: 1, none: null }",
+  )
+  .optional();
+
 const tool = z
-  .looseObject({ description: z.string("a look-up needs a description"), params: params.optional() })
+  .looseObject({
+    description: z.string("a look-up needs a description"),
+    params: params.optional(),
+    outcomes,
+  })
   .refine(
     (found) => hasFunction("run")(found) || hasFunction("execute")(found),
     "must come from lookup(), or from Mastra's createTool()",
@@ -82,6 +93,8 @@ const effect = z.looseObject(
     attempts: misplaced,
     retries: misplaced,
     timeoutMs: z.number("wrap the function in effect()").positive(),
+    readOnly: z.boolean().optional(),
+    outcomes,
     retry: z
       .strictObject({
         attempts: z.int().min(1),
@@ -201,6 +214,7 @@ const definition = z.strictObject({
   effects: named(/^[\w-]+$/, "an effect is named with letters, digits and dashes", effectOrSaga).optional(),
   tools: tools.optional(),
   asides: tools.optional(),
+  invariants: z.array(z.unknown(), "must be a list").optional(),
   machine: z.custom(
     (machine) => isRecord(machine) && isRecord(machine.states) && Object.keys(machine.states).length > 0,
     "must be an XState config or machine, with at least one state",

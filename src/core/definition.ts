@@ -1,3 +1,4 @@
+import type { Outcomes } from "./effect.ts";
 import type { Decision, TransferOutcome } from "./input.ts";
 import type { RepairName } from "./repair.ts";
 import type { Params, ParamValues } from "./values/value.ts";
@@ -37,6 +38,8 @@ export interface StateMeta<
   mustHear?: boolean;
   /** On entry the model loses the conversation so far, and knows only what is revealed. */
   forget?: boolean;
+  /** It has no `onError` on purpose: if its effect fails, the run is to be parked for an operator. */
+  parksOnError?: boolean;
   /** A suggested question: a model may reword it, and the local engine says it as it is. */
   prompt?: string;
   /** The context fields that the model may see. */
@@ -92,6 +95,7 @@ export interface Lookup<TContext = never, TResult = unknown> {
   params?: Params;
   phrases?: readonly string[];
   run: (context: TContext, scope: LookupScope<never>) => TResult | Promise<TResult>;
+  outcomes?: Outcomes<never, unknown>;
 }
 
 /**
@@ -114,6 +118,8 @@ export function lookup<
   /** What a caller says to ask for it, for the local engine. Defaults to its name without "get". */
   phrases?: readonly string[];
   run: (context: TContext, scope: LookupScope<ParamValues<TParams>>) => TResult | Promise<TResult>;
+  /** For one that gives offers. A function gets the params. */
+  outcomes?: NoInfer<Outcomes<ParamValues<TParams>, TResult>>;
 }): Lookup<TContext, TResult> {
   return definition;
 }

@@ -35,10 +35,18 @@ export type EffectFunction<TInput, TOutput> = (
   scope: EffectScope,
 ) => Promise<TOutput> | TOutput;
 
+/**
+ * One example of each kind of result, by name, for `ringfence check` and for scenarios. A function gets the
+ * input. A failure needs none: that is always tried.
+ */
+export type Outcomes<TInput, TOutput> = Record<string, TOutput | ((input: TInput) => TOutput)>;
+
 export interface Effect<TInput = never, TOutput = unknown> {
   run(input: TInput, scope: EffectScope): Promise<TOutput> | TOutput;
   timeoutMs: number;
   retry?: Partial<RetryPolicy>;
+  readOnly?: boolean;
+  outcomes?: Outcomes<never, unknown>;
   /** It is a look-up for offers. It cannot write, so there is never any doubt over what it has done. */
   looksUp?: true;
 }
@@ -47,6 +55,8 @@ export interface EffectOptions {
   /** For each attempt. Defaults to 30 s. */
   timeoutMs?: number;
   retry?: Partial<RetryPolicy>;
+  /** It changes nothing, so its state may be left before its result is in. Postgres refuses writes through its `db`. */
+  readOnly?: boolean;
 }
 
 /**
@@ -59,7 +69,7 @@ export interface EffectOptions {
  */
 export function effect<TInput, TOutput>(
   run: EffectFunction<TInput, TOutput>,
-  { timeoutMs = 30_000, ...rest }: EffectOptions = {},
+  { timeoutMs = 30_000, ...rest }: EffectOptions & { outcomes?: NoInfer<Outcomes<TInput, TOutput>> } = {},
 ): Effect<TInput, TOutput> {
   return { ...rest, run, timeoutMs };
 }

@@ -1,12 +1,17 @@
 import type { AnyStateMachine } from "xstate";
-import type { Lookup, MastraTool } from "./definition.ts";
+import type { Target } from "./call-control.ts";
+import type { ActionDefinition, Lookup, MastraTool } from "./definition.ts";
+import type { Effect } from "./effect.ts";
 import type { Limits } from "./flow.ts";
+import type { Form, Request } from "./forms/form.ts";
 import type { Opening } from "./input.ts";
 import type { Locale, Translations } from "./language.ts";
+import type { InvariantOf } from "./machine-types.ts";
 import type { Phrases } from "./phrases.ts";
+import type { Saga } from "./saga.ts";
 import type { Lines } from "./stock-lines.ts";
 import type { Upgrade } from "./upgrade.ts";
-import type { ParamValues } from "./values/value.ts";
+import type { Params, ParamValues } from "./values/value.ts";
 
 export interface Definition<
   TContext,
@@ -61,6 +66,20 @@ export interface Definition<
   tools?: TTools;
   /** Look-ups of general knowledge. Every state offers them, so they are given no context. */
   asides?: Record<string, Lookup<Record<string, never>> | MastraTool>;
+  /** What must hold at every step. `ringfence check` looks for a call that breaks one. */
+  invariants?: NoInfer<readonly InvariantOf<TContext, TActions, TEffects, TMachine, TForms, TRequests>[]>;
   /** An XState config, which is then typed from the rest of the flow, or a machine that is already built. */
   machine: TMachine | AnyStateMachine;
 }
+
+export type AnyDefinition = Definition<
+  never,
+  Record<string, ActionDefinition>,
+  Record<string, Effect | Saga>,
+  Record<string, Lookup | MastraTool>,
+  Record<string, string | Target>,
+  Params,
+  object,
+  Record<string, Form>,
+  Record<string, Request>
+>;

@@ -3,7 +3,7 @@ import { lookupPhrases } from "./action-views.ts";
 import { SAY } from "./definition.ts";
 import type { Flow, FlowText } from "./flow.ts";
 import type { Language } from "./language.ts";
-import { allNodes, metaOf } from "./state-nodes.ts";
+import { allNodes, metaOf, transitionsFrom } from "./state-nodes.ts";
 import { STOCK_LINES } from "./stock-lines.ts";
 import { pathsIn, templateProblems } from "./template.ts";
 import type { Params } from "./values/value.ts";
@@ -20,7 +20,7 @@ export function wordsIn(params: Params = {}): string[] {
 
 export function stateTexts(flow: Flow, node: AnyStateNode): FlowText[] {
   const { say, prompt, mustHear } = metaOf(node);
-  const transitions = [...[...node.transitions.values()].flat(), ...(node.always ?? [])];
+  const transitions = transitionsFrom(node);
   const lines = [...node.entry, ...node.exit, ...transitions.flatMap(({ actions }) => actions)]
     .map((action) =>
       Object(typeof action === "string" ? flow.machine.implementations.actions[action] : action),

@@ -2,7 +2,9 @@ import type { AnyStateMachine } from "xstate";
 import type { Target } from "./call-control.ts";
 import type { Lookup, MastraTool } from "./definition.ts";
 import type { Effect } from "./effect.ts";
+import type { AnyDefinition } from "./flow-definition.ts";
 import type { FlowAction } from "./guide.ts";
+import type { Invariant } from "./invariant.ts";
 import type { JsonObject } from "./json.ts";
 import type { Language, Locale } from "./language.ts";
 import type { Saga } from "./saga.ts";
@@ -60,9 +62,13 @@ export interface Flow {
   readonly limits: Limits;
   readonly upgrades: ReadonlyMap<number, Upgrade>;
   readonly identity: ((context: JsonObject) => unknown) | undefined;
+  readonly invariants: readonly Invariant[];
   readonly machine: AnyStateMachine;
+  /** What it was made from. */
+  readonly definition: AnyDefinition;
 }
 
-/** Marker actions on every state, through which a pure transition tells what it entered and left. */
+/** Marker actions, through which a pure transition tells what it entered, left and took. */
 export const ENTERED = "ringfence.entered";
 export const LEFT = "ringfence.left";
+export const TAKEN = "ringfence.taken";

@@ -141,7 +141,7 @@ export type RefusalReason =
   | "late"
   /** It came from a stream or a node that has since lost the call. */
   | "superseded"
-  /** The flow's own code threw. */
+  /** The flow's own code threw, or the step would have broken one of its invariants. */
   | "flow_error"
   | "outcome_unknown";
 

@@ -10,6 +10,15 @@ export function toJson(value: unknown): Json {
   return JSON.parse(JSON.stringify(value) ?? "null") as Json;
 }
 
+/** For what is JSON already. A step makes several copies, and `structuredClone` takes five times as long. */
+export function copyOf<T extends Json>(value: T): T {
+  if (typeof value !== "object" || value === null) return value;
+  if (Array.isArray(value)) return value.map(copyOf) as T;
+  const copy: JsonObject = { ...(value as JsonObject) };
+  for (const key of Object.keys(copy)) if (typeof copy[key] === "object") copy[key] = copyOf(copy[key]);
+  return copy as T;
+}
+
 /** Like `toJson`, but names the first part that storage would silently change, such as a Date or NaN. */
 export function toExactJson(value: unknown, path: string): Json {
   if (value === undefined || value === null) return null;

@@ -5,13 +5,21 @@ import { HANG_UP, TRANSFER } from "./call-control.ts";
 import { effectsListedBy } from "./consent.ts";
 import { SAY } from "./definition.ts";
 import { aFunction, describeIssues } from "./definition-problems.ts";
-import { ENTERED, type Flow, LEFT } from "./flow.ts";
+import { ENTERED, type Flow, LEFT, TAKEN } from "./flow.ts";
 import { DECISIONS, NO_OPENING, TRANSFER_OUTCOMES } from "./input.ts";
 import { isRecord } from "./json.ts";
 import { SET_LANGUAGE } from "./language-change.ts";
 import { REPAIRS } from "./repair.ts";
 import { RANG_BACK } from "./ring-back.ts";
-import { allNodes, candidates, dottedName, isLeaf, metaOf, speakerOf } from "./state-nodes.ts";
+import {
+  allNodes,
+  candidates,
+  dottedName,
+  isLeaf,
+  metaOf,
+  speakerOf,
+  transitionsFrom,
+} from "./state-nodes.ts";
 import { templateProblems, Wording } from "./template.ts";
 import { notAmong } from "./unknown-name.ts";
 import { versionsTaken } from "./upgrade.ts";
@@ -22,7 +30,7 @@ const STATE_KEYS = [
 ];
 const TRANSITION_KEYS = "target guard actions reenter meta description".split(" ");
 const ADDED_BY_XSTATE = "source event eventType delay toJSON".split(" ");
-const CALL_EVENTS = [
+export const CALL_EVENTS = [
   "call.spoken",
   "call.ended",
   "call.voicemail",
@@ -31,7 +39,7 @@ const CALL_EVENTS = [
   ...Object.keys(REPAIRS),
   ...TRANSFER_OUTCOMES.map((outcome) => `call.transfer.${outcome}`),
 ];
-const OPERATOR_EVENTS = DECISIONS.map((decision) => `operator.${decision}`);
+export const OPERATOR_EVENTS = DECISIONS.map((decision) => `operator.${decision}`);
 const PURE_ACTIONS = ["xstate.assign", "xstate.raise", "xstate.cancel", "xstate.enqueueActions"];
 
 // A union would report a wrong text as neither of the two.
@@ -42,6 +50,7 @@ const stateMeta = z.strictObject({
   say: text.optional(),
   mustHear: z.boolean().optional(),
   forget: z.boolean().optional(),
+  parksOnError: z.boolean().optional(),
   prompt: text.optional(),
   reveal: z.array(z.string()).optional(),
   tools: z.array(z.string()).optional(),
@@ -68,7 +77,7 @@ export function unsupportedAction(type: string): string {
 
 function actionProblems(flow: Flow, action: unknown, fields: string[]): string[] {
   const type = typeof action === "string" ? action : (Object(action).type as string | undefined);
-  if (type === ENTERED || type === LEFT || type === HANG_UP) return [];
+  if (type === ENTERED || type === LEFT || type === TAKEN || type === HANG_UP) return [];
   if (type === TRANSFER)
     return notAmong("a target", String(Object(action).params?.target), flow.targets.keys());
   if (type === SAY) {
@@ -162,7 +171,6 @@ function stateProblems(flow: Flow, node: AnyStateNode, fields: string[]): string
   if (shape.length > 0) return shape;
   const { instructions, say, mustHear, prompt, reveal = [], tools = [] } = metaOf(node);
   const initial = node.config.initial;
-  const transitions = [...[...node.transitions.values()].flat(), ...(node.always ?? [])];
   return [
     ...Object.keys(node.config).flatMap((key) => notAmong("a key of a state", key, STATE_KEYS)),
     ...(typeof initial === "string" ? notAmong("a state here", initial, Object.keys(node.states)) : []),
@@ -176,7 +184,7 @@ function stateProblems(flow: Flow, node: AnyStateNode, fields: string[]): string
     ...tools.flatMap((tool) => notAmong("a look-up", tool, flow.tools.keys())),
     ...Object.keys(node.config.on ?? {}).flatMap((event) => eventProblems(flow, event)),
     ...[...node.entry, ...node.exit].flatMap((action) => actionProblems(flow, action, fields)),
-    ...transitions.flatMap((transition) => transitionProblems(flow, transition, fields)),
+    ...transitionsFrom(node).flatMap((transition) => transitionProblems(flow, transition, fields)),
     ...node.invoke.flatMap(({ src }) =>
       typeof src === "string" && !src.startsWith("xstate.")
         ? notAmong("an effect", src, flow.effects.keys())

@@ -2,7 +2,9 @@ import type { EventObject, MachineContext, PromiseActorLogic, StateNodeConfig } 
 import type { HangUpAction, TransferAction } from "./call-control.ts";
 import type { CallEvent, SayAction, StateMeta, TransitionMeta } from "./definition.ts";
 import type { Effect } from "./effect.ts";
+import type { AGREE, END, EXPIRED, STUCK } from "./forms/actions.ts";
 import type { Form } from "./forms/form.ts";
+import type { Invariant } from "./invariant.ts";
 import type { SetLanguageAction } from "./language-change.ts";
 import type { Saga } from "./saga.ts";
 import type { ParamValues } from "./values/value.ts";
@@ -86,6 +88,31 @@ type Children<TNode> = TNode extends { states: infer TStates } ? TStates : Recor
 type Paths<TStates> = {
   [K in keyof TStates & string]: K | `${K}.${Paths<Children<TStates[K]>>}`;
 }[keyof TStates & string];
+
+/** Those that a form or an agenda adds are not known until it is written out. */
+type States<TStates> = {
+  [K in keyof TStates & string]:
+    | K
+    | `${K}.${TStates[K] extends { meta: { form: string } | { agenda: true } } ? string : States<Children<TStates[K]>>}`;
+}[keyof TStates & string];
+
+export type InvariantOf<
+  TContext,
+  TActions,
+  TEffects,
+  TMachine,
+  TForms,
+  TRequests,
+  TEffect extends string = (keyof OrNone<TEffects> | keyof OrNone<TRequests>) & string,
+> = Invariant<
+  WithForms<TContext, OrNone<TForms>>,
+  TMachine extends { states: object } ? States<Children<TMachine>> : string,
+  | (keyof AllActions<TActions, TForms, TRequests> & string)
+  | ([keyof OrNone<TRequests>] extends [never] ? never : typeof AGREE | typeof END)
+  | `${TEffect}.${"done" | "failed"}`
+  | Exclude<CallEvent["type"], typeof STUCK | typeof EXPIRED>,
+  TEffect
+>;
 
 type Transitions<T, TTarget> = T extends string
   ? TTarget

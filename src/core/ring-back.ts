@@ -25,5 +25,6 @@ export function ringBack(flow: Flow, before: Snapshot, result: StepResult, input
     ...next,
     commands: [...result.commands, ...next.commands],
     entered: [...result.entered, ...next.entered],
+    moves: [...(result.moves ?? []), ...(next.moves ?? [])],
   };
 }

@@ -4,7 +4,8 @@ import type { Parting } from "./call-control.ts";
 import type { Consent } from "./consent.ts";
 import type { Flow } from "./flow.ts";
 import type { Ending, Opening } from "./input.ts";
-import type { Json, JsonObject } from "./json.ts";
+import type { Past } from "./invariant.ts";
+import { copyOf, type Json, type JsonObject } from "./json.ts";
 import type { Language, Locale } from "./language.ts";
 import type { SagaProgress } from "./saga.ts";
 import { dottedName, isLeaf } from "./state-nodes.ts";
@@ -75,6 +76,7 @@ export interface Snapshot {
   /** Set while the call has no stream. If none has come by then, the call is over. */
   graceEndsAt?: number;
   approval?: Approval;
+  past?: Past;
   /** Whom the caller has been verified as, the latest last. */
   identities?: string[];
   /** Set in a fork whose effects are off: how each request ended in the run that was forked. */
@@ -109,7 +111,7 @@ export function restore(flow: Flow, snapshot: Snapshot): AnyMachineSnapshot {
   return machine.resolveState({
     value: snapshot.value,
     // A copy, so that a guard or assign() that writes to its context cannot change the stored one.
-    context: structuredClone(snapshot.context),
+    context: copyOf(snapshot.context),
     historyValue: Object.fromEntries(history),
   });
 }

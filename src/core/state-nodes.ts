@@ -29,12 +29,23 @@ export function dottedName(node: AnyStateNode): string {
   return node.path.join(".");
 }
 
+export function transitionsFrom(node: AnyStateNode): AnyTransitionDefinition[] {
+  return [...[...node.transitions.values()].flat(), ...(node.always ?? [])];
+}
+
+/** `at` is its place in `transitionsFrom`. */
+export function transitionId({ id }: AnyStateNode, at: number): string {
+  return `${id}:${at}`;
+}
+
+/** A transition with no target and no actions is how a child forbids an action of its parent. */
+export function doesSomething({ target, actions }: AnyTransitionDefinition): boolean {
+  return target !== undefined || actions.length > 0;
+}
+
 /** The transitions that XState would try for an event from a leaf, in its order. */
 export function candidates(leaf: AnyStateNode, event: string): AnyTransitionDefinition[] {
   const all = lineage(leaf).flatMap((node) => node.transitions.get(event) ?? []);
   const last = all.findIndex((transition) => !transition.guard);
-  // A transition with no target and no actions is how a child forbids an action of its parent.
-  return (last < 0 ? all : all.slice(0, last + 1)).filter(
-    (transition) => transition.target !== undefined || transition.actions.length > 0,
-  );
+  return (last < 0 ? all : all.slice(0, last + 1)).filter(doesSomething);
 }

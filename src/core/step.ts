@@ -47,10 +47,13 @@ export function step(flow: Flow, snapshot: Snapshot, input: Input): StepResult {
     return unchanged(snapshot, refusal("superseded", "Another stream has taken this call over."));
   try {
     return ringBack(flow, snapshot, apply(flow, snapshot, input), input);
-  } catch (error) {
-    const verdict = refusal(error instanceof ConsentError ? "needs_consent" : "flow_error", messageOf(error));
-    if (REQUESTS.includes(input.kind)) return unchanged(snapshot, verdict);
-    const parked = park(snapshot, verdict);
+  } catch (thrown) {
+    const verdict = refusal(
+      thrown instanceof ConsentError ? "needs_consent" : "flow_error",
+      messageOf(thrown),
+    );
+    if (REQUESTS.includes(input.kind)) return { ...unchanged(snapshot, verdict), thrown };
+    const parked = { ...park(snapshot, verdict), thrown };
     if (input.kind !== "hangup") return parked;
     // If the machine were told again when an operator takes the run up, it would only throw again.
     return {

@@ -80,13 +80,14 @@ export async function attempt({
     key: `${runId}:${key}`,
     attempt: attemptOf(open),
     now,
-    db: effect.looksUp ? { ...db.readOnly, transaction: (work) => work(db.readOnly) } : db,
+    db: effect.readOnly ? { ...db.readOnly, transaction: (work) => work(db.readOnly) } : db,
     signal,
     open(secret) {
       opened.push(secrets.open(secret));
       return secrets.open(secret);
     },
     async once<T>(work: Parameters<EffectScope["once"]>[0]): Promise<T> {
+      if (effect.readOnly) throw new Error("once() is for writes, and this effect is readOnly.");
       if (usedOnce)
         throw new Error("once() can be called only once in an effect. Use a saga for several writes.");
       usedOnce = true;

@@ -1,6 +1,6 @@
 import type { Lookup } from "../definition.ts";
 import { sameJson } from "../digest.ts";
-import type { Effect } from "../effect.ts";
+import type { Effect, Outcomes } from "../effect.ts";
 import { FlowError } from "../errors.ts";
 import { isRecord, type JsonObject, toJson } from "../json.ts";
 import { type Language, PLAIN_ENGLISH } from "../language.ts";
@@ -74,6 +74,14 @@ export function sourceOf(value: Value | undefined): Source | undefined {
   return value && "source" in value ? (value.source as Source) : undefined;
 }
 
+function fromParams(outcomes: Outcomes<never, unknown>): Outcomes<{ params: never }, unknown> {
+  const each = Object.entries(outcomes).map(([name, it]) => [
+    name,
+    typeof it === "function" ? ({ params }: { params: never }) => it(params) : it,
+  ]);
+  return Object.fromEntries(each);
+}
+
 /** The look-up as an effect, so that what it offered is journalled like any other result. */
 export function lookupEffect({
   lookup,
@@ -82,6 +90,8 @@ export function lookupEffect({
 }: Source): Effect<{ context: JsonObject; params: JsonObject }> {
   return {
     looksUp: true,
+    readOnly: true,
+    outcomes: lookup.outcomes && fromParams(lookup.outcomes),
     timeoutMs: LOOKUP_LIMIT_MS,
     retry: { attempts: 2, delayMs: 0 },
     async run({ context, params }, { db, signal, now }) {

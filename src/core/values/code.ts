@@ -84,6 +84,7 @@ export function code(pattern: string, options: ValueOptions = {}): Value<string>
   return {
     ...options,
     kind: "code",
+    examples: [...(options.examples ?? []), shape.format(slots.map((slot) => (slot === "9" ? "7" : "H")))],
     pauseMs: DICTATION_PAUSE_MS,
     schema: {
       type: "string",

@@ -65,6 +65,7 @@ const DEFINITION = z.strictObject({
   // A form puts it in a state's meta, which takes no more than this range.
   pauseMs: between(200, 5_000).optional(),
   label: words.optional(),
+  examples: z.array(words).optional(),
 });
 
 const localeOf = ({ locale, timeZone }: Language): ValueLocale => ({ locale, timeZone });
@@ -110,7 +111,7 @@ export function defineValue<T>(definition: ValueDefinition<T>): Value<T> {
   const [issue] = DEFINITION.safeParse(definition).error?.issues ?? [];
   if (issue)
     throw new FlowError(`defineValue(): ${issue.path.join(".")} ${issue.message}.`.replace(":  ", ": "));
-  const { kind, description, fromWords, readBack, spell, keypad, pauseMs, label } = definition;
+  const { kind, description, fromWords, readBack, spell, keypad, pauseMs, label, examples } = definition;
   return {
     kind,
     schema: { type: "string", description },
@@ -129,5 +130,6 @@ export function defineValue<T>(definition: ValueDefinition<T>): Value<T> {
     ...(keypad && { keypad: keypadOf(keypad) }),
     ...(pauseMs && { pauseMs }),
     ...(label && { label }),
+    ...(examples && { examples }),
   };
 }

@@ -119,6 +119,7 @@ export function list<T>(item: Value<T>, options: ListOptions = {}): Value<T[]> {
   return {
     ...rest,
     kind: "list",
+    item,
     schema: { type: "array", items: item.schema, minItems: min, maxItems: max },
     pauseMs: Math.max(item.pauseMs ?? 0, DICTATION_PAUSE_MS),
     ...(item.options && { options: item.options }),

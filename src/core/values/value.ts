@@ -46,6 +46,8 @@ export interface Keypad {
 export interface ValueOptions {
   /** What the caller calls it, such as "customer number". Defaults to the parameter's name. */
   label?: string;
+  /** What a caller might say, for `ringfence check` to try beside its own examples. */
+  examples?: readonly Json[];
 }
 
 /** The type of an action's parameter: how a model, a voice and a keypad each supply it. */
@@ -71,6 +73,8 @@ export interface Value<T = unknown> extends ValueOptions {
   readonly options?: readonly string[];
   /** What keys choose among, in place of `options`, and how many of them are read out at a time. */
   readonly menu?: { items: readonly { words: string; raw: Json }[]; pageSize: number };
+  /** The type of each item, for `list`. */
+  readonly item?: Value;
   /** The parts, for `record`. */
   readonly fields?: Params;
   readonly secret?: { readonly spoken: boolean; readonly inner: Value<string> };
