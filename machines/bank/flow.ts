@@ -29,6 +29,18 @@ export default defineFlow({
   forms: { order },
   effects: { signIn, checkEligibility, transfer },
   tools: { getAccounts, getTransactions },
+  invariants: [
+    { effect: "transfer", needs: ["SUBMIT_ID", "SUBMIT_PIN", "signedIn"] },
+    { each: "transfer", needs: ["checkEligibility.done", "CONFIRM", "ACCEPT_TERMS"] },
+    { in: "signedIn", requires: ["customerId"] },
+    { name: "no fourth try at a PIN", in: "signingIn", requires: ({ context }) => context.wrongTries < 3 },
+    {
+      name: "only an order with no objection, from an account of the caller's, is read back",
+      in: "signedIn.confirming",
+      requires: ({ context }) => context.objection === "" && context.accounts.includes(context.account),
+    },
+    { in: "signedIn.transferring", on: "transfer.failed", leadsTo: ["signedIn.anythingElse"] },
+  ],
   machine: {
     entry: say("Welcome to Maple Bank."),
     // In place of the default, which would forget this call's wrong tries.

@@ -2,6 +2,7 @@ import { DeclinedError, effect, formatMoney, saga } from "ringfence";
 
 const FEE_CENTS = 250;
 const LIMIT_CENTS = 500_000;
+const IN_TIME = { timeoutMs: 10_000 };
 
 interface Order {
   customerId: string;
@@ -33,12 +34,21 @@ function objection(order: Order, feeCents: number, funds: Funds | undefined): st
   return `Your ${order.account} account holds ${formatMoney(funds.cents)}, which does not cover that amount and the fee of ${formatMoney(feeCents)}.`;
 }
 
-export const checkEligibility = effect(async (order: Order, { db }) => {
-  const [funds] = await db.query<Funds>(FUNDS, [order.customerId, order.account]);
-  return { feeCents: FEE_CENTS, objection: objection(order, FEE_CENTS, funds) };
-});
+export const checkEligibility = effect(
+  async (order: Order, { db }) => {
+    const [funds] = await db.query<Funds>(FUNDS, [order.customerId, order.account]);
+    return { feeCents: FEE_CENTS, objection: objection(order, FEE_CENTS, funds) };
+  },
+  {
+    readOnly: true,
+    outcomes: {
+      eligible: { feeCents: FEE_CENTS, objection: "" },
+      refused: { feeCents: FEE_CENTS, objection: "Your account does not cover that amount." },
+    },
+  },
+);
 
-export const transfer = saga<Order & { feeCents: number }>({ timeoutMs: 10_000 })
+export const transfer = saga<Order & { feeCents: number }>(IN_TIME)
   .step(
     "hold",
     (order, { once }) =>
@@ -62,24 +72,27 @@ export const transfer = saga<Order & { feeCents: number }>({ timeoutMs: 10_000 }
   )
   .step(
     "send",
-    ({ hold, amountCents, feeCents }, { once, key }) =>
-      once(async (tx) => {
-        // A node on version 2 knows nothing of holds, and may have spent the money.
-        await tx.query("select from bank_accounts where id = $1 for no key update", [hold.accountId]);
-        const covered = await tx.query("select from bank_balances where id = $1 and cents >= $2", [
-          hold.accountId,
-          amountCents + feeCents,
-        ]);
-        if (covered.length === 0) throw new DeclinedError("Your account no longer covers it.");
-        const [sent] = await tx.query<{ id: number }>(
-          `insert into bank_transfers (effect_key, account_id, amount_cents, fee_cents)
+    effect(
+      ({ hold, amountCents, feeCents }, { once, key }) =>
+        once(async (tx) => {
+          // A node on version 2 knows nothing of holds, and may have spent the money.
+          await tx.query("select from bank_accounts where id = $1 for no key update", [hold.accountId]);
+          const covered = await tx.query("select from bank_balances where id = $1 and cents >= $2", [
+            hold.accountId,
+            amountCents + feeCents,
+          ]);
+          if (covered.length === 0) throw new DeclinedError("Your account no longer covers it.");
+          const [sent] = await tx.query<{ id: number }>(
+            `insert into bank_transfers (effect_key, account_id, amount_cents, fee_cents)
            values ($1, $2, $3, $4) returning id`,
-          [key, hold.accountId, amountCents, feeCents],
-        );
-        await tx.query(BOOK, [sent?.id, hold.accountId, "outgoing", amountCents, "transfer"]);
-        await tx.query("update bank_holds set cents = cents - $2 where id = $1", [hold.id, amountCents]);
-        return { reference: String(sent?.id) };
-      }),
+            [key, hold.accountId, amountCents, feeCents],
+          );
+          await tx.query(BOOK, [sent?.id, hold.accountId, "outgoing", amountCents, "transfer"]);
+          await tx.query("update bank_holds set cents = cents - $2 where id = $1", [hold.id, amountCents]);
+          return { reference: String(sent?.id) };
+        }),
+      { ...IN_TIME, outcomes: { sent: { reference: "1001" } } },
+    ),
     ({ hold, send, amountCents }, { once }) =>
       once(async (tx) => {
         await tx.query("update bank_transfers set recalled = true where id = $1", [send.reference]);

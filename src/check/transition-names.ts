@@ -3,6 +3,8 @@ import type { AnyStateNode, AnyTransitionDefinition } from "xstate";
 /** A transition in the words of the flow's author, and not XState's. */
 export interface Named {
   event: string;
+  /** XState's name for the event, which is empty for `always`. */
+  type: string;
   /** The event, and its guard in square brackets. */
   label: string;
   targets: readonly AnyStateNode[];
@@ -60,6 +62,7 @@ export function transitionsOf(node: AnyStateNode): Named[] {
       const condition = guard ? shortened(guardName(guard)) : at > 0 && "else";
       return {
         event,
+        type,
         label: condition ? `${event} [${condition}]` : event,
         targets: target,
         withdrawn: !guard && at === 0 && target.length === 0 && actions.length === 0,

@@ -70,6 +70,8 @@ export interface Witnessed {
   permissions?: readonly string[];
 }
 
+export const RANG_BACK = "call.rang_back";
+
 /** The run of the same caller's last call, which did not reach its end. */
 export interface EarlierRun {
   identity: string;

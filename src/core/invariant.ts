@@ -20,8 +20,7 @@ export type Invariant<
   name?: string;
   /** The rule is judged only in those steps for which this is true. */
   when?: Condition<TContext>;
-} & /** No single step leads from that state to this one. */
-(
+} /** No single step leads from that state to this one. */ & (
   | { never: TState; from: TState }
   /** Once a run has been in that state, it never enters this one. */
   | { never: TState; after: TState }

@@ -6,11 +6,10 @@ import { effectsListedBy } from "./consent.ts";
 import { SAY } from "./definition.ts";
 import { aFunction, describeIssues } from "./definition-problems.ts";
 import { ENTERED, type Flow, LEFT, TAKEN } from "./flow.ts";
-import { DECISIONS, NO_OPENING, TRANSFER_OUTCOMES } from "./input.ts";
+import { DECISIONS, NO_OPENING, RANG_BACK, TRANSFER_OUTCOMES } from "./input.ts";
 import { isRecord } from "./json.ts";
 import { SET_LANGUAGE } from "./language-change.ts";
 import { REPAIRS } from "./repair.ts";
-import { RANG_BACK } from "./ring-back.ts";
 import {
   allNodes,
   candidates,

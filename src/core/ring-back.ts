@@ -1,10 +1,8 @@
 import { conclude, type StepResult, send, takes } from "./conclude.ts";
 import type { Flow } from "./flow.ts";
-import type { Input } from "./input.ts";
+import { type Input, RANG_BACK } from "./input.ts";
 import type { Snapshot } from "./snapshot.ts";
 import { allNodes } from "./state-nodes.ts";
-
-export const RANG_BACK = "call.rang_back";
 
 /** Whom a step has shown the caller to be, in a flow that would want to know of their last call. */
 export function newlyVerified(flow: Flow, before: Snapshot, after: Snapshot): string | undefined {

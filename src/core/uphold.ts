@@ -10,10 +10,12 @@ import { allNodes, dottedName } from "./state-nodes.ts";
 export class InvariantError extends FlowError {
   override name = "InvariantError";
   readonly invariant: Invariant;
+  readonly how: string;
 
   constructor(invariant: Invariant, how: string) {
     super(`This would break the invariant "${describeInvariant(invariant)}": ${how}.`);
     this.invariant = invariant;
+    this.how = how;
   }
 }
 

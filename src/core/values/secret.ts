@@ -1,5 +1,5 @@
 import { FlowError } from "../errors.ts";
-import { isRecord } from "../json.ts";
+import { isRecord, type Json } from "../json.ts";
 import type { Locale } from "../language.ts";
 import { NO_SETTING, type Value } from "./value.ts";
 
@@ -33,4 +33,9 @@ export function secret(inner: Value<string>, options: { spoken?: boolean } = {})
       return { ok: false, hint: refusal.ok ? INVALID[language.locale] : refusal.hint };
     },
   };
+}
+
+export function holdsSecret(value: Json): boolean {
+  if (Array.isArray(value)) return value.some(holdsSecret);
+  return isRecord(value) && (typeof value.secret === "string" || Object.values(value).some(holdsSecret));
 }

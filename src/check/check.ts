@@ -1,0 +1,105 @@
+import type { Flow } from "../core/flow.ts";
+import { describeInvariant } from "../core/invariant.ts";
+import { dottedName } from "../core/state-nodes.ts";
+import { allTransitions, authoredStates } from "./authored.ts";
+import { dialogueOf } from "./dialogue.ts";
+import type { Finding } from "./finding.ts";
+import { type Found, lint, ownActions, reachedBy } from "./lints.ts";
+import { type Bounds, MAX_CONFIGURATIONS, type Progress, type Search, search } from "./search.ts";
+import { testOf } from "./test-source.ts";
+import { pathTo } from "./visit.ts";
+
+export interface CheckOptions extends Bounds {
+  /** Awaited every few steps. It may show progress, let other work run, or throw to stop the check. */
+  pause?: (progress: Progress) => Promise<void> | void;
+}
+
+export interface Covered {
+  total: number;
+  missed: string[];
+}
+
+export interface Report {
+  flow: string;
+  /** The search ran to its end and found nothing. That holds within `bounds`, and for the values that were tried. */
+  sound: boolean;
+  findings: Finding[];
+  invariants: string[];
+  /** Null if the definition was too faulty to search. */
+  search: {
+    complete: boolean;
+    configurations: number;
+    steps: number;
+    refused: number;
+    states: Covered;
+    transitions: Covered;
+    actions: Covered;
+    /** `detours` is null if no bound on them kept any call out. */
+    bounds: { maxConfigurations: number; detours: number | null };
+  } | null;
+}
+
+function covered<T>(
+  all: readonly T[],
+  isReached: (item: T) => boolean,
+  nameOf: (item: T) => string = String,
+): Covered {
+  return { total: all.length, missed: all.filter((it) => !isReached(it)).map(nameOf) };
+}
+
+function findingOf(flow: Flow, { visit, ...finding }: Found): Finding {
+  if (!visit || (!visit.place && "opening" in visit.from)) return finding;
+  const path = pathTo(visit);
+  // A scenario fails by itself where its last step is refused, or parks the run.
+  const fails = !visit.place && finding.kind !== "undeclared_outcomes";
+  return {
+    ...finding,
+    dialogue: dialogueOf(flow, path),
+    ...(fails && {
+      test: testOf(visit.problem?.title ?? `no ${finding.kind.replaceAll("_", " ")} in this call`, path),
+    }),
+  };
+}
+
+function reportOf(flow: Flow, found: Search, { maxConfigurations = MAX_CONFIGURATIONS }: Bounds): Report {
+  const findings = lint(flow, found).map((it) => findingOf(flow, it));
+  const { states, transitions, actions } = reachedBy(found);
+  const authored = allTransitions(flow).filter((it) => it.authored);
+  return {
+    flow: flow.name,
+    sound: findings.length === 0,
+    findings,
+    invariants: flow.invariants.map(describeInvariant),
+    search: {
+      complete: !found.cutShort,
+      configurations: found.configurations.length,
+      steps: found.steps,
+      refused: found.refused,
+      states: covered(authoredStates(flow).map(dottedName), (it) => states.has(it)),
+      transitions: covered(
+        authored,
+        ({ id }) => transitions.has(id),
+        ({ name }) => name,
+      ),
+      actions: covered(ownActions(flow), (it) => actions.has(it)),
+      bounds: { maxConfigurations, detours: found.detours },
+    },
+  };
+}
+
+/** Follows every call that a hostile model could make of a flow, with no model, network or database. */
+export async function checkFlow(flow: Flow, { pause, ...bounds }: CheckOptions = {}): Promise<Report> {
+  const searching = search(flow, bounds);
+  for (;;) {
+    const { done, value } = searching.next();
+    if (done) return reportOf(flow, value, bounds);
+    const pausing = pause?.(value);
+    if (pausing) await pausing;
+  }
+}
+
+/** For a flow that `defineFlow` has refused. */
+export function reportOfProblems(name: string, problems: readonly string[]): Report {
+  const findings = problems.map((message): Finding => ({ kind: "bad_definition", message }));
+  return { flow: name, sound: false, findings, invariants: [], search: null };
+}

@@ -1,0 +1,127 @@
+import type { Flow } from "../core/flow.ts";
+import { untranslated } from "../core/flow-texts.ts";
+import { impurityIn } from "../core/impurity.ts";
+import { dottedName } from "../core/state-nodes.ts";
+import { authoredStates } from "./authored.ts";
+import { deadEnds } from "./dead-ends.ts";
+import type { Finding, Problem } from "./finding.ts";
+import type { Search } from "./search.ts";
+import type { Visit } from "./visit.ts";
+
+/** A finding, with the shortest call that shows it if there is one. */
+export type Found = Pick<Finding, "kind" | "message"> & { visit?: Visit };
+
+export interface Reached {
+  states: Set<string>;
+  transitions: Set<string>;
+  actions: Set<string>;
+}
+
+export function reachedBy({ visits }: Search): Reached {
+  const traces = [...new Set(visits.map(({ trace }) => trace))];
+  return {
+    states: new Set(traces.flatMap(({ entered }) => entered)),
+    transitions: new Set(traces.flatMap(({ taken }) => taken)),
+    actions: new Set(traces.flatMap(({ action }) => action ?? [])),
+  };
+}
+
+/** Without those that every form brings with it. */
+export function ownActions(flow: Flow): string[] {
+  return [...flow.actions].filter(([, { keyless, gathers }]) => !keyless || gathers).map(([name]) => name);
+}
+
+function ofSteps({ visits }: Search): Found[] {
+  const first = new Map<Problem["key"], Found>();
+  for (const visit of visits) {
+    const { problem } = visit;
+    if (problem && !first.has(problem.key))
+      first.set(problem.key, { kind: problem.kind, message: problem.message, visit });
+  }
+  return [...first.values()];
+}
+
+function ofDefinition(flow: Flow): Found[] {
+  const impure = impurityIn(flow);
+  const texts = [...flow.languages.values()].flatMap((language) =>
+    [...new Set(untranslated(flow, language).map(({ text }) => text))].map(
+      (text): Found => ({
+        kind: "missing_translation",
+        message: `translations.${language.locale} has no "${text}".`,
+      }),
+    ),
+  );
+  if (!impure) return texts;
+  const message = `The machine reads ${impure}, so the same call may go another way. Get the value from an effect.`;
+  return [{ kind: "flow_error", message }, ...texts];
+}
+
+function neverReached(flow: Flow, { states, actions }: Reached): Found[] {
+  const mend =
+    "If it takes a particular value or result, add that to the value's examples or the effect's outcomes.";
+  const unreached = authoredStates(flow).filter((node) => !states.has(dottedName(node)));
+  const outermost = unreached.filter((node) => !unreached.some((it) => it === node.parent));
+  return [
+    ...outermost.map(
+      (node): Found => ({
+        kind: "unreachable_state",
+        message: `No call reaches ${dottedName(node)}. ${mend}`,
+      }),
+    ),
+    ...ownActions(flow)
+      .filter((name) => !actions.has(name))
+      .map(
+        (name): Found => ({ kind: "action_never_accepted", message: `${name} is never accepted. ${mend}` }),
+      ),
+  ];
+}
+
+function trapped(flow: Flow, { configurations }: Search): Found[] {
+  const endless = !Object.values(flow.machine.root.states).some(({ type }) => type === "final");
+  const found = deadEnds(configurations, endless).map(({ visit }): Found => {
+    const mend = `Add a way out, or take "call.ended" there if hanging up is meant to be the only one.`;
+    return {
+      kind: "dead_end",
+      message: `From ${visit.place?.state} the flow can never end the call. ${mend}`,
+      visit,
+    };
+  });
+  return [...Map.groupBy(found, ({ message }) => message).values()].flatMap((it) => it.slice(0, 1));
+}
+
+function keyless({ configurations, keypadRoutes }: Search): Found[] {
+  return [...keypadRoutes].flatMap(([place, routed]): Found[] => {
+    const visit = routed ? undefined : configurations.find((it) => it.visit.place === place)?.visit;
+    const mend = `Give one of its actions a key or a value that can be keyed, or add a "person" target.`;
+    const message = `In ${place.state} no key leads onward or to a person. ${mend}`;
+    return visit ? [{ kind: "no_keypad_route", message, visit }] : [];
+  });
+}
+
+function cutShort({ configurations }: Search): Found {
+  const fields = new Map<string, Set<number | undefined>>();
+  for (const { visit } of configurations) {
+    for (const field of visit.place?.live ?? [])
+      fields.set(field, (fields.get(field) ?? new Set()).add(visit.fingerprint.fields[field]));
+  }
+  const [widest] = [...fields].sort(([, a], [, b]) => b.size - a.size);
+  const cause = widest ? ` The context field ${widest[0]} took the most values: ${widest[1].size}.` : "";
+  const mend = "Bound whatever grows, or raise --max-configurations.";
+  return { kind: "cut_short", message: `The search was cut short, so it proves nothing.${cause} ${mend}` };
+}
+
+export function lint(flow: Flow, search: Search): Found[] {
+  const stepped = ofSteps(search);
+  const sure = [...stepped, ...ofDefinition(flow)];
+  if (search.cutShort) return [...sure, cutShort(search)];
+  // No call goes on past a step that threw, so what lies behind one would be reported wrongly.
+  const blocked = search.visits.some(
+    ({ place, problem }) => !place && problem && problem.kind !== "no_failure_path",
+  );
+  return [
+    ...sure,
+    ...(blocked ? [] : neverReached(flow, reachedBy(search))),
+    ...trapped(flow, search),
+    ...keyless(search),
+  ];
+}

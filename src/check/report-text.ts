@@ -1,0 +1,62 @@
+import type { Covered, Report } from "./check.ts";
+import type { Finding } from "./finding.ts";
+
+const figure = (count: number): string => count.toLocaleString("en-US");
+const some = (count: number, noun: string): string => `${figure(count)} ${noun}${count === 1 ? "" : "s"}`;
+const indented = (lines: readonly string[], by: number): string[] => lines.map((it) => " ".repeat(by) + it);
+
+function findingLines({ kind, message, dialogue, test }: Finding): string[] {
+  return [
+    `✗ ${kind.replaceAll("_", " ")}: ${message}`,
+    ...(dialogue?.length ? ["", "  The shortest call that shows it:", ...indented(dialogue, 4)] : []),
+    ...(test ? ["", "  As a test:", ...indented(test.split("\n"), 4)] : []),
+    "",
+  ];
+}
+
+function searchLines({ search, invariants, sound }: Report): string[] {
+  if (!search) return ["Nothing was searched, as the flow cannot run until these are mended."];
+  const { configurations, steps, refused, states, transitions, actions, bounds } = search;
+  const share = ({ total, missed }: Covered, noun: string): string =>
+    `${total - missed.length} of ${some(total, noun)}`;
+  const rows: [string, string[]][] = [
+    [
+      "Searched",
+      [
+        `${some(configurations, "configuration")} in ${some(steps, "step")}, of which ${figure(refused)} were refused`,
+      ],
+    ],
+    [
+      "Covered",
+      [[share(states, "state"), share(transitions, "transition"), share(actions, "action")].join(", ")],
+    ],
+    ["Not taken", sound ? transitions.missed : []],
+    [
+      sound ? "Upheld" : "Checked",
+      invariants.length > 0 ? invariants : ["no invariants, as the flow declares none"],
+    ],
+    [
+      "Bounds",
+      [
+        search.complete
+          ? "calls of any length"
+          : `stopped at ${some(bounds.maxConfigurations, "configuration")}`,
+        "example and boundary values, and each effect's declared outcomes and failures",
+        ...(bounds.detours === null
+          ? []
+          : [
+              `at most ${some(bounds.detours, "detour")} in a call: an unusual answer to a form, a ring-back or a change of language`,
+            ]),
+      ],
+    ],
+  ];
+  return rows.flatMap(([label, lines]) => lines.map((it, at) => (at === 0 ? label : "").padEnd(11) + it));
+}
+
+export function reportText(report: Report): string {
+  const { flow, sound, findings } = report;
+  const verdict = sound
+    ? `✓ ${flow} is sound within these bounds.`
+    : `✗ ${flow} is not proved: ${some(findings.length, "finding")}.`;
+  return [...findings.flatMap(findingLines), ...searchLines(report), "", verdict].join("\n");
+}

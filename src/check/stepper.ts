@@ -1,0 +1,135 @@
+import { messageOf } from "../core/errors.ts";
+import type { Flow } from "../core/flow.ts";
+import type { Opening } from "../core/input.ts";
+import { activeNodes, type Snapshot, stateName } from "../core/snapshot.ts";
+import { dottedName, isLeaf } from "../core/state-nodes.ts";
+import { begin, type StepResult } from "../core/step.ts";
+import { InvariantError } from "../core/uphold.ts";
+import type { Problem } from "./finding.ts";
+import { Fingerprints } from "./fingerprint.ts";
+import { Liveness } from "./liveness.ts";
+import { type Move, play, START } from "./moves.ts";
+import { problemThrown, type Recall, reviewStep } from "./step-problems.ts";
+import type { Trace, Visit } from "./visit.ts";
+import { Watch } from "./watch.ts";
+
+const NO_TRACE: Trace = { taken: [], entered: [], action: undefined };
+
+/** Makes one visit from another with the production `step`, and learns from each which fields matter. */
+export class Stepper {
+  readonly flow: Flow;
+  readonly counts = { steps: 0, refused: 0 };
+  readonly #watch: Watch;
+  readonly #liveness: Liveness;
+  readonly #fingerprints: Fingerprints;
+  readonly #traces = new Map<string, Trace>();
+
+  constructor(flow: Flow) {
+    this.#watch = new Watch(flow);
+    this.flow = this.#watch.flow;
+    this.#liveness = new Liveness(this.flow);
+    this.#fingerprints = new Fingerprints(this.flow);
+  }
+
+  /** Whether all that has been merged so far was merged rightly. */
+  settle(): boolean {
+    return this.#liveness.settle(this.#watch.always);
+  }
+
+  first(opening: Opening): Visit {
+    try {
+      return this.#visit({ opening }, 0, this.#begin(opening), {}, undefined);
+    } catch (error) {
+      const kind = error instanceof InvariantError ? "broken_invariant" : "flow_error";
+      const message = `The flow cannot begin an ${opening.call.direction} call. ${messageOf(error)}`;
+      return this.#stopped({ opening }, { kind, key: message, message });
+    }
+  }
+
+  /** Nothing if the move is refused. */
+  next(visit: Visit, move: Move, detours = visit.detours): Visit | undefined {
+    const before = this.snapshotOf(visit);
+    const [result, access] = this.#watch.during(() => play(this.flow, before, move));
+    const from = { visit, move };
+    const step = { before, move, result };
+    this.counts.steps += 1;
+    let next: Visit | undefined;
+    if (result.thrown !== undefined) next = this.#stopped(from, problemThrown(this.flow, step));
+    else if (!result.verdict.accepted) this.counts.refused += 1;
+    else {
+      const { recall, problem } = reviewStep(this.flow, step, visit.recall);
+      next = this.#visit(from, detours, result, recall, problem);
+      next.onward = this.#isOnward(before, move, next.trace);
+      if (next.stage === "other" && next.onward && result.snapshot.parting) next.stage = "over";
+    }
+    const afresh = result.moves?.some(({ event, entered }) => !event && entered.length > 0) ?? false;
+    if (visit.place) this.#liveness.note(visit.place, next?.place, access, afresh);
+    return next;
+  }
+
+  snapshotOf(visit: Visit): Snapshot {
+    const { from } = visit;
+    visit.snapshot ??= (
+      "visit" in from ? play(this.flow, this.snapshotOf(from.visit), from.move) : this.#begin(from.opening)
+    ).snapshot;
+    return visit.snapshot;
+  }
+
+  #begin(opening: Opening): StepResult {
+    return begin(this.flow, { at: START, correlationId: "", opening });
+  }
+
+  #isOnward(before: Snapshot, move: Move, { taken }: Trace): boolean {
+    if (move.kind !== "hangUp") return taken.length > 0 || ["listen", "finish", "fail"].includes(move.kind);
+    return activeNodes(this.flow, before).some((node) => isLeaf(node) && node.transitions.has("call.ended"));
+  }
+
+  #visit(
+    from: Visit["from"],
+    detours: number,
+    result: StepResult,
+    recall: Recall,
+    problem: Problem | undefined,
+  ): Visit {
+    const { snapshot } = result;
+    const { status, caller, parting } = snapshot;
+    const left = "move" in from && from.move.kind === "hangUp";
+    return {
+      from,
+      detours,
+      trace: this.#traceOf(result, "move" in from && "action" in from.move ? from.move.action : undefined),
+      problem,
+      place: this.#liveness.placeOf(stateName(this.flow, snapshot), snapshot),
+      fingerprint: this.#fingerprints.of(snapshot, recall),
+      recall,
+      stage: status === "done" || left ? "over" : caller === "present" && !parting ? "open" : "other",
+      onward: false,
+      snapshot,
+    };
+  }
+
+  #stopped(from: Visit["from"], problem: Problem | undefined): Visit {
+    return {
+      from,
+      detours: 0,
+      trace: NO_TRACE,
+      problem,
+      place: undefined,
+      fingerprint: { control: -1, fields: {} },
+      recall: {},
+      stage: "over",
+      // What lies beyond a fault is not known, so it is not also called a dead end.
+      onward: problem !== undefined,
+      snapshot: undefined,
+    };
+  }
+
+  #traceOf({ moves = [] }: StepResult, action: string | undefined): Trace {
+    const taken = moves.flatMap((it) => it.taken ?? []);
+    const entered = moves.flatMap((it) => it.entered);
+    const key = `${action} ${taken} ${entered.map(({ id }) => id)}`;
+    const trace = this.#traces.get(key) ?? { taken, entered: entered.map(dottedName), action };
+    this.#traces.set(key, trace);
+    return trace;
+  }
+}

@@ -1,0 +1,44 @@
+import type { Opening } from "../core/input.ts";
+import type { Snapshot } from "../core/snapshot.ts";
+import type { Problem } from "./finding.ts";
+import type { Fingerprint } from "./fingerprint.ts";
+import type { Place } from "./liveness.ts";
+import type { Move } from "./moves.ts";
+import type { Recall } from "./step-problems.ts";
+
+/** What a step went through. Steps that went the same way share one. */
+export interface Trace {
+  taken: readonly string[];
+  entered: readonly string[];
+  action: string | undefined;
+}
+
+/** Where one call has got to. */
+export interface Visit {
+  from: { visit: Visit; move: Move } | { opening: Opening };
+  detours: number;
+  trace: Trace;
+  problem: Problem | undefined;
+  /** Nothing if its step threw, as no call goes on from there. */
+  place: Place | undefined;
+  fingerprint: Fingerprint;
+  recall: Recall;
+  /** `open`: the caller is on the line, and nothing is ending the call. `over`: the flow itself has ended it. */
+  stage: "open" | "over" | "other";
+  /** The step was the flow's own progress, and not a default that every flow has. */
+  onward: boolean;
+  /** Dropped while the visit is not needed, and then found again from the one before. */
+  snapshot: Snapshot | undefined;
+}
+
+export interface Path {
+  opening: Opening;
+  moves: Move[];
+}
+
+export function pathTo(visit: Visit): Path {
+  const moves: Move[] = [];
+  let { from } = visit;
+  for (; "visit" in from; { from } = from.visit) moves.push(from.move);
+  return { opening: from.opening, moves: moves.reverse() };
+}

@@ -1,0 +1,193 @@
+import { type AnyEventObject, assign } from "xstate";
+import { assembled } from "../core/define-flow.ts";
+import { SAY } from "../core/definition.ts";
+import type { Flow } from "../core/flow.ts";
+import type { AnyDefinition } from "../core/flow-definition.ts";
+import { MEMORY } from "../core/forms/memory.ts";
+import { isRecord, type JsonObject } from "../core/json.ts";
+import { allNodes } from "../core/state-nodes.ts";
+import { pathsIn, type Text } from "../core/template.ts";
+import { hasForms } from "./authored.ts";
+
+/** The flow reads a result that its effect gives no example of. */
+export class UndeclaredError extends Error {
+  override name = "UndeclaredError";
+}
+
+/** What one step did with the context. A field that it wrote before it read it is not among `reads`. */
+export interface Access {
+  reads: Set<string>;
+  writes: Set<string>;
+}
+
+type Code = (...args: never[]) => unknown;
+type Args = { context: JsonObject; event: AnyEventObject };
+
+/** XState's own parts of a built-in action or guard. Any other function that one carries is the author's. */
+const XSTATES = ["resolve", "retryResolve", "execute", "check"];
+
+export function fieldsIn(text: Text | undefined): string[] {
+  return pathsIn(text ?? "").map((path) => path.split(".")[0] ?? "");
+}
+
+function mapValues<T>(
+  all: object | undefined,
+  change: (value: T, key: string) => unknown,
+): Record<string, never> {
+  return Object.fromEntries(Object.entries(all ?? {}).map(([key, it]) => [key, change(it, key)])) as never;
+}
+
+function reporting(context: JsonObject, report: (field: string) => void): JsonObject {
+  const copy = {};
+  for (const field of Object.keys(context)) {
+    Object.defineProperty(copy, field, {
+      enumerable: true,
+      get() {
+        report(field);
+        return context[field];
+      },
+      set(value) {
+        report(field);
+        context[field] = value;
+      },
+    });
+  }
+  return copy;
+}
+
+/**
+ * The same flow, whose own functions tell which context fields they read and write. Two runs that differ only
+ * in fields that nothing will read again behave alike, so a search need follow only one of them.
+ */
+export class Watch {
+  readonly flow: Flow;
+  /** Fields that are read outside a transition, and so matter in every state. */
+  readonly always = new Set<string>();
+  #access: Access = { reads: new Set(), writes: new Set() };
+  /** By invoke id: the steps whose outcomes are not declared, or `true` for a whole effect. */
+  readonly #undeclared = new Map<string, string[] | true>();
+
+  constructor(flow: Flow) {
+    this.flow = assembled(this.#definitionOf(flow.definition));
+    const { forms = {} } = flow.definition;
+    const required = flow.invariants.flatMap((it) =>
+      "requires" in it && Array.isArray(it.requires) ? it.requires : [],
+    );
+    const kept = flow.formTexts.flatMap(({ text }) => fieldsIn(text));
+    if (hasForms(flow)) kept.push(MEMORY, ...Object.keys(forms));
+    for (const field of [...required, ...kept]) this.always.add(field);
+    for (const { id, src } of allNodes(flow.machine.root).flatMap(({ invoke }) => invoke)) {
+      const effect = flow.effects.get(String(src));
+      if (!effect) continue;
+      if ("steps" in effect)
+        this.#undeclared.set(
+          id,
+          effect.steps.flatMap((it) => (it.run.outcomes ? [] : it.name)),
+        );
+      else if (!effect.outcomes) this.#undeclared.set(id, true);
+    }
+  }
+
+  during<T>(work: () => T): [T, Access] {
+    this.#access = { reads: new Set(), writes: new Set() };
+    return [work(), this.#access];
+  }
+
+  #definitionOf(definition: AnyDefinition): AnyDefinition {
+    const { machine, identity, forms, requests, invariants } = definition;
+    const keep = (context: JsonObject): JsonObject => reporting(context, (field) => this.always.add(field));
+    const outside =
+      (code: Code, at: number): Code =>
+      (...args) =>
+        code(...args.with(at, keep(Object(args[at])) as never));
+    const form = (it: { check?: object; among?: object }): object => ({
+      ...it,
+      check: mapValues(it.check, (code: Code) => outside(code, 1)),
+      among: mapValues(it.among, (code: Code) => outside(code, 0)),
+    });
+    const condition = (part: unknown): unknown =>
+      typeof part === "function" ? (args: Args) => part({ ...args, context: keep(args.context) }) : part;
+    const built = "implementations" in machine ? Object(machine) : undefined;
+    return {
+      ...definition,
+      identity: identity && (outside(identity, 0) as typeof identity),
+      forms: mapValues(forms, (it: { definition: object }) => ({ ...it, definition: form(it.definition) })),
+      requests: mapValues(requests, (it: { request: object }) => ({ ...it, request: form(it.request) })),
+      invariants: invariants?.map((rule) => mapValues(rule, condition) as never),
+      machine: built
+        ? {
+            config: this.#node(built.config),
+            implementations: this.#part({ ...built.implementations, actors: {} }),
+          }
+        : this.#node(machine),
+    };
+  }
+
+  #node(node: object): object {
+    return mapValues(node, (part: unknown, key) => {
+      if (key === "states") return mapValues(Object(part), (child: object) => this.#node(child));
+      return ["context", "meta", "types", "schemas", "options"].includes(key) ? part : this.#part(part);
+    });
+  }
+
+  #part(part: unknown): unknown {
+    if (Array.isArray(part)) return part.map((it) => this.#part(it));
+    if (typeof part === "function") return this.#code(part as Code);
+    if (!isRecord(part) || Object.getPrototypeOf(part) !== Object.prototype) return part;
+    if (part.type !== SAY) return mapValues(part, (it) => this.#part(it));
+    const fields = fieldsIn(Object(part.params).text);
+    const params = (): unknown => {
+      for (const field of fields) this.#read(field);
+      return part.params;
+    };
+    return { type: SAY, params };
+  }
+
+  #code(code: Code): unknown {
+    const { type, assignment } = Object(code);
+    if (type === "xstate.assign") return this.#assign(assignment);
+    if (!XSTATES.some((it) => it in code))
+      return (args: Args, ...rest: never[]) => code(this.#args(args) as never, ...rest);
+    const own = mapValues(code, (part: unknown, key) => {
+      if (XSTATES.includes(key)) return part;
+      if (key !== "collect") return this.#part(part);
+      // What it enqueues and checks is out of sight.
+      return (args: Args, ...rest: never[]) => {
+        for (const field of Object.keys(args.context)) this.#read(field);
+        return (part as Code)(this.#args(args) as never, ...rest);
+      };
+    });
+    return Object.assign(() => {}, own);
+  }
+
+  #assign(assignment: Code | object): unknown {
+    return assign((given, params) => {
+      const args = this.#args(given) as never;
+      const run = (it: unknown): unknown => (typeof it === "function" ? it(args, params) : it);
+      const changes =
+        typeof assignment === "function" ? { ...Object(run(assignment)) } : mapValues(assignment, run);
+      for (const field of Object.keys(changes)) this.#access.writes.add(field);
+      return changes;
+    });
+  }
+
+  readonly #read = (field: string): void => {
+    if (!this.#access.writes.has(field)) this.#access.reads.add(field);
+  };
+
+  #args(args: Args): Args {
+    return { ...args, context: reporting(args.context, this.#read), event: this.#event(args.event) };
+  }
+
+  #event(event: AnyEventObject): AnyEventObject {
+    const undeclared = event.type.startsWith("xstate.done.actor.") && this.#undeclared.get(event.actorId);
+    if (!undeclared) return event;
+    const refuse = (field: string): void => {
+      if (undeclared === true ? field === "output" : undeclared.includes(field))
+        throw new UndeclaredError(field);
+    };
+    return undeclared === true
+      ? (reporting(event, refuse) as AnyEventObject)
+      : { ...event, output: reporting(event.output, refuse) };
+  }
+}

@@ -1,0 +1,77 @@
+import type { Flow } from "../core/flow.ts";
+import { EXPIRED } from "../core/forms/actions.ts";
+import { type Opening, TRANSFER_OUTCOMES } from "../core/input.ts";
+import type { JsonObject } from "../core/json.ts";
+import type { OpenEffect, OpenTimer, Snapshot } from "../core/snapshot.ts";
+import { allNodes } from "../core/state-nodes.ts";
+import { parseParams } from "../core/values/params.ts";
+import { holdsSecret } from "../core/values/secret.ts";
+import type { View } from "../core/view.ts";
+import { literalsFor } from "./literals.ts";
+import { type Move, type Named, openEffects, openTimers, START } from "./moves.ts";
+import { outcomesOf } from "./outcomes.ts";
+import { combinations } from "./samples.ts";
+
+export const CALLER = "+15555550142";
+export const DIALLED = "+15555550100";
+
+export function openingOf(placed: JsonObject | undefined, from = CALLER, to = DIALLED): Opening {
+  return { call: { from, to, direction: placed ? "outbound" : "inbound" }, input: placed ?? {} };
+}
+
+/** A call that comes in, and calls that are placed, if the flow could tell them apart. */
+export function openingsOf(flow: Flow): Opening[] {
+  const inbound = openingOf(undefined);
+  const canTell =
+    typeof flow.definition.context === "function" ||
+    allNodes(flow.machine.root).some(({ transitions }) => transitions.has("call.voicemail"));
+  if (!canTell) return [inbound];
+  const setting = { language: flow.language, now: START };
+  const placed = combinations(flow.inputs, literalsFor(flow, ""), setting).flatMap((raw) => {
+    const parsed = parseParams(flow.inputs, raw, setting);
+    return parsed.ok ? [openingOf(parsed.value as JsonObject)] : [];
+  });
+  return [inbound, ...placed];
+}
+
+/** An unknown outcome, or an undoing that fails, parks the run whatever the flow says, so neither is tried. */
+function endings(flow: Flow, { name: effect, nth, open }: Named<OpenEffect>): Move[] {
+  const which = { effect, ...(nth > 0 && { nth }) };
+  const declared = outcomesOf(flow, open);
+  const done: Move[] = declared
+    ? [...declared].map(([outcome, output]) => ({ kind: "finish", ...which, outcome, output }))
+    : [{ kind: "finish", ...which, output: null }];
+  if (open.saga?.failure) return done;
+  const failures: Move[] = [
+    { kind: "fail", ...which, error: "It failed." },
+    { kind: "fail", ...which, error: "It was declined.", cause: "declined" },
+    { kind: "fail", ...which, error: "The secret is lost.", cause: "secret_lost" },
+  ];
+  return [...done, ...failures.slice(0, holdsSecret(open.input) ? 3 : 2)];
+}
+
+/** Time stands still in a search, so a timer's deadline is its length. A caller may take any time over a turn. */
+function mayFire(timer: Named<OpenTimer>, all: readonly Named<OpenTimer>[]): boolean {
+  const began = ({ key }: Named<OpenTimer>): number => Number.parseInt(key, 10);
+  const isSooner = (other: Named<OpenTimer>): boolean =>
+    other.name !== EXPIRED &&
+    other.open.dueAt < timer.open.dueAt &&
+    (began(other) < began(timer) || other.name === timer.name);
+  return !all.some(isSooner);
+}
+
+/** What can happen to a run apart from its model, a voicemail and a hang-up. */
+export function happenings(flow: Flow, snapshot: Snapshot, view: View): Move[] {
+  const { caller, parting, approval, status } = snapshot;
+  const moves = openEffects(snapshot).flatMap((it) => endings(flow, it));
+  const timers = openTimers(flow, snapshot);
+  for (const { name, nth } of timers.filter((it) => mayFire(it, timers)))
+    moves.push({ kind: "timeOut", timer: name, ...(nth > 0 && { nth }) });
+  for (const decision of approval?.decisions ?? []) moves.push({ kind: "decide", decision });
+  if (caller !== "present") return moves;
+  if (status === "active" && ((view.readBack && !view.heard) || view.awaitsSpoken))
+    moves.push({ kind: "listen" });
+  if (parting?.kind === "transfer")
+    for (const outcome of TRANSFER_OUTCOMES) moves.push({ kind: "transfer", outcome });
+  return moves;
+}
