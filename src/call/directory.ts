@@ -7,28 +7,41 @@ export interface Listing {
   number?: string | undefined;
 }
 
-/** The flows of one server. */
-export class Directory {
-  readonly flows: readonly [Flow, ...Flow[]];
-  readonly #listings: readonly Listing[];
-
-  constructor(listings: readonly Listing[]) {
-    const [first, ...others] = new Set(listings.map(({ flow }) => flow));
-    if (!first) throw new ConfigError("There is no flow to serve.");
-    this.flows = [first, ...others];
-    this.#listings = listings;
-    for (const { flow, number } of listings) {
-      if (this.named(flow.name) !== flow) {
-        throw new ConfigError(`Two different flows are named "${flow.name}". Rename one.`);
-      }
-      const rival = listings.find((it) => it.number === number && it.flow !== flow)?.flow.name;
-      if (rival === undefined) continue;
-      throw new ConfigError(
-        number
-          ? `${number} is given to both ${flow.name} and ${rival}. Give it to one.`
-          : `Neither ${flow.name} nor ${rival} has a number, and only one flow can answer all the rest. Write +15555550100=${rival}.`,
-      );
+/** `source` is the same for two listings of one flow. */
+export function refuseRivals(
+  listings: readonly { name: string; source: unknown; number?: string | undefined }[],
+): void {
+  if (listings.length === 0) throw new ConfigError("There is no flow to serve.");
+  for (const { name, source, number } of listings) {
+    if (listings.some((it) => it.name === name && it.source !== source)) {
+      throw new ConfigError(`Two different flows are named "${name}". Rename one.`);
     }
+    const rival = listings.find((it) => it.number === number && it.name !== name)?.name;
+    if (rival === undefined) continue;
+    throw new ConfigError(
+      number
+        ? `${number} is given to both ${name} and ${rival}. Give it to one.`
+        : `Neither ${name} nor ${rival} has a number, and only one flow can answer all the rest. Write +15555550100=${rival}.`,
+    );
+  }
+}
+
+/** The flows of one server, each at the version that new calls get. */
+export class Directory {
+  #listings: readonly Listing[];
+
+  /** The listings must have passed `refuseRivals`. */
+  constructor(listings: readonly Listing[]) {
+    this.#listings = listings;
+  }
+
+  get flows(): readonly [Flow, ...Flow[]] {
+    return [...new Set(this.#listings.map(({ flow }) => flow))] as [Flow, ...Flow[]];
+  }
+
+  /** Puts a flow in the place of the one with its name. */
+  replace(flow: Flow): void {
+    this.#listings = this.#listings.map((it) => (it.flow.name === flow.name ? { ...it, flow } : it));
   }
 
   answering(to: string): Flow | undefined {

@@ -123,7 +123,8 @@ export class Outbound {
     const dueAt = (): number => clock.now() + ringMs + DIAL_GRACE_MS;
     const warn = (message: string) => (error: unknown) =>
       log.warn({ runId: id, error: messageOf(error) }, message);
-    await this.#dials.add({ ...order, id, flow: flow.name }, dueAt()).catch((error: unknown) => {
+    const stored = { ...order, id, flow: flow.name, flowVersion: flow.version };
+    await this.#dials.add(stored, dueAt()).catch((error: unknown) => {
       warn("An order was not stored.")(error);
       throw new OrderNotStoredError("The call was not placed, because the database did not take its order.");
     });

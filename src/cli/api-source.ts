@@ -1,17 +1,32 @@
 import { messageOf } from "../core/errors.ts";
 import { ConfigError } from "../host/config-error.ts";
+import type { DefinitionSource, StoredVersion } from "../store/definition-source.ts";
 import type { Page } from "../store/run-search.ts";
 import type { ListedRun, RunRecord, RunSource } from "../store/run-source.ts";
-import type { Api } from "./server-api.ts";
+import { type Api, ApiError } from "./server-api.ts";
 
-export function apiSource(api: Api): RunSource {
+export type Source = RunSource & DefinitionSource;
+
+function queryOf(fields: object): URLSearchParams {
+  const given = Object.entries(fields).filter(([, value]) => value !== undefined);
+  return new URLSearchParams(given.map(([name, value]): [string, string] => [name, String(value)]));
+}
+
+export function unlessMissing(error: unknown): undefined {
+  if (error instanceof ApiError && error.status === 404) return undefined;
+  throw error;
+}
+
+export function apiSource(api: Api): Source {
   return {
+    versions: (name, after) =>
+      api(`/flows?${queryOf({ name, after })}`) as ReturnType<DefinitionSource["versions"]>,
+    version: (name, version) =>
+      (api(`/flows/${encodeURIComponent(name)}/versions/${version}`) as Promise<StoredVersion>).catch(
+        unlessMissing,
+      ),
     async list(filter, paging) {
-      const given = Object.entries({ ...filter, ...paging }).filter(([, value]) => value !== undefined);
-      const query = new URLSearchParams(
-        given.map(([name, value]): [string, string] => [name, String(value)]),
-      );
-      const page = (await api(`/runs?${query}`)) as Page<ListedRun>;
+      const page = (await api(`/runs?${queryOf({ ...filter, ...paging })}`)) as Page<ListedRun>;
       if (page.next !== undefined) return page;
       // It would have ignored every filter.
       throw new ConfigError(

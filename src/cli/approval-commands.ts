@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import type { DecideOptions } from "./decide.ts";
+import { registryOption } from "./registry-option.ts";
 import { refuseRepeats, runId } from "./run-arguments.ts";
 import { flowPath } from "./shipped-flow.ts";
 
@@ -34,6 +35,7 @@ export function addApprovalCommands(program: Command): void {
         "the run's flow, if it is not a shipped one and no server is running",
         flowPath,
       )
+      .addOption(registryOption())
       .option(...JSON_FLAG)
       .action(async (run: string, options: DecideOptions) =>
         (await import("./decide.ts")).decide(verb, run, options),

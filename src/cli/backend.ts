@@ -1,28 +1,38 @@
 import { randomUUID } from "node:crypto";
-import { existsSync } from "node:fs";
-import { join } from "node:path";
 import { pino } from "pino";
 import type { Flow } from "../core/flow.ts";
+import type { Registry } from "../data/index.ts";
 import { systemClock } from "../host/clock.ts";
 import { ConfigError } from "../host/config-error.ts";
 import { Runtime } from "../runtime/runtime.ts";
 import { apiRoutes } from "../server/api.ts";
+import { answersOf } from "../server/definitions/answers.ts";
+import { BuiltVersions } from "../server/definitions/built-versions.ts";
+import { Publisher } from "../server/definitions/publisher.ts";
 import { localUrl } from "../server/listen.ts";
 import { readSettings, type Settings } from "../server/settings.ts";
+import { hasDatabase } from "../store/data-folder.ts";
+import { definitionsIn } from "../store/definition-source.ts";
 import { migrate } from "../store/migrate.ts";
 import { openDatabase } from "../store/open-database.ts";
 import { ownMigrations, readOnly } from "../store/read-only.ts";
-import { databaseSource, type RunSource } from "../store/run-source.ts";
-import { apiSource } from "./api-source.ts";
+import { databaseSource } from "../store/run-source.ts";
+import { apiSource, type Source, unlessMissing } from "./api-source.ts";
+import { download } from "./download.ts";
 import { loadEnvironment } from "./environment.ts";
-import { loadFlow } from "./load-flow.ts";
+import { listingOf } from "./listing.ts";
 import { type Api, apiAt, apiThrough, isUp } from "./server-api.ts";
 
 /** The API, for a command: that of the server on `HOST` and `PORT`, or else the same routes in this process. */
 export interface Backend extends AsyncDisposable {
   api: Api;
-  /** Call it before a request that steps a run. A server has its own flows, and ignores it. */
-  serve(nameOrPath: string): Promise<void>;
+  /** Call it before a request that steps a run. A server has its own flows and registries, and ignores it. */
+  serve(nameOrPath: string | undefined, registry?: Registry): Promise<void>;
+}
+
+export interface Reader extends Source, AsyncDisposable {
+  /** As CSV. Nothing if no survey has the name. */
+  answers(name: string): Promise<AsyncIterable<string> | undefined>;
 }
 
 /**
@@ -35,25 +45,41 @@ export async function openBackend(token?: string, mayCreate = false): Promise<Ba
   return ownBackend(settings, token, mayCreate);
 }
 
-/** For a command that changes runs. It acts as the operator in `OPERATOR_TOKEN`, if there is one. */
-export async function openRunsBackend(): Promise<Backend> {
+/** For a command that changes runs or flows. It acts as the operator in `OPERATOR_TOKEN`, if there is one. */
+export async function openRunsBackend({
+  mayCreate = false,
+  limitMs,
+}: {
+  mayCreate?: boolean;
+  limitMs?: number;
+} = {}): Promise<Backend> {
   const { settings, url, operator } = await surroundings();
-  if (url) return serverBackend(url, operator ?? settings.adminToken);
-  return ownBackend(settings, operator, false);
+  if (url) return serverBackend(url, operator ?? settings.adminToken, limitMs);
+  return ownBackend(settings, operator, mayCreate);
 }
 
-/** For a command that only reads runs. It never creates, migrates or writes to a database. */
-export async function openReader(): Promise<RunSource & AsyncDisposable> {
+/** For a command that only reads. It never creates, migrates or writes to a database. */
+export async function openReader(): Promise<Reader> {
   const { settings, url, operator } = await surroundings();
   const token = operator ?? settings.adminToken;
-  if (url && (token || !settings.storage.url))
-    return { ...apiSource(serverBackend(url, token).api), [Symbol.asyncDispose]: async () => {} };
+  if (url && (token || !settings.storage.url)) {
+    return {
+      ...apiSource(serverBackend(url, token).api),
+      answers: (name) => download(url, token ?? "", `/flows/${name}/answers`).catch(unlessMissing),
+      [Symbol.asyncDispose]: async () => {},
+    };
+  }
   needDatabase(settings);
   await using parts = new AsyncDisposableStack();
   const db = parts.adopt(await openDatabase(settings.storage, systemClock), (it) => it.close());
-  const source = databaseSource(await readOnly(db, systemClock));
+  const reading = await readOnly(db, systemClock);
   const opened = parts.move();
-  return { ...source, [Symbol.asyncDispose]: () => opened.disposeAsync() };
+  return {
+    ...databaseSource(reading),
+    ...definitionsIn(reading),
+    answers: (name) => answersOf(reading, name),
+    [Symbol.asyncDispose]: () => opened.disposeAsync(),
+  };
 }
 
 /** `url` is that of the server on `HOST` and `PORT`, if one is running. */
@@ -68,14 +94,15 @@ async function surroundings(): Promise<{ settings: Settings; url?: string; opera
 }
 
 function needDatabase({ storage: { dataDir } }: Settings): void {
-  if (dataDir === undefined || existsSync(join(dataDir, "postgres"))) return;
+  if (dataDir === undefined || hasDatabase(dataDir)) return;
   throw new ConfigError(
     `There is no database in ${dataDir}. Run this where the server runs, or set DATA_DIR or DATABASE_URL.`,
   );
 }
 
-function serverBackend(url: string, token: string | undefined): Backend {
-  if (token) return { api: apiAt(url, token), serve: async () => {}, [Symbol.asyncDispose]: async () => {} };
+function serverBackend(url: string, token: string | undefined, limitMs?: number): Backend {
+  if (token)
+    return { api: apiAt(url, token, limitMs), serve: async () => {}, [Symbol.asyncDispose]: async () => {} };
   throw new ConfigError(
     `A server is running at ${url}. Set ADMIN_TOKEN to the token in the link that it printed.`,
   );
@@ -93,18 +120,27 @@ async function ownBackend(
   const db = parts.adopt(await openDatabase(settings.storage, systemClock), (it) => it.close());
   if (!mayCreate) await ownMigrations(db);
   await migrate(db);
-  let runtime = await Runtime.open(db, [], systemClock, log);
+  let registry: Registry = {};
+  const open = (flows: Flow[]): Promise<Runtime> =>
+    Runtime.open(db, flows, systemClock, log, false, new BuiltVersions(db, () => registry));
+  let runtime = await open([]);
   parts.defer(() => runtime.close());
-  const send = async (path: string, init: RequestInit): Promise<Response> =>
-    apiRoutes({ adminToken, runtime, isRinging: async () => false }).request(path, init);
+  const send = async (path: string, init: RequestInit): Promise<Response> => {
+    const publishing = { publisher: new Publisher(runtime, () => registry), serving: async () => undefined };
+    return apiRoutes({ adminToken, runtime, isRinging: async () => false, publishing }).request(path, init);
+  };
   const opened = parts.move();
   return {
     api: apiThrough(send, "The database", token ?? adminToken),
-    async serve(nameOrPath) {
-      const flow: Flow = await loadFlow(nameOrPath);
-      await migrate(db, flow);
+    async serve(nameOrPath, given) {
+      const listing = nameOrPath === undefined ? undefined : await listingOf(nameOrPath, given);
+      if (!listing || !("flow" in listing)) {
+        registry = listing?.registry ?? given ?? {};
+        return;
+      }
+      await migrate(db, listing.flow);
       await runtime.close();
-      runtime = await Runtime.open(db, [flow], systemClock, log);
+      runtime = await open([listing.flow]);
     },
     [Symbol.asyncDispose]: () => opened.disposeAsync(),
   };

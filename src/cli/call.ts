@@ -4,15 +4,15 @@ import { setTimeout } from "node:timers/promises";
 import { z } from "zod";
 import { BYTES_PER_MS, MULAW_SILENCE } from "../audio/g711.ts";
 import { messageOf } from "../core/errors.ts";
-import { type RunningServer, type ServerOptions, startServer } from "../server/server.ts";
+import type { RunningServer } from "../server/server.ts";
 import { readSettings } from "../server/settings.ts";
-import { FolderInUseError } from "../store/data-folder.ts";
 import { SimulatedTelnyx } from "../testing/carriers/telnyx/simulated-telnyx.ts";
 import { SimulatedTwilio } from "../testing/carriers/twilio/simulated-twilio.ts";
 import { CallWatcher, describeEvent } from "./call-watcher.ts";
 import { loadEnvironment } from "./environment.ts";
-import { loadFlow } from "./load-flow.ts";
+import { listingOf, refuseUnknown, registryAt } from "./listing.ts";
 import { Recorder } from "./recorder.ts";
+import { startBeside } from "./start-beside.ts";
 import type { Turn } from "./turns.ts";
 import { UsageError } from "./usage-error.ts";
 
@@ -22,6 +22,7 @@ export interface CallOptions {
   to?: string;
   record?: string;
   run?: string;
+  registry?: string;
   json?: boolean;
 }
 
@@ -31,18 +32,6 @@ const FAST_FORWARD = 8;
 // Time for a turn to be noticed. In a longer pause the line sends more silence, and the call shows as hearing.
 const END_OF_TURN = new Uint8Array(1_400 * BYTES_PER_MS).fill(MULAW_SILENCE);
 const SOCKET_LAG_MS = 150;
-
-async function startBeside(options: ServerOptions): Promise<RunningServer> {
-  try {
-    return await startServer(options);
-  } catch (error) {
-    if (!(error instanceof FolderInUseError)) throw error;
-    console.error(
-      "DATA_DIR is in use by another Ringfence process, so this call runs in memory and is not kept.",
-    );
-    return startServer({ ...options, storage: {} });
-  }
-}
 
 async function forkNamed(id: string, { runtime }: RunningServer): Promise<string> {
   const run = z.guid().safeParse(id).success ? await runtime.store.load(id) : undefined;
@@ -75,8 +64,9 @@ export async function call(flowName: string, turns: Turn[], options: CallOptions
     HOST: "127.0.0.1",
     PORT: "0",
   };
-  const { voiceModel, speaker } = readSettings(environment);
-  const flow = await loadFlow(flowName);
+  const { voiceModel, speaker, storage } = readSettings(environment);
+  const listing = await listingOf(flowName, await registryAt(options.registry));
+  refuseUnknown(listing, storage);
 
   await using parts = new AsyncDisposableStack();
   // A remote model and a recording both need the call in real time. The local engine counts samples.
@@ -84,7 +74,8 @@ export async function call(flowName: string, turns: Turn[], options: CallOptions
   const Carrier = options.carrier === "telnyx" ? SimulatedTelnyx : SimulatedTwilio;
   const carrier = parts.adopt(await Carrier.start({ speed, deadlineMs: 180_000 }), (it) => it.close());
   const settings = readSettings({ ...environment, ...carrier.settings });
-  const server = parts.adopt(await startBeside({ flow, settings, passing: true }), (it) => it.close());
+  const server = parts.adopt(await startBeside(listing, settings), (it) => it.close());
+  const [flow] = server.directory.flows;
   if (voiceModel === "local" && turns.some((turn) => !("press" in turn))) await server.speech.warm();
 
   if (options.run) server.calls.divertNextTo(await forkNamed(options.run, server));

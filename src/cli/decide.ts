@@ -3,6 +3,7 @@ import { z } from "zod";
 import { ConfigError } from "../host/config-error.ts";
 import { describeRequest, operatorToken, type Request, request, waitingRequests } from "./approvals.ts";
 import { openBackend } from "./backend.ts";
+import { registryAt } from "./listing.ts";
 import { printable } from "./printable.ts";
 import { type Api, ApiError } from "./server-api.ts";
 import { shippedFlow } from "./shipped-flow.ts";
@@ -12,6 +13,7 @@ export interface DecideOptions {
   digest?: string;
   note?: string;
   flow?: string;
+  registry?: string;
   json?: boolean;
 }
 
@@ -34,12 +36,16 @@ function quoted(word: string): string {
 }
 
 /** Shows the request, and gives its digest once the operator has said yes to it. */
-async function confirm(verb: Verb, shown: Request, { note, flow, json }: DecideOptions): Promise<string> {
+async function confirm(
+  verb: Verb,
+  shown: Request,
+  { note, flow, registry, json }: DecideOptions,
+): Promise<string> {
   console.log(json ? printable(JSON.stringify(shown)) : describeRequest(shown));
   if (!shown.decisions.includes(verb === "approve" ? "approved" : "denied"))
     throw new Error(`This request can only be ${shown.decisions.join(" or ")}.`);
   if (json || !process.stdin.isTTY || !process.stdout.isTTY) {
-    const flags = Object.entries({ digest: shown.digest, note, flow }).flatMap(([name, value]) =>
+    const flags = Object.entries({ digest: shown.digest, note, flow, registry }).flatMap(([name, value]) =>
       value ? [`--${name} ${quoted(value)}`] : [],
     );
     throw new UsageError(
@@ -61,7 +67,7 @@ function explain(error: unknown, { json }: DecideOptions): never {
   if (json) console.log(printable(JSON.stringify(error.body)));
   else if (present) console.log(`The request now stands so:\n${describeRequest(present)}`);
   const mend = /is not served here/.test(error.message)
-    ? " With no server running, give it as --flow PATH."
+    ? " With no server running, give it as --flow PATH, or its effects as --registry FILE."
     : "";
   // A guard's reason can quote the caller.
   throw new Error(printable(error.message) + mend);
@@ -96,7 +102,7 @@ export async function decide(verb: Verb, prefix: string, options: DecideOptions)
   });
   const flow = options.flow ?? shippedFlow(ofFlow.parse(found).flow);
   const digest = options.digest ?? (await confirm(verb, request.parse(found), options));
-  if (flow) await backend.serve(flow);
+  await backend.serve(flow, await registryAt(options.registry));
 
   const answer = decided.parse(
     await backend

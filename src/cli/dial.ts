@@ -1,11 +1,15 @@
 import { z } from "zod";
+import { checkFlow } from "../check/check.ts";
+import { flowOf } from "../data/index.ts";
 import { pause, systemClock } from "../host/clock.ts";
 import { ConfigError } from "../host/config-error.ts";
+import type { DataListing } from "../server/definitions/listings.ts";
+import { UnsoundError } from "../server/definitions/publisher.ts";
 import { localUrl } from "../server/listen.ts";
 import { startServer } from "../server/server.ts";
 import { readSettings } from "../server/settings.ts";
 import { loadEnvironment } from "./environment.ts";
-import { loadFlow } from "./load-flow.ts";
+import { listingOf, nameIn, refuseUnknown, registryAt } from "./listing.ts";
 import { stopSignal, warmLocalEngine } from "./serve.ts";
 import { type Api, apiAt, isUp } from "./server-api.ts";
 
@@ -14,6 +18,7 @@ export interface DialOptions {
   carrier?: "twilio" | "telnyx";
   input?: Record<string, string>;
   ring?: number;
+  registry?: string;
   detectVoicemail: boolean;
   json?: boolean;
 }
@@ -21,6 +26,8 @@ export interface DialOptions {
 const POLL_MS = 250;
 /** For the ringing, the call's overtime and a transfer's ringing. */
 const BEYOND_CALL_MS = 25 * 60_000;
+/** For a flow whose limit only the server knows. No carrier keeps a call up for longer. */
+const ANY_CALL_MS = 24 * 3_600_000;
 const FAILURES = ["busy", "no_answer", "failed", "run_parked", "server_error", "server_stopped"];
 
 const placed = z.object({ runId: z.string(), callId: z.string(), carrier: z.string() });
@@ -52,17 +59,29 @@ async function follow(
   throw new Error(`Run ${runId} has not ended, although its call is past every limit.`);
 }
 
+/** A file is not published for one call, but a real person answers it. */
+async function refuseUnsound({ name, definition, registry, standIn }: DataListing): Promise<void> {
+  const report = definition && !standIn && (await checkFlow(flowOf(definition, registry)));
+  if (report && !report.sound)
+    throw new UnsoundError(`No phone rang: ${name} is not shown to be sound.`, report);
+}
+
 /** Places one real call and follows it to its end. False if nothing took it, or it was cut short on our side. */
 export async function dial(flowName: string, to: string, options: DialOptions): Promise<boolean> {
   const settings = readSettings({ LOG_LEVEL: "warn", ...loadEnvironment() });
-  const flow = await loadFlow(flowName);
+  const listing = await listingOf(flowName, await registryAt(options.registry));
+  let flow = "flow" in listing ? listing.flow : undefined;
   const { from, carrier, input, ring: ringSeconds, detectVoicemail, json } = options;
-  const request = { flow: flow.name, to, from, carrier, input, ringSeconds, detectVoicemail };
+  const request = { flow: nameIn(listing), to, from, carrier, input, ringSeconds, detectVoicemail };
   await using parts = new AsyncDisposableStack();
   let [url, token] = [localUrl(settings.host, settings.port), settings.adminToken];
   const ownServer = !(await isUp(url));
   if (ownServer) {
-    const server = parts.adopt(await startServer({ flow, settings, passing: true }), (it) => it.close());
+    refuseUnknown(listing, settings.storage);
+    if ("name" in listing) await refuseUnsound(listing);
+    const starting = startServer({ flow: [listing], settings, passing: true });
+    const server = parts.adopt(await starting, (it) => it.close());
+    [flow] = server.directory.flows;
     // A mistake should not have to wait for the engine to load.
     server.checkDial(request);
     await warmLocalEngine(server, settings);
@@ -79,7 +98,8 @@ export async function dial(flowName: string, to: string, options: DialOptions): 
     void (json || console.log(`${name.padEnd(8)}${value}`));
   print("ringing", `${to} through ${call.carrier}`);
   let state: string | undefined;
-  const following = follow(api, call.runId, flow.limits.callMs + BEYOND_CALL_MS, (entered) => {
+  const limitMs = (flow?.limits.callMs ?? ANY_CALL_MS) + BEYOND_CALL_MS;
+  const following = follow(api, call.runId, limitMs, (entered) => {
     state = entered;
     print("state", entered);
   });

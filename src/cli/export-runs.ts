@@ -1,4 +1,3 @@
-import { pipeline } from "node:stream/promises";
 import { FRAMING, type TrailFormat, trailLines } from "../runtime/audit-trail.ts";
 import type { RunFilter } from "../store/run-search.ts";
 import type { RunRecord } from "../store/run-source.ts";
@@ -6,9 +5,7 @@ import { openReader } from "./backend.ts";
 import { chosenRuns, filterIn, refuseBoth } from "./chosen-runs.ts";
 import { counted } from "./print.ts";
 import { printable } from "./printable.ts";
-import { saveFile } from "./save-file.ts";
-
-const OWNER_ONLY = 0o600;
+import { writeExport } from "./save-file.ts";
 
 interface ExportOptions extends RunFilter {
   format?: TrailFormat;
@@ -30,11 +27,6 @@ export async function exportRuns(ids: string[], options: ExportOptions): Promise
     yield FRAMING[format].start;
     for await (const line of trailLines(records(), format)) yield printable(line) + FRAMING[format].end;
   }
-  try {
-    await (out ? saveFile(text(), out, OWNER_ONLY) : pipeline(text(), process.stdout, { end: false }));
-  } catch (error) {
-    if (Object(error).code === "EPIPE") return;
-    throw error;
-  }
-  console.error(`Exported ${counted(runs, "run")}${out ? ` to ${out}` : ""}.`);
+  if (await writeExport(text(), out))
+    console.error(`Exported ${counted(runs, "run")}${out ? ` to ${out}` : ""}.`);
 }

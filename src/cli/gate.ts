@@ -1,10 +1,12 @@
 import { against, takeover } from "../core/against.ts";
 import type { Divergence } from "../core/divergence.ts";
+import { flowOf } from "../data/index.ts";
 import type { RunFilter } from "../store/run-search.ts";
 import type { RunSource } from "../store/run-source.ts";
 import { chosenRuns, filterIn } from "./chosen-runs.ts";
 import { differenceLines, nameOf, placeOf } from "./divergence-words.ts";
-import { loadFlow } from "./load-flow.ts";
+import { registryAt } from "./listing.ts";
+import { loadDefinition, loadFlow } from "./load-flow.ts";
 import { counted, print, printJson } from "./print.ts";
 import { UsageError } from "./usage-error.ts";
 
@@ -12,6 +14,7 @@ export interface GateOptions extends Omit<RunFilter, "flow"> {
   strict?: boolean;
   allowEmpty?: boolean;
   limit?: number;
+  registry?: string;
   json?: boolean;
 }
 
@@ -39,14 +42,19 @@ export async function gate(
   ids: string[],
   options: GateOptions,
 ): Promise<boolean> {
-  const flow = await loadFlow(path);
+  const data = await loadDefinition(path);
+  const flow = data
+    ? flowOf(data.definition, (await registryAt(options.registry)) ?? data.registry)
+    : await loadFlow(path);
   const groups = new Map<string, Group>();
   let [replayed, diverged, stranded] = [0, 0, 0];
   for await (const run of chosenRuns(source, ids, filterIn({ ...options, flow: flow.name }))) {
     if (run.flow !== flow.name) throw new UsageError(`Run ${run.id} is of ${run.flow}, not ${flow.name}.`);
     // A fork is an experiment, and repeats its parent's steps.
     if (run.forkedFrom && ids.length === 0) continue;
-    const found = [against(flow, run, run.journal, options.strict), takeover(flow, run, run.journal.at(-1))];
+    // A stored version keeps its own runs, so a definition takes none over.
+    const upgraded = data ? undefined : takeover(flow, run, run.journal.at(-1));
+    const found = [against(flow, run, run.journal, options.strict), upgraded];
     const divergences = found.filter((it) => typeof it === "object");
     for (const divergence of divergences) {
       const place = placeOf(divergence);
@@ -65,9 +73,9 @@ export async function gate(
     );
 
   const places = [...groups.values()].sort((a, b) => b.count - a.count);
-  const total = `Replayed ${counted(replayed, "run")} on ${flow.name} version ${flow.version}`;
-  if (options.json)
-    printJson({ flow: flow.name, version: flow.version, replayed, diverged, stranded, places });
+  const version = data ? null : flow.version;
+  const total = `Replayed ${counted(replayed, "run")} on ${data ? path : `${flow.name} version ${version}`}`;
+  if (options.json) printJson({ flow: flow.name, version, replayed, diverged, stranded, places });
   else print([...places.flatMap(groupLines), `${total}: ${diverged || "none"} diverged.`]);
   if (stranded > 0) {
     console.error(

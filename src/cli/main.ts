@@ -7,8 +7,12 @@ import { PACKAGE_ROOT } from "../host/package-files.ts";
 import { addApprovalCommands } from "./approval-commands.ts";
 import { addInput, phoneNumber, ringSeconds } from "./arguments.ts";
 import type { CallOptions } from "./call.ts";
+import type { CheckOptions } from "./check.ts";
+import { addDefinitionCommands } from "./definition-commands.ts";
 import type { DiagramOptions } from "./diagram.ts";
 import type { DialOptions } from "./dial.ts";
+import { registryOption } from "./registry-option.ts";
+import { count } from "./run-arguments.ts";
 import { addRunCommands } from "./run-commands.ts";
 import { pressTurn, sayTurn, type Turn, wavTurn } from "./turns.ts";
 import { UsageError } from "./usage-error.ts";
@@ -37,7 +41,8 @@ program
   .command("serve")
   .description("serve calls and the browser page")
   .argument("<flow...>", `${FLOW}; as +15555550100=bank, it answers that dialled number alone`)
-  .action(async (flows: string[]) => (await import("./serve.ts")).serve(flows));
+  .addOption(registryOption())
+  .action(async (flows: string[], options) => (await import("./serve.ts")).serve(flows, options));
 
 program
   .command("dial")
@@ -48,6 +53,7 @@ program
   .addOption(new Option("--carrier <name>", "needed when both are set up").choices(CARRIERS))
   .option("--input <name=value>", "one of the flow's inputs; repeat it for each", addInput)
   .option("--ring <seconds>", "how long to let it ring (default: 30)", ringSeconds)
+  .addOption(registryOption())
   .option("--no-detect-voicemail", "do without the carrier's voicemail detection")
   .option("--json", "print only { runId, callId, carrier, state, cause }")
   .action(async (flow: string, to: string, options: DialOptions) => {
@@ -65,12 +71,29 @@ program
   .option("--from <number>", "the caller's number", phoneNumber)
   .option("--to <number>", "the dialled number", phoneNumber)
   .option("--run <id>", "carry on a fork made by replay --fork, in place of a new run")
+  .addOption(registryOption())
   .option("--record <file>", "save both sides of the call as a WAV file")
   .addOption(new Option("--carrier <name>", "the carrier to simulate").choices(CARRIERS).default("twilio"))
   .option("--json", "print only { runId, state, path, transcript }")
   .action(async (flow: string, options: CallOptions) =>
     (await import("./call.ts")).call(flow, turns, options),
   );
+
+program
+  .command("check")
+  .description("follow every call that a hostile model could make, and report what is wrong with the flow")
+  .argument("<flow>", FLOW)
+  .option(
+    "--detours <count>",
+    "the most in one call (default: 1, or more while the search is small)",
+    count(100),
+  )
+  .option("--max-configurations <count>", "where to cut the search short (default: 250000)", count())
+  .option("--save-tests <file>", "save the calls that fail as a new vitest file")
+  .option("--json", "print only the report, as JSON")
+  .action(async (flow: string, options: CheckOptions) => {
+    if (!(await (await import("./check.ts")).check(flow, options))) process.exitCode = FAILED;
+  });
 
 program
   .command("diagram")
@@ -83,6 +106,7 @@ program
     (await import("./diagram.ts")).diagram(flow, options),
   );
 
+addDefinitionCommands(program);
 addRunCommands(program);
 
 program

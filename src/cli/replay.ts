@@ -1,17 +1,16 @@
 import { messageOf } from "../core/errors.ts";
-import type { Flow } from "../core/flow.ts";
-import { type Replay, replay, upgradeIn } from "../core/replay.ts";
+import { type Replay, replay } from "../core/replay.ts";
 import { leavesOf } from "../core/snapshot.ts";
 import type { RunRecord, RunSource } from "../store/run-source.ts";
-import { apiSource } from "./api-source.ts";
+import { apiSource, type Source } from "./api-source.ts";
 import { openReader, openRunsBackend } from "./backend.ts";
 import { chosenRun, refuseBoth } from "./chosen-runs.ts";
 import { differenceLines, placeOf } from "./divergence-words.ts";
 import { fileSource } from "./export-file.ts";
+import { flowsOfRun } from "./flows-of-run.ts";
 import { type GateOptions, gate } from "./gate.ts";
-import { earlierVersion, loadFlow } from "./load-flow.ts";
+import { registryAt } from "./listing.ts";
 import { counted, print, printJson, table } from "./print.ts";
-import { shippedFlow } from "./shipped-flow.ts";
 import { openWork } from "./timeline.ts";
 import { standing } from "./unpark-run.ts";
 import { UsageError } from "./usage-error.ts";
@@ -28,7 +27,7 @@ interface ReplayOptions extends GateOptions {
 interface Replayed {
   run: RunRecord;
   result: Replay;
-  /** That of the flow which took the last step. */
+  /** That of the flow which took the last step. Empty for a stored one that needed no file. */
   path: string;
 }
 
@@ -49,26 +48,14 @@ function checkFlags(ids: string[], options: ReplayOptions): void {
 }
 
 async function replayOne(
-  source: RunSource,
+  source: Partial<Source> & RunSource,
   id: string,
-  { flow: given = [], to }: ReplayOptions,
+  options: ReplayOptions,
 ): Promise<Replayed> {
+  const { to } = options;
   const run = await chosenRun(source, id);
   if (to && to > run.seq) throw new UsageError(`The run has only ${counted(run.seq, "step")}.`);
-  const paths = new Map<Flow, string>();
-  // The shipped flow comes last, so that it stands in only for a version that was not given.
-  const named = [...given, shippedFlow(run.flow) ?? []].flat();
-  const versions = new Set([
-    run.flowVersion,
-    ...run.journal.flatMap((entry) => upgradeIn(entry)?.from ?? []),
-  ]);
-  const earlier = (path: string): string[] => [...versions].flatMap((it) => earlierVersion(path, it) ?? []);
-  for (const path of named.flatMap((it) => [it, ...earlier(it)])) {
-    const flow = await loadFlow(path);
-    if (flow.name !== run.flow)
-      throw new UsageError(`${path} is the flow ${flow.name}, and the run is of ${run.flow}.`);
-    paths.set(flow, path);
-  }
+  const paths = await flowsOfRun(run, source, options);
   const result = replay([...paths.keys()], run, run.journal, { to, stored: run });
   const [, path = ""] = [...paths].find(([{ version }]) => version === result.version) ?? [];
   if (result.snapshot || result.divergence) return { run, result, path };
@@ -120,7 +107,7 @@ async function forkRun(id: string, options: ReplayOptions): Promise<boolean> {
     console.error(
       "Warning: this fork's effects are real. They have new idempotency keys, so a write that the first run made will be made again.",
     );
-  await backend.serve(path);
+  await backend.serve(path || undefined, await registryAt(options.registry));
   const fork = standing.parse(await backend.api(`/runs/${run.id}/fork`, { to: result.seq, effects }));
   if (json) return report(replayed, options, fork);
   print([
@@ -128,8 +115,9 @@ async function forkRun(id: string, options: ReplayOptions): Promise<boolean> {
     "",
     `Forked as ${fork.id}, with effects ${effects ? "on" : "off"}. It is ${fork.status}, in ${fork.state}.`,
   ]);
+  const flow = (path || run.flow) + (options.registry ? ` --registry ${options.registry}` : "");
   if (fork.status === "active" && result.snapshot?.caller === "present")
-    print([`To carry it on within the hour: ringfence call ${path} --run ${fork.id}`]);
+    print([`To carry it on within the hour: ringfence call ${flow} --run ${fork.id}`]);
   return true;
 }
 

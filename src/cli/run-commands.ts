@@ -2,6 +2,7 @@ import { type Command, Option } from "commander";
 import { messageOf } from "../core/errors.ts";
 import { phoneNumber } from "./arguments.ts";
 import { printable } from "./printable.ts";
+import { registryOption } from "./registry-option.ts";
 import { count, flowName, json, moment, refuseRepeats, runId, someText } from "./run-arguments.ts";
 import { flowPath } from "./shipped-flow.ts";
 
@@ -22,7 +23,7 @@ function withFilters(command: Command): Command {
 }
 
 /** Loads a command's code when it is run. False from it is a failure that it has explained. */
-function lazy<TArgs extends unknown[]>(
+export function lazy<TArgs extends unknown[]>(
   load: () => Promise<(...args: TArgs) => Promise<unknown>>,
 ): (...args: TArgs) => Promise<void> {
   return async (...args) => {
@@ -71,6 +72,7 @@ export function addRunCommands(program: Command): void {
     .description("give a parked run's open effects one more attempt, under the same keys")
     .argument("<id>", ID, runId)
     .option("--flow <path>", OWN_FLOW, flowPath)
+    .addOption(registryOption())
     .action(lazy(async () => (await import("./unpark-run.ts")).retryRun));
 
   runs
@@ -81,6 +83,7 @@ export function addRunCommands(program: Command): void {
     .option("--done <json>", "it happened, and this is its output", json)
     .option("--failed <message>", "it did not happen", someText)
     .option("--flow <path>", OWN_FLOW, flowPath)
+    .addOption(registryOption())
     .action(lazy(async () => (await import("./unpark-run.ts")).settleRun));
 
   withCaller(runs.command("erase").addOption(ofFlow()))
@@ -98,6 +101,7 @@ export function addRunCommands(program: Command): void {
         ...all,
         flowPath(path),
       ])
+      .addOption(registryOption())
       .option("--to <step>", "stop at this step", count())
       .option("--fork", "start a new run there, with effects off")
       .option("--effects", "let the fork's effects really run")

@@ -2,11 +2,14 @@ import type { Listing } from "../call/directory.ts";
 import { messageOf } from "../core/errors.ts";
 import { listOf } from "../core/words.ts";
 import { ConfigError } from "../host/config-error.ts";
+import { documentOf } from "../server/definitions/built-versions.ts";
+import type { DataListing } from "../server/definitions/listings.ts";
 import { type RunningServer, startServer } from "../server/server.ts";
 import { readSettings, type Settings } from "../server/settings.ts";
+import { DefinitionStore } from "../store/definition-store.ts";
 import { numberedFlow } from "./arguments.ts";
 import { loadEnvironment } from "./environment.ts";
-import { loadFlow } from "./load-flow.ts";
+import { listingOf, refuseUnknown, registryAt } from "./listing.ts";
 
 export function describeSettings(settings: Settings): [string, string][] {
   const { storage, publicUrl, openai } = settings;
@@ -35,16 +38,34 @@ export async function warmLocalEngine({ speech }: RunningServer, { voiceModel }:
   });
 }
 
-export async function serve(args: string[]): Promise<void> {
+/** `path` is how the command named it. */
+async function describeFlow(
+  { directory, db }: RunningServer,
+  listing: (Listing | DataListing) & { path: string },
+): Promise<{ name: string; note?: string }> {
+  const on = listing.number ? ` on ${listing.number}` : "";
+  if ("flow" in listing) return { name: listing.flow.name + on };
+  const { name, definition, standIn, path } = listing;
+  const served = directory.named(name)?.version;
+  const own = definition && !standIn && (await new DefinitionStore(db).publishedAs(documentOf(definition)));
+  const note = `${path} is version ${own}, and version ${served} has been published since. To go back: ringfence publish ${path}`;
+  return { name: `${name} version ${served}${on}`, ...(own && own < (served ?? 0) && { note }) };
+}
+
+export async function serve(args: string[], options: { registry?: string }): Promise<void> {
   const settings = readSettings(loadEnvironment());
-  const listings: Listing[] = [];
-  for (const { number, flow } of args.map(numberedFlow))
-    listings.push({ number, flow: await loadFlow(flow) });
-  const server = await startServer({ flow: listings, settings });
+  const registry = await registryAt(options.registry);
+  const listings: ((Listing | DataListing) & { path: string })[] = [];
+  for (const { number, flow: path } of args.map(numberedFlow))
+    listings.push({ ...(await listingOf(path, registry)), number, path });
+  for (const listing of listings) refuseUnknown(listing, settings.storage);
+  const server = await startServer({ flow: listings, registry, settings });
   const stop = stopSignal();
   try {
     await warmLocalEngine(server, settings);
-    const names = listings.map(({ flow, number }) => (number ? `${flow.name} on ${number}` : flow.name));
+    const flows = await Promise.all(listings.map((listing) => describeFlow(server, listing)));
+    const names = flows.map(({ name }) => name);
+    for (const note of new Set(flows.map((it) => it.note))) if (note) console.error(note);
     // A token that the operator chose stays out of the terminal and whatever records it.
     const link = settings.adminToken
       ? `${server.url}/  (sign in with ADMIN_TOKEN)`

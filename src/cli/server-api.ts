@@ -2,7 +2,7 @@ import { ConfigError } from "../host/config-error.ts";
 import { isOperatorToken } from "../store/operator-store.ts";
 import { UsageError } from "./usage-error.ts";
 
-const REQUEST_LIMIT_MS = 20_000;
+export const REQUEST_LIMIT_MS = 20_000;
 const MAX_PAGES = 200;
 
 /** With a body it is a POST, unless `method` says otherwise. */
@@ -23,9 +23,9 @@ export class ApiError extends Error {
   }
 }
 
-export function apiAt(url: string, token: string): Api {
+export function apiAt(url: string, token: string, limitMs: number = REQUEST_LIMIT_MS): Api {
   const send: Send = (path, init) =>
-    fetch(`${url}/api${path}`, { ...init, signal: AbortSignal.timeout(REQUEST_LIMIT_MS) }).catch(() =>
+    fetch(`${url}/api${path}`, { ...init, signal: AbortSignal.timeout(limitMs) }).catch(() =>
       Promise.reject(new Error(`The server at ${url} does not answer.`)),
     );
   return apiThrough(send, `The server at ${url}`, token);
@@ -41,16 +41,20 @@ export function apiThrough(send: Send, who: string, token: string): Api {
     const json: unknown = await response.json().catch(() => undefined);
     if (response.ok && json === undefined) throw new Error(`${who} broke its answer off.`);
     if (response.ok) return json;
-    if (response.status === 401) {
-      throw new ConfigError(
-        isOperatorToken(token)
-          ? `${who} does not know this OPERATOR_TOKEN. It may have been rotated, or its operator removed.`
-          : `${who} has another ADMIN_TOKEN.`,
-      );
-    }
-    const message = String(Object(json).error ?? `${who} answered ${response.status}.`);
-    throw response.status === 400 ? new UsageError(message) : new ApiError(message, response.status, json);
+    throw refusalIn(response, json, who, token);
   };
+}
+
+export function refusalIn({ status }: Response, json: unknown, who: string, token: string): Error {
+  if (status === 401) {
+    return new ConfigError(
+      isOperatorToken(token)
+        ? `${who} does not know this OPERATOR_TOKEN. It may have been rotated, or its operator removed.`
+        : `${who} has another ADMIN_TOKEN.`,
+    );
+  }
+  const message = String(Object(json).error ?? `${who} answered ${status}.`);
+  return status === 400 ? new UsageError(message) : new ApiError(message, status, json);
 }
 
 /** Many development servers answer 200 on any path, and must not be sent the token. */

@@ -4,7 +4,7 @@ import { CODE_ROOT, PACKAGE_ROOT } from "../host/package-files.ts";
 import { someText } from "./run-arguments.ts";
 import { UsageError } from "./usage-error.ts";
 
-function isShipped(name: string): boolean {
+export function isShipped(name: string): boolean {
   return /^[\w-]+$/.test(name) && existsSync(join(CODE_ROOT, "machines", name));
 }
 

@@ -3,6 +3,7 @@ import type { JournalEntry } from "../core/entry.ts";
 import type { Input } from "../core/input.ts";
 import { upgradeIn } from "../core/replay.ts";
 import type { RunRecord } from "../store/run-source.ts";
+import { asText, BEFORE_FORMULA } from "./spreadsheet.ts";
 
 export const TRAIL_FORMATS = ["jsonl", "csv"] as const;
 
@@ -51,19 +52,14 @@ const COLUMNS: Record<string, (entry: JournalEntry, run: RunRecord) => unknown> 
   node: ({ node }) => node,
 };
 
-/** What a spreadsheet would run as a formula, or turn into a number or a date. */
-const NOT_TEXT = /^\s*[=+\-@＝＋－＠]|^[\d\s.,:/e$%-]+$/i;
-/** Where lists are written with semicolons, Excel starts a new cell at each, whatever the quotes. */
-const BEFORE_FORMULA = /;(?=[\s"]*[=+\-@＝＋－＠])/g;
-
 function cell(value: unknown): string {
   if (value === undefined || value === null) return "";
   if (typeof value === "number") return String(value);
   const text =
     typeof value === "string"
-      ? value.replace(/\p{Cc}/gu, " ").replace(BEFORE_FORMULA, ";'")
+      ? value.replace(/\p{Cc}/gu, " ")
       : JSON.stringify(value).replace(BEFORE_FORMULA, "\\u003b");
-  return `"${NOT_TEXT.test(text) ? "'" : ""}${text.replaceAll('"', '""')}"`;
+  return `"${asText(text).replaceAll('"', '""')}"`;
 }
 
 /** An export's lines, without their ends: one for each run in JSONL, and one for each step in CSV. */

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { messageOf } from "../core/errors.ts";
+import { FlowError, messageOf } from "../core/errors.ts";
 import type { Flow } from "../core/flow.ts";
 import type { AnsweredBy, CallDetails, Fact } from "../core/input.ts";
 import { ANSWERED, DialStore, type StoredDial } from "../store/dial-store.ts";
@@ -43,7 +43,7 @@ export class Dials {
   ): Promise<{ flow: Flow | undefined; placed: Placement } | undefined> {
     const order = await this.#patiently(() => this.store.decide(id, ANSWERED, callId));
     if (order?.fate !== ANSWERED) return undefined;
-    return { flow: this.#flowOf(order), placed: { runId: id, input: order.input } };
+    return { flow: await this.#flowOf(order), placed: { runId: id, input: order.input } };
   }
 
   /** The order keeps a verdict that comes before the run. It is written first, so one side must see the other. */
@@ -64,7 +64,7 @@ export class Dials {
     const runtime = this.#runtime;
     const { log } = runtime.services;
     const order = await this.#patiently(() => this.store.decide(id, cause, callId));
-    const flow = order && this.#flowOf(order);
+    const flow = order && (await this.#flowOf(order));
     if (!flow) return;
     const { carrier, from, to, fate, input } = order;
     const call = { carrier, callId: order.callId ?? id, from, to };
@@ -88,10 +88,9 @@ export class Dials {
 
   /** Settles the orders that their own nodes have not. */
   async sweep(hangUp: (call: CallDetails) => Promise<void>): Promise<void> {
-    const { flows, services } = this.#runtime;
+    const { served, services } = this.#runtime;
     const { clock, log } = services;
-    const names = flows.map(({ name }) => name);
-    for (const { id, callId } of await this.store.unsettled(names, clock.now())) {
+    for (const { id, callId } of await this.store.unsettled([...served.keys()], clock.now())) {
       // With no call id, its node died while it was asking the carrier, and no callback has come since.
       await this.giveUp(id, { cause: callId ? "no_answer" : "failed", hangUp }).catch((error: unknown) =>
         log.error({ runId: id, error: messageOf(error) }, "An unanswered call was not recorded."),
@@ -108,8 +107,10 @@ export class Dials {
     await runtime.use(id, (run) => run.record(fact));
   }
 
-  #flowOf(order: StoredDial): Flow | undefined {
-    return this.#runtime.flows.find(({ name }) => name === order.flow);
+  #flowOf({ flow, flowVersion }: StoredDial): Promise<Flow | undefined> {
+    return this.#patiently(() => this.#runtime.flowFor(flow, flowVersion ?? 0)).catch((error: unknown) =>
+      error instanceof FlowError ? undefined : Promise.reject(error),
+    );
   }
 
   #patiently<T>(work: () => Promise<T>): Promise<T> {

@@ -6,6 +6,7 @@ import { copyParent } from "../store/fork-rows.ts";
 import type { RunRecord } from "../store/run-source.ts";
 import { RunGoneError } from "./errors.ts";
 import type { Runtime } from "./runtime.ts";
+import { flowOfRun } from "./versions.ts";
 import { jobChanges } from "./writer.ts";
 
 /** How long a fork waits for a simulated call, before it ends as one whose caller has gone. */
@@ -25,11 +26,11 @@ export async function fork(
   { to, effects, operator }: ForkRequest,
 ): Promise<{ id: string } | { refused: string }> {
   const { store, queue, node, clock } = runtime.services;
-  const past = replay(runtime.flows, parent, parent.journal, { to, stored: parent });
-  const flow = runtime.flows.find(({ name, version }) => name === parent.flow && version === past.version);
+  const flow = await flowOfRun(runtime, parent);
+  const past = replay(flow ? [flow] : [], parent, parent.journal, { to, stored: parent });
   if (past.divergence)
     return { refused: `The run does not replay past step ${past.seq}. ${past.divergence.hint}` };
-  if (!flow || !past.snapshot)
+  if (flow?.version !== past.version || !past.snapshot)
     return { refused: `Step ${to} is of ${parent.flow} version ${past.version}, which is not served here.` };
   // Its approvals, consents and results were given on the word that nothing would come of them.
   if (effects && past.snapshot.recorded)

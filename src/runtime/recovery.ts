@@ -1,15 +1,14 @@
 import { randomUUID } from "node:crypto";
 import { messageOf } from "../core/errors.ts";
 import { epochOf } from "../core/snapshot.ts";
-import { versionsTaken } from "../core/upgrade.ts";
 import { type Cancel, systemClock } from "../host/clock.ts";
-import type { JobData } from "../store/job-queue.ts";
+import { type JobData, queueOf } from "../store/job-queue.ts";
 import { dueWork, HANG_UP } from "./due-work.ts";
 import { RunGoneError, VersionError } from "./errors.ts";
 import { timerFact } from "./jobs.ts";
 import { factAfter } from "./retry.ts";
 import { REPORT_MS, type Run } from "./run.ts";
-import { queuesOf, type Runtime } from "./runtime.ts";
+import type { Runtime } from "./runtime.ts";
 import { lostFact, recordEnd } from "./streams.ts";
 import { type RemoteControl, seeToTransfer } from "./transfers.ts";
 
@@ -23,6 +22,7 @@ export class Recovery {
   readonly #runtime: Runtime;
   readonly #remote: RemoteControl;
   readonly #sweepDials: () => Promise<void>;
+  readonly #working = new Set<string>();
   /** Runs that had no node at the last sweep. One that is only slow to report has a sweep's time to do so. */
   #suspects = new Set<string>();
   #cancelSweep: Cancel = () => {};
@@ -35,16 +35,29 @@ export class Recovery {
   }
 
   async start(): Promise<void> {
-    const { flows, services } = this.#runtime;
-    for (const queue of queuesOf(flows)) await services.queue.work(queue, (job) => this.handle(job));
+    for (const [name, versions] of this.#runtime.served) await this.serve(name, versions);
     this.#sweepSoon();
   }
 
+  /** From now on it takes up the work of these versions of the flow, and of no others. One call at a time. */
+  async serve(name: string, versions: readonly number[]): Promise<void> {
+    const { served, services } = this.#runtime;
+    const wanted = versions.map((version) => queueOf(name, version));
+    for (const queue of (served.get(name) ?? []).map((version) => queueOf(name, version)))
+      if (!wanted.includes(queue) && this.#working.delete(queue)) await services.queue.stopWork(queue);
+    served.set(name, versions);
+    for (const queue of wanted) {
+      if (this.#stopped || this.#working.has(queue)) continue;
+      await services.queue.work(queue, (job) => this.handle(job));
+      this.#working.add(queue);
+      if (this.#stopped) await services.queue.stopWork(queue);
+    }
+  }
+
   async stop(): Promise<void> {
-    const { flows, services } = this.#runtime;
     this.#stopped = true;
     this.#cancelSweep();
-    for (const queue of queuesOf(flows)) await services.queue.stopWork(queue);
+    for (const queue of this.#working) await this.#runtime.services.queue.stopWork(queue);
   }
 
   /** Rejects if the job should come again. */
@@ -62,12 +75,12 @@ export class Recovery {
 
   /** Starts the grace of each call whose node has gone quiet, so that its run ends if no stream comes. */
   async sweep(): Promise<void> {
-    const { flows, store, services } = this.#runtime;
+    const { served, store, services } = this.#runtime;
     const alive = await services.queue.liveNodes();
     alive.delete(services.node);
     const suspects = new Set<string>();
-    for (const flow of flows) {
-      const held = await store.heldOutside([...alive.keys()], flow.name, versionsTaken(flow));
+    for (const [name, versions] of served) {
+      const held = await store.heldOutside([...alive.keys()], name, [...versions]);
       for (const { id, holder } of held.filter((it) => !this.#runtime.holds(it.id)).slice(0, SWEPT_AT_ONCE)) {
         suspects.add(`${id} ${holder}`);
         if (this.#suspects.has(`${id} ${holder}`)) await this.#orphaned(id, holder);

@@ -30,6 +30,12 @@ export interface Held {
   release(): void;
 }
 
+/** The flows that are defined as data, each version of which is in the database. */
+export interface StoredFlows {
+  /** Nothing if it is not stored, or its name is not served here. Rejects with a `FlowError` if it cannot be built here. */
+  version(name: string, version: number): Promise<Flow | undefined>;
+}
+
 export function queuesOf(flows: readonly Flow[]): string[] {
   return flows.flatMap((flow) => versionsTaken(flow).map((version) => queueOf(flow.name, version)));
 }
@@ -38,17 +44,23 @@ export function queuesOf(flows: readonly Flow[]): string[] {
 export class Runtime {
   readonly store: RunStore;
   readonly services: RunServices;
+  /** Those that are written in TypeScript. */
   readonly flows: readonly Flow[];
+  /** By each flow's name, the versions whose overdue work and orphaned calls are this node's to take up. */
+  readonly served: Map<string, readonly number[]>;
+  readonly #stored: StoredFlows | undefined;
   readonly #live = new Map<string, { run: Run; holds: number }>();
   readonly #work = new Set<Promise<unknown>>();
   #stopListening: Cancel = () => {};
 
-  constructor(flows: readonly Flow[], services: Omit<RunServices, "track">) {
+  constructor(flows: readonly Flow[], services: Omit<RunServices, "track">, stored?: StoredFlows) {
     const track = (work: Promise<unknown>): void => {
       const settled = work.catch(() => {}).finally(() => this.#work.delete(settled));
       this.#work.add(settled);
     };
     this.flows = flows;
+    this.served = new Map(flows.map((flow) => [flow.name, versionsTaken(flow)]));
+    this.#stored = stored;
     this.store = services.store;
     this.services = { ...services, track };
   }
@@ -60,15 +72,26 @@ export class Runtime {
     clock: Clock,
     log: Log,
     serving = false,
+    stored?: StoredFlows,
   ): Promise<Runtime> {
     const node = randomUUID();
     const queue = await JobQueue.open(db.reserved(TRANSACTION_LIMIT_MS), node, queuesOf(flows), log, serving);
-    const runtime = new Runtime(flows, { db, store: new RunStore(db), queue, node, clock, log });
+    const services = { db, store: new RunStore(db), queue, node, clock, log };
+    const runtime = new Runtime(flows, services, stored);
     runtime.#stopListening = await db.listen(RUNS_CHANNEL, {
       message: (id) => runtime.#refresh([id]),
       gap: () => runtime.#refresh([...runtime.#live.keys()]),
     });
     return runtime;
+  }
+
+  /** A stored flow is of just that version. One in TypeScript is of the version that this node has. */
+  async flowFor(name: string, version: number): Promise<Flow | undefined> {
+    const written = this.flows.find((flow) => flow.name === name);
+    if (written) return written;
+    const stored = await this.#stored?.version(name, version);
+    if (stored) await this.services.queue.create(queueOf(name, version));
+    return stored;
   }
 
   /** Gives nothing when the call has a run already. `serial` is that of the call's stream. */
@@ -120,9 +143,7 @@ export class Runtime {
 
   /** Rejects with a `RunGoneError` if there is no such run, or a `VersionError` if no flow here may step it. */
   async take(id: string): Promise<Held> {
-    const { flow, stored } = await whilePatient(this.services.clock, () =>
-      loadRun(this.services, this.flows, id),
-    );
+    const { flow, stored } = await whilePatient(this.services.clock, () => loadRun(this, id));
     const held = this.#hold(id, flow, stored);
     try {
       // Only a run in memory hears of new steps, so one may have been stored since it was loaded.

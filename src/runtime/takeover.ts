@@ -1,8 +1,8 @@
 import { policyOf } from "../core/effect.ts";
 import { asksAgain } from "../core/effect-facts.ts";
-import { isRecord, type Json } from "../core/json.ts";
 import { workOf } from "../core/saga.ts";
 import { attemptOf, epochOf } from "../core/snapshot.ts";
+import { holdsSecret } from "../core/values/secret.ts";
 import { factAfter } from "./retry.ts";
 import type { JournalEntry, Run } from "./run.ts";
 
@@ -35,9 +35,4 @@ function outlivedStream(journal: readonly JournalEntry[], key: string, epoch: nu
   return journal.some(
     ({ input, node }) => input.kind === "lost" && input.epoch === epoch && node === opened?.node,
   );
-}
-
-function holdsSecret(value: Json): boolean {
-  if (Array.isArray(value)) return value.some(holdsSecret);
-  return isRecord(value) && (typeof value.secret === "string" || Object.values(value).some(holdsSecret));
 }

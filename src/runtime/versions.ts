@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { entryFor } from "../core/entry.ts";
+import { FlowError } from "../core/errors.ts";
 import type { Flow } from "../core/flow.ts";
 import type { Input } from "../core/input.ts";
 import { leavesOf } from "../core/snapshot.ts";
@@ -8,16 +9,27 @@ import { step } from "../core/step.ts";
 import { versionsTaken } from "../core/upgrade.ts";
 import type { StoredRun } from "../store/run-store.ts";
 import { RunGoneError, VersionError } from "./errors.ts";
-import { jobChanges, type RunServices } from "./writer.ts";
+import type { Runtime } from "./runtime.ts";
+import { jobChanges } from "./writer.ts";
 
 const MAX_COLLISIONS = 5;
 
-function refusal({ id, flow, flowVersion }: StoredRun, why: string): VersionError {
+type RunVersion = Pick<StoredRun, "id" | "flow" | "flowVersion">;
+
+function refusal({ id, flow, flowVersion }: RunVersion, why: string): VersionError {
   return new VersionError(`Run ${id} is of ${flow} version ${flowVersion}, and ${why} The run is unchanged.`);
 }
 
-function flowFor(flows: readonly Flow[], stored: StoredRun): Flow {
-  const flow = flows.find(({ name }) => name === stored.flow);
+/** The flow that this node has for a run, whether or not that may step it. */
+export function flowOfRun(runtime: Runtime, run: RunVersion): Promise<Flow | undefined> {
+  return runtime.flowFor(run.flow, run.flowVersion).catch((error: unknown) => {
+    if (!(error instanceof FlowError)) throw error;
+    throw refusal(run, `that version is not served here, as it does not load. ${error.message}`);
+  });
+}
+
+async function flowFor(runtime: Runtime, stored: StoredRun): Promise<Flow> {
+  const flow = await flowOfRun(runtime, stored);
   const version = stored.flowVersion;
   if (!flow) throw refusal(stored, "that flow is not served here.");
   if (version > flow.version) throw refusal(stored, `this node has the older version ${flow.version}.`);
@@ -39,18 +51,15 @@ function flowFor(flows: readonly Flow[], stored: StoredRun): Flow {
 }
 
 /** Loads a run with the flow that may step it, upgrading it first if that flow is newer and says how. */
-export async function loadRun(
-  { store, queue, node, clock }: RunServices,
-  flows: readonly Flow[],
-  id: string,
-): Promise<{ flow: Flow; stored: StoredRun }> {
+export async function loadRun(runtime: Runtime, id: string): Promise<{ flow: Flow; stored: StoredRun }> {
+  const { store, queue, node, clock } = runtime.services;
   for (let tries = 0; tries < MAX_COLLISIONS; tries++) {
     const stored = await store.load(id);
     if (!stored) throw new RunGoneError("There is no such run.");
     // It has no jobs, and taking it up would run effects that may be days old.
     if (stored.status === "active" && !(await store.journal(id, stored.seq - 1))[0]?.hash)
       throw refusal(stored, "it was left open in format 1, so it is not taken up again.");
-    const flow = flowFor(flows, stored);
+    const flow = await flowFor(runtime, stored);
     const { flowVersion: from, snapshot: before } = stored;
     if (from === flow.version) return { flow, stored };
 

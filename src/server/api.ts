@@ -4,19 +4,24 @@ import { RunGoneError, VersionError } from "../runtime/errors.ts";
 import { DatabaseAwayError } from "../store/database.ts";
 import { type Authenticated, authenticate } from "./access.ts";
 import { approvalRoutes } from "./approvals-api.ts";
+import { flowRoutes, type Publishing } from "./flows-api.ts";
 import { operatorRoutes } from "./operators-api.ts";
 import { type RunsOptions, runRoutes } from "./runs-api.ts";
 
 export interface ApiOptions extends RunsOptions {
   adminToken: string;
+  /** Without it, there are no routes for flows that are defined as data. */
+  publishing?: Publishing;
 }
 
 /** The routes that need no call, and so can be served to a command in its own process too. */
 export function apiRoutes(options: ApiOptions): Hono<Authenticated> {
+  const { runtime, publishing } = options;
   return new Hono<Authenticated>()
-    .use(authenticate(options.adminToken, options.runtime.services.db))
-    .route("/approvals", approvalRoutes(options.runtime))
-    .route("/operators", operatorRoutes(options.runtime.services))
+    .use(authenticate(options.adminToken, runtime.services.db))
+    .route("/approvals", approvalRoutes(runtime))
+    .route("/operators", operatorRoutes(runtime.services))
+    .route("/flows", publishing ? flowRoutes(runtime.services, publishing) : new Hono<Authenticated>())
     .route("/runs", runRoutes(options))
     .onError((error, c) => {
       if (error instanceof HTTPException) return c.json({ error: error.message }, error.status);

@@ -1,13 +1,14 @@
 import { existsSync } from "node:fs";
 import { serveStatic } from "@hono/node-server/serve-static";
 import { Hono } from "hono";
-import { bodyLimit } from "hono/body-limit";
+import { except } from "hono/combine";
 import { HTTPException } from "hono/http-exception";
 import type { Carrier } from "../carriers/carrier.ts";
 import { messageOf } from "../core/errors.ts";
 import type { Log } from "../host/log.ts";
 import { assetPath } from "../host/package-files.ts";
 import type { Authenticated } from "./access.ts";
+import { limitBody } from "./request-body.ts";
 
 export const MAX_BODY_BYTES = 64 * 1024;
 
@@ -41,12 +42,8 @@ export function createApp({ carriers, api, ready, log }: AppOptions): Hono {
       c.req.raw = new Request(c.req.url, { method, headers, body: c.req.raw.body, duplex: "half" });
     return next();
   });
-  app.use(
-    bodyLimit({
-      maxSize: MAX_BODY_BYTES,
-      onError: (c) => c.json({ error: `The body is over ${MAX_BODY_BYTES} bytes.` }, 413),
-    }),
-  );
+  // A definition may be longer. Its route has a limit of its own, and reads nothing before it knows who is asking.
+  app.use(except("/api/flows", limitBody(MAX_BODY_BYTES)));
   app.get("/healthz", (c) => c.json({ ok: true }));
   app.get("/readyz", (c) =>
     ready().then(

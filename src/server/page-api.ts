@@ -13,9 +13,13 @@ export function noRoom({ draining }: Calls): { error: string } {
 }
 
 /** What the browser page needs to make a call. */
-export function pageApiRoutes(flow: FlowInfo, browser: BrowserCarrier, calls: Calls): Hono<Authenticated> {
+export function pageApiRoutes(
+  flow: () => FlowInfo,
+  browser: BrowserCarrier,
+  calls: Calls,
+): Hono<Authenticated> {
   return new Hono<Authenticated>()
-    .get("/flow", (c) => c.json(flow))
+    .get("/flow", (c) => c.json(flow()))
     .post("/browser-calls", needs("administer"), (c) =>
       calls.hasRoom ? c.json(browser.ticket(), 201) : c.json(noRoom(calls), 503),
     );

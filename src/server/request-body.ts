@@ -1,5 +1,11 @@
+import type { MiddlewareHandler } from "hono";
+import { bodyLimit } from "hono/body-limit";
 import { z } from "zod";
 import { listOf } from "../core/words.ts";
+
+export function limitBody(maxSize: number): MiddlewareHandler {
+  return bodyLimit({ maxSize, onError: (c) => c.json({ error: `The body is over ${maxSize} bytes.` }, 413) });
+}
 
 /** A JSON body with these fields and no others. Each field's messages follow its name: "must be …". */
 export function bodyOf<TShape extends z.ZodRawShape>(

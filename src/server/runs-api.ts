@@ -7,6 +7,7 @@ import { FRAMING, trailLines } from "../runtime/audit-trail.ts";
 import { fork } from "../runtime/forking.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import { unparkRun } from "../runtime/unparking.ts";
+import { flowOfRun } from "../runtime/versions.ts";
 import { erase } from "../store/erasure.ts";
 import { databaseSource, MAX_PAGE, type RunRecord, recordsOf } from "../store/run-source.ts";
 import { type Authenticated, needs } from "./access.ts";
@@ -97,7 +98,8 @@ export function runRoutes({ runtime, isRinging }: RunsOptions): Hono<Authenticat
     .get("/:id/replay", needs("view"), async (c) => {
       const run = await recordIn(c);
       const to = stepIn(run, parsed(replayQuery, c.req.query()).to);
-      const result = replay(runtime.flows, run, run.journal, { to, stored: run });
+      const flow = await flowOfRun(runtime, run);
+      const result = replay(flow ? [flow] : [], run, run.journal, { to, stored: run });
       if (!result.snapshot && !result.divergence)
         refuse(409, `Step ${to} is of ${run.flow} version ${result.version}, which is not served here.`);
       return c.json<object>(result);

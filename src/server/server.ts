@@ -1,16 +1,19 @@
 import { randomBytes } from "node:crypto";
 import { pino } from "pino";
 import { Calls } from "../call/calls.ts";
-import { Directory, type Listing } from "../call/directory.ts";
+import type { Directory, Listing } from "../call/directory.ts";
 import { browserCarrier } from "../carriers/browser/browser.ts";
+import type { FlowInfo } from "../carriers/browser/protocol.ts";
 import type { Carrier } from "../carriers/carrier.ts";
 import { remoteControl } from "../carriers/remote-control.ts";
 import { telnyxCarrier } from "../carriers/telnyx/telnyx.ts";
 import { twilioCarrier } from "../carriers/twilio/twilio.ts";
 import type { Flow } from "../core/flow.ts";
+import type { Registry } from "../data/index.ts";
 import { type Clock, systemClock } from "../host/clock.ts";
 import { withDeadline } from "../host/deadline.ts";
 import type { Log } from "../host/log.ts";
+import { oneAtATime } from "../host/one-at-a-time.ts";
 import { Recovery } from "../runtime/recovery.ts";
 import { startRetention } from "../runtime/retention.ts";
 import { Runtime } from "../runtime/runtime.ts";
@@ -21,6 +24,11 @@ import { LocalSpeech } from "../voice/local/speech/local-speech.ts";
 import { piecesToRecord } from "../voice/recorded/pieces.ts";
 import { apiRoutes } from "./api.ts";
 import { createApp } from "./app.ts";
+import { BuiltVersions } from "./definitions/built-versions.ts";
+import { Follower } from "./definitions/follower.ts";
+import { type DataListing, openDirectory, sortListings } from "./definitions/listings.ts";
+import { refuseStoredVersion } from "./definitions/names.ts";
+import { Publisher } from "./definitions/publisher.ts";
 import { type DialRequest, dialRoutes, orderOf } from "./dial.ts";
 import { listen } from "./listen.ts";
 import { pageApiRoutes } from "./page-api.ts";
@@ -30,7 +38,9 @@ import { chooseVoices } from "./voices.ts";
 const READY_MS = 2_000;
 
 export interface ServerOptions {
-  flow: Flow | readonly Listing[];
+  flow: Flow | readonly (Listing | DataListing)[];
+  /** For checking a definition that is published through this server, and that it does not serve. */
+  registry?: Registry | undefined;
   settings: Settings;
   /** In place of the settings' storage. With this or `db`, recordings are kept only in a `dataDir` given here. */
   storage?: Storage;
@@ -38,7 +48,7 @@ export interface ServerOptions {
   db?: Database;
   /** Likewise. */
   speech?: LocalSpeech;
-  /** A server that is started for one call leaves other runs to those that stay. */
+  /** A server that is started for one call leaves other runs to those that stay, and publishes no file. */
   passing?: boolean;
   clock?: Clock;
   log?: Log;
@@ -50,6 +60,7 @@ export interface RunningServer {
   db: Database;
   runtime: Runtime;
   calls: Calls;
+  directory: Directory;
   speech: LocalSpeech;
   /** Resolves when the recordings for languages that the local voice lacks are in, or the server has closed. */
   recorded: Promise<void>;
@@ -64,18 +75,25 @@ export interface RunningServer {
 
 export async function startServer(options: ServerOptions): Promise<RunningServer> {
   const { settings, clock = systemClock } = options;
-  const directory = new Directory("kind" in options.flow ? [{ flow: options.flow }] : options.flow);
+  const listings = "kind" in options.flow ? [{ flow: options.flow }] : options.flow;
+  const { written, stored } = sortListings(listings);
   const log = options.log ?? pino({ level: settings.logLevel, base: null }, process.stderr);
   const adminToken = settings.adminToken ?? randomBytes(24).toString("base64url");
   await using parts = new AsyncDisposableStack();
 
-  const db =
-    options.db ??
-    parts.adopt(await openDatabase(options.storage ?? settings.storage, clock), (it) => it.close());
-  for (const flow of directory.flows) await migrate(db, flow);
+  const storage = options.storage ?? settings.storage;
+  const db = options.db ?? parts.adopt(await openDatabase(storage, clock), (it) => it.close());
+  for (const flow of written) await migrate(db, flow);
+  if (written.length === 0) await migrate(db);
+  for (const flow of written) await refuseStoredVersion(db, flow);
   const speech = options.speech ?? parts.adopt(new LocalSpeech(clock), (it) => it.close());
-  const runtime = await Runtime.open(db, directory.flows, clock, log, !options.passing);
+  const registryOf = (name: string): Registry | undefined => stored.find((it) => it.name === name)?.registry;
+  const built = new BuiltVersions(db, registryOf);
+  const runtime = await Runtime.open(db, written, clock, log, !options.passing, built);
   parts.defer(() => runtime.close());
+  const publisher = new Publisher(runtime, (name) => registryOf(name) ?? options.registry ?? {});
+  const lasting = Boolean(options.db ?? storage.url ?? storage.dataDir);
+  const directory = await openDirectory(listings, { runtime, publisher, passing: options.passing, lasting });
   const dataDir = options.storage || options.db ? options.storage?.dataDir : settings.dataDir;
   const { models, speaker, recordings } = chooseVoices({ ...settings, dataDir }, speech, clock, log);
   parts.defer(() => recordings?.close());
@@ -88,9 +106,22 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
   if (twilio && publicUrl) carriers.push(twilioCarrier(twilio, publicUrl, services));
   if (telnyx && publicUrl) carriers.push(telnyxCarrier(telnyx, publicUrl, services));
 
-  const [flow] = directory.flows;
-  const info = { name: flow.name, title: flow.title, demo: flow.demo, voice: settings.voiceModel };
-  const api = apiRoutes({ adminToken, runtime, isRinging: async (id) => calls.outbound.isPending(id) });
+  const remote = remoteControl(carriers);
+  const recovery = new Recovery(runtime, remote, () => calls.outbound.sweep(remote.hangUp));
+  const record = oneAtATime(async () => recordings?.record(piecesToRecord(directory.flows)));
+  const followed = options.passing ? [] : stored.map(({ name }) => name);
+  const follower = new Follower(followed, { runtime, directory, recovery, changed: () => void record() });
+
+  const info = (): FlowInfo => {
+    const [{ name, title, demo }] = directory.flows;
+    return { name, title, demo, voice: settings.voiceModel };
+  };
+  const api = apiRoutes({
+    adminToken,
+    runtime,
+    isRinging: async (id) => calls.outbound.isPending(id),
+    publishing: { publisher, serving: (name) => follower.serving(name) },
+  });
   api.route("/", pageApiRoutes(info, browser, calls));
   const dialling = { directory, carriers, settings, calls, log };
   api.route("/calls", dialRoutes(dialling));
@@ -104,10 +135,11 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
   const app = createApp({ carriers, api, ready, log });
   const { url } = parts.adopt(await listen(app, settings.host, settings.port), (it) => it.close());
   parts.defer(() => calls.close());
-  const remote = remoteControl(carriers);
-  const sweepDials = (): Promise<void> => calls.outbound.sweep(remote.hangUp);
-  const recovery = parts.adopt(new Recovery(runtime, remote, sweepDials), (it) => it.stop());
+  parts.defer(() => recovery.stop());
   if (!options.passing) await recovery.start();
+  parts.defer(() => publisher.stop());
+  parts.defer(() => follower.stop());
+  await follower.start();
   if (!options.passing && settings.retentionDays)
     parts.defer(startRetention(runtime.services, settings.retentionDays));
   const drain = async (): Promise<void> => {
@@ -115,8 +147,7 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
     await Promise.all([calls.drain(settings.drainMs), recovery.stop()]);
   };
 
-  const pieces = piecesToRecord(directory.flows);
-  const recorded = Promise.resolve(options.passing ? recordings?.load(pieces) : recordings?.record(pieces));
+  const recorded = options.passing ? recordings?.load(piecesToRecord(directory.flows)) : record();
 
   const running = parts.move();
   return {
@@ -125,8 +156,9 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
     db,
     runtime,
     calls,
+    directory,
     speech,
-    recorded,
+    recorded: Promise.resolve(recorded),
     recovery,
     checkDial,
     drain,

@@ -12,6 +12,10 @@ export interface DataFolder {
   release(): void;
 }
 
+export function hasDatabase(dataDir: string): boolean {
+  return existsSync(join(dataDir, "postgres"));
+}
+
 /** Takes `DATA_DIR` for this process alone, because two processes would corrupt PGlite. */
 export function claimFolder(dataDir: string): DataFolder {
   const release = lock(dataDir);

@@ -9,6 +9,8 @@ export interface StoredDial extends Omit<CallDetails, "callId"> {
   /** Its run's, too. */
   id: string;
   flow: string;
+  /** The one that its input was checked for. Null in an order of an earlier release. */
+  flowVersion: number | null;
   input: JsonObject;
   /** Null until the carrier has named the call. */
   callId: string | null;
@@ -27,13 +29,13 @@ export class DialStore {
   }
 
   async add(
-    { id, flow, input, carrier, from, to }: Omit<StoredDial, "callId" | "fate">,
+    { id, flow, flowVersion, input, carrier, from, to }: Omit<StoredDial, "callId" | "fate">,
     dueAt: number,
   ): Promise<void> {
     await this.#db.query(
-      `insert into ringfence_dials (id, flow, input, carrier, call_from, call_to, due_at)
-       values ($1, $2, $3, $4, $5, $6, $7) on conflict do nothing`,
-      [id, flow, JSON.stringify(input), carrier, from, to, timestamp(dueAt)],
+      `insert into ringfence_dials (id, flow, input, carrier, call_from, call_to, due_at, flow_version)
+       values ($1, $2, $3, $4, $5, $6, $7, $8) on conflict do nothing`,
+      [id, flow, JSON.stringify(input), carrier, from, to, timestamp(dueAt), flowVersion],
     );
   }
 
@@ -46,7 +48,8 @@ export class DialStore {
   async decide(id: string, fate: string, callId: string | undefined): Promise<StoredDial | undefined> {
     const rows = await this.#db.query<StoredDial>(
       `update ringfence_dials set fate = coalesce(fate, $2), call_id = coalesce(call_id, $3) where id = $1
-       returning id, flow, input, carrier, call_id as "callId", call_from as "from", call_to as "to", fate`,
+       returning id, flow, flow_version as "flowVersion", input, carrier, call_id as "callId",
+         call_from as "from", call_to as "to", fate`,
       [id, fate, callId ?? null],
     );
     return rows[0];

@@ -59,6 +59,7 @@ function adapt(connection: Connection): Db {
 /** pg-boss, on the same connections as the journal. It also keeps the list of nodes that are alive. */
 export class JobQueue {
   readonly #boss: PgBoss;
+  readonly #created = new Set<string>();
 
   private constructor(boss: PgBoss) {
     this.#boss = boss;
@@ -100,9 +101,7 @@ export class JobQueue {
     try {
       // Of two nodes that install it at once, one can fail.
       await boss.start({ attempts: 3 });
-      for (const name of queues) await boss.createQueue(name, QUEUE);
-      // pg-boss looks a queue up on first use, which inside a step would need a second connection.
-      for (const name of queues) await boss.findJobs(name, { limit: 1 });
+      for (const name of queues) await queue.create(name);
     } catch (error) {
       await queue.close().catch(() => {});
       throw new ConfigError(
@@ -110,6 +109,15 @@ export class JobQueue {
       );
     }
     return queue;
+  }
+
+  /** Safe to repeat. Call it before any step that may write to the queue. */
+  async create(queue: string): Promise<void> {
+    if (this.#created.has(queue)) return;
+    await this.#boss.createQueue(queue, QUEUE);
+    // pg-boss looks a queue up on first use, which inside a step would need a second connection.
+    await this.#boss.findJobs(queue, { limit: 1 });
+    this.#created.add(queue);
   }
 
   async add(tx: Connection, queue: string, jobs: readonly Job[]): Promise<void> {

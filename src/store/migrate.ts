@@ -7,8 +7,9 @@ import runsAndJournal from "./migrations/001-runs-and-journal.ts";
 import durableRuns from "./migrations/002-durable-runs.ts";
 import operators from "./migrations/003-operators.ts";
 import dials from "./migrations/004-dials.ts";
+import definitions from "./migrations/005-definitions.ts";
 
-const OWN_MIGRATIONS = [runsAndJournal, durableRuns, operators, dials];
+const OWN_MIGRATIONS = [runsAndJournal, durableRuns, operators, dials, definitions];
 
 export const OWN_MIGRATION_COUNT: number = OWN_MIGRATIONS.length;
 

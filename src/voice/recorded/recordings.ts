@@ -86,6 +86,7 @@ export class Recordings {
   async #read(pieces: readonly Piece[]): Promise<Piece[]> {
     const missing: Piece[] = [];
     for (const piece of pieces) {
+      if (this.#audio.has(keyOf(piece.locale, spokenWords(piece)))) continue;
       const audio = this.#goesOn ? await this.#folder?.read(piece) : undefined;
       if (audio) this.#keep(piece, audio);
       else missing.push(piece);

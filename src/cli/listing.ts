@@ -1,0 +1,38 @@
+import { existsSync } from "node:fs";
+import type { Listing } from "../call/directory.ts";
+import type { Registry } from "../data/index.ts";
+import { type DataListing, UnpublishedError } from "../server/definitions/listings.ts";
+import { FLOW_NAME } from "../server/definitions/names.ts";
+import { hasDatabase } from "../store/data-folder.ts";
+import type { Storage } from "../store/open-database.ts";
+import { loadDefinition, loadFlow, loadRegistry } from "./load-flow.ts";
+import { isShipped } from "./shipped-flow.ts";
+
+export function isName(text: string): boolean {
+  return FLOW_NAME.test(text);
+}
+
+export function registryAt(path: string | undefined): Promise<Registry> | undefined {
+  return path === undefined ? undefined : loadRegistry(path);
+}
+
+/** What a command's `<flow>` names. `registry` is used in place of the one beside a definition's file. */
+export async function listingOf(nameOrPath: string, registry?: Registry): Promise<Listing | DataListing> {
+  const shipped = isShipped(nameOrPath);
+  if (!shipped && isName(nameOrPath) && !existsSync(nameOrPath))
+    return { name: nameOrPath, registry: registry ?? {} };
+  const loaded = await loadDefinition(nameOrPath);
+  if (!loaded) return { flow: await loadFlow(nameOrPath) };
+  const { definition } = loaded;
+  return { name: definition.name, definition, registry: registry ?? loaded.registry, standIn: shipped };
+}
+
+export function nameIn(listing: Listing | DataListing): string {
+  return "flow" in listing ? listing.flow.name : listing.name;
+}
+
+/** A misspelt name should not make a database in which to look for it. */
+export function refuseUnknown(listing: Listing | DataListing, { dataDir }: Storage): void {
+  if ("flow" in listing || listing.definition || dataDir === undefined || hasDatabase(dataDir)) return;
+  throw new UnpublishedError(listing.name);
+}

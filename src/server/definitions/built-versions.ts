@@ -1,0 +1,45 @@
+import type { Flow } from "../../core/flow.ts";
+import { type DataDefinition, flowOf, type Registry, readDefinition } from "../../data/index.ts";
+import { Recent } from "../../host/recent.ts";
+import type { StoredFlows } from "../../runtime/runtime.ts";
+import type { Database } from "../../store/database.ts";
+import { type DefinitionSource, definitionsIn, type StoredVersion } from "../../store/definition-source.ts";
+import type { Document } from "../../store/definition-store.ts";
+
+/** A run in memory holds its own flow, so one that is dropped here is only built again for the next. */
+const KEPT = 32;
+/** A caller may be waiting. */
+const READ_MS = 5_000;
+
+export function documentOf({ name, document }: DataDefinition): Document {
+  return { name, json: JSON.stringify(document) };
+}
+
+export function definitionIn({
+  name,
+  version,
+  document,
+}: Pick<StoredVersion, "name" | "version" | "document">): DataDefinition {
+  return readDefinition(JSON.stringify(document), `${name}-${version}.json`);
+}
+
+/** Builds flows from their stored documents. A name with no registry is not served here. */
+export class BuiltVersions implements StoredFlows {
+  readonly #source: DefinitionSource;
+  readonly #registryOf: (name: string) => Registry | undefined;
+  readonly #built = new Recent<string, Flow>(KEPT);
+
+  constructor(db: Database, registryOf: (name: string) => Registry | undefined) {
+    this.#source = definitionsIn(db.reserved(READ_MS));
+    this.#registryOf = registryOf;
+  }
+
+  async version(name: string, version: number): Promise<Flow | undefined> {
+    const [key, registry] = [`${name} ${version}`, this.#registryOf(name)];
+    if (!registry) return undefined;
+    const stored = this.#built.has(key) ? undefined : await this.#source.version(name, version);
+    const flow = this.#built.get(key) ?? (stored && flowOf(definitionIn(stored), registry, version));
+    if (flow) this.#built.set(key, flow);
+    return flow;
+  }
+}
