@@ -1,42 +1,23 @@
-import { existsSync, readdirSync, statSync } from "node:fs";
-import { registerHooks } from "node:module";
-import { basename, dirname, join, resolve } from "node:path";
-import { pathToFileURL } from "node:url";
+import { createReadStream, existsSync, readdirSync, statSync } from "node:fs";
+import { basename, dirname, join, relative, resolve } from "node:path";
+import { buffer } from "node:stream/consumers";
 import { FlowError, messageOf } from "../core/errors.ts";
 import type { Flow } from "../core/flow.ts";
-import { CODE_ROOT, MODULE_EXTENSION } from "../host/package-files.ts";
+import type { DataDefinition, Registry } from "../data/index.ts";
+import { MAX_DEFINITION_BYTES } from "../data/limits.ts";
+import { CODE_ROOT } from "../host/package-files.ts";
+import { importCode } from "./import-code.ts";
+import { loadRegistry } from "./load-registry.ts";
 
 const MACHINES = join(CODE_ROOT, "machines");
-const ENTRY_FILES = ["flow.ts", "flow.js", "index.ts", "index.js"];
-const OWN_ENTRIES = new Map([
-  ["ringfence", "src/index"],
-  ["ringfence/testing", "src/testing/index"],
-]);
-/** So that a lone flow file works with nothing installed beside it. */
-const LENT_PACKAGES = /^(xstate|zod|@mastra\/core)(\/|$)/;
+const ENTRY_FILES = ["flow.ts", "flow.js", "index.ts", "index.js", "flow.yaml", "flow.yml", "flow.json"];
+const CODE = /\.m?[jt]s$/;
+const DATA = /\.(json|ya?ml)$/i;
 
-let hooked = false;
+// Its parsers take a while to load, and a TypeScript flow has no use for them.
+const dataFormat = () => import("../data/index.ts");
 
-function hookImports(): void {
-  if (hooked) return;
-  hooked = true;
-  registerHooks({
-    resolve(specifier, context, next) {
-      const own = OWN_ENTRIES.get(specifier);
-      if (own) return next(pathToFileURL(join(CODE_ROOT, own + MODULE_EXTENSION)).href, context);
-      try {
-        const found = next(specifier, context);
-        // Node would take a .ts file as CommonJS in a project whose package.json says so.
-        return found.url.endsWith(".ts") ? { ...found, format: "module-typescript" } : found;
-      } catch (error) {
-        if (!LENT_PACKAGES.test(specifier)) throw error;
-        return next(specifier, { ...context, parentURL: import.meta.url });
-      }
-    },
-  });
-}
-
-function locate(nameOrPath: string): string {
+export function locate(nameOrPath: string): string {
   const shipped = readdirSync(MACHINES);
   const path = shipped.includes(nameOrPath) ? join(MACHINES, nameOrPath) : resolve(nameOrPath);
   if (!existsSync(path)) {
@@ -45,50 +26,53 @@ function locate(nameOrPath: string): string {
     );
   }
   if (!statSync(path).isDirectory()) {
-    if (/\.m?[jt]s$/.test(path)) return path;
+    if (CODE.test(path) || DATA.test(path)) return path;
     throw new FlowError(
-      `${nameOrPath} is not a flow. A flow is a .ts or .js file, or a folder with flow.ts in it.`,
+      `${nameOrPath} is not a flow. A flow is a .ts, .js, .yaml or .json file, or a folder with flow.ts or flow.yaml in it.`,
     );
   }
-  const entry = ENTRY_FILES.map((file) => join(path, file)).find((file) => existsSync(file));
+  const entry = firstIn(path, ENTRY_FILES);
   if (!entry)
-    throw new FlowError(`The folder ${nameOrPath} has no flow.ts. Add one, or give the flow's file.`);
+    throw new FlowError(
+      `The folder ${nameOrPath} has no flow.ts or flow.yaml. Add one, or give the flow's file.`,
+    );
   return entry;
+}
+
+function firstIn(folder: string, files: string[]): string | undefined {
+  return files.map((file) => join(folder, file)).find((file) => existsSync(file));
 }
 
 /** An older version's source, if the flow's folder keeps it as `earlier/VERSION.ts`. */
 export function earlierVersion(nameOrPath: string, version: number): string | undefined {
   const entry = locate(nameOrPath);
   if (!ENTRY_FILES.includes(basename(entry))) return undefined;
-  return [".ts", ".js"]
-    .map((ending) => join(dirname(entry), "earlier", version + ending))
-    .find((it) => existsSync(it));
+  return firstIn(join(dirname(entry), "earlier"), [`${version}.ts`, `${version}.js`]);
 }
 
-/** Where in the user's code an error arose. A syntax error gives the place on its first lines. */
-function placeOf(error: unknown): string {
-  const stack = error instanceof Error ? (error.stack ?? "") : "";
-  const ours = pathToFileURL(join(CODE_ROOT, "src")).href;
-  const places = stack.match(/(?:file:\/\/)?\/[^\s()]+\.m?[jt]s:\d+(?::\d+)?/g) ?? [];
-  const place = places.find((it) => !it.startsWith(ours) && !/node_modules|^\/modules\//.test(it));
-  return place ? `\n  at ${decodeURI(place.replace("file://", ""))}` : "";
+/** A flow that is written as data, with the registry beside it. Undefined for one that is code. */
+export async function loadDefinition(
+  nameOrPath: string,
+): Promise<{ definition: DataDefinition; registry: Registry } | undefined> {
+  const file = locate(nameOrPath);
+  if (!DATA.test(file)) return undefined;
+  const shownAs = relative(".", file).startsWith("..") ? file : relative(".", file);
+  // One byte past the limit shows that a file is too large, however large it is.
+  const bytes = await buffer(createReadStream(file, { end: MAX_DEFINITION_BYTES })).catch((error) => {
+    throw new FlowError(`${shownAs} cannot be read: ${messageOf(error)}`, { cause: error });
+  });
+  const definition = (await dataFormat()).readDefinition(bytes, shownAs);
+  const registry = firstIn(dirname(file), ["registry.ts", "registry.js"]);
+  return { definition, registry: registry ? await loadRegistry(registry) : {} };
 }
 
 export async function loadFlow(nameOrPath: string): Promise<Flow> {
-  const file = locate(nameOrPath);
-  hookImports();
-  let loaded: { default?: Partial<Flow> };
-  try {
-    loaded = await import(pathToFileURL(file).href);
-  } catch (error) {
-    const mend =
-      Object(error).code === "ERR_MODULE_NOT_FOUND"
-        ? "\n  Install the package, or name the file with its extension."
-        : "";
-    throw new FlowError(`${nameOrPath} does not load. ${messageOf(error)}${placeOf(error)}${mend}`);
-  }
-  if (loaded.default?.kind !== "ringfence.flow") {
+  const data = await loadDefinition(nameOrPath);
+  if (data) return (await dataFormat()).flowOf(data.definition, data.registry);
+  const loaded = await importCode(locate(nameOrPath), nameOrPath);
+  if (Object(loaded).kind !== "ringfence.flow") {
     throw new FlowError(`${nameOrPath} exports no flow. Write: export default defineFlow({ ... })`);
   }
-  return loaded.default as Flow;
+  return loaded as Flow;
 }
+export { loadRegistry };

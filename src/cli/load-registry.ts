@@ -1,0 +1,27 @@
+import { resolve } from "node:path";
+import { z } from "zod";
+import { describeIssues, effectOrSaga } from "../core/definition-problems.ts";
+import { FlowError } from "../core/errors.ts";
+import { isRecord } from "../core/json.ts";
+import type { Registry } from "../data/index.ts";
+import { importCode } from "./import-code.ts";
+
+const registry = z
+  .strictObject({
+    effects: z.record(z.string(), effectOrSaga),
+    tools: z.record(z.string(), z.looseObject({}, "wrap it in lookup()")),
+    migrations: z.array(z.string()),
+  })
+  .partial();
+
+export async function loadRegistry(path: string): Promise<Registry> {
+  const loaded = await importCode(resolve(path), path);
+  if (!isRecord(loaded))
+    throw new FlowError(
+      `${path} exports no registry. Write: export default { effects: { ... }, tools: { ... } }`,
+    );
+  const problems = describeIssues(registry.safeParse(loaded).error);
+  if (problems.length > 0)
+    throw new FlowError([`The registry ${path} cannot be used:`, ...problems].join("\n  - "));
+  return loaded as Registry;
+}
