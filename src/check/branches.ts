@@ -1,11 +1,11 @@
 import { type EarlierRun, TRANSFER_OUTCOMES } from "../core/input.ts";
 import { REPAIRS } from "../core/repair.ts";
-import { newlyVerified } from "../core/ring-back.ts";
 import { activeNodes, leavesOf, type Snapshot } from "../core/snapshot.ts";
 import { type View, viewOf } from "../core/view.ts";
-import type { HostileModel } from "./hostile-model.ts";
+import type { Choices, HostileModel } from "./hostile-model.ts";
 import { hasKeypadRoute } from "./keypad-route.ts";
 import type { Place } from "./liveness.ts";
+import { Memo } from "./memo.ts";
 import type { Move } from "./moves.ts";
 import type { Stepper } from "./stepper.ts";
 import type { Visit } from "./visit.ts";
@@ -22,6 +22,9 @@ interface Known {
   verifying: { move: Move; identity: string; tried: number }[];
 }
 
+/** The moves that are open to a run, with the snapshot that they were found from. */
+type Plan = Choices & { snapshot: Snapshot };
+
 /** Every step that can follow a visit. Each is taken once, however often a search comes back to it. */
 export class Branches {
   /** For a ring-back: the first call to have been left in each state. */
@@ -31,6 +34,7 @@ export class Branches {
   readonly #stepper: Stepper;
   readonly #model: HostileModel;
   readonly #known = new Map<Visit, Known>();
+  readonly #plans = new Memo<Plan>();
   readonly #common = new Map<string, Visit[]>();
   readonly #probed = new Set<string>();
   readonly #handled = new Map<Place | undefined, Set<string>>();
@@ -44,10 +48,7 @@ export class Branches {
   from(visit: Visit, detour: boolean): { visits: Visit[]; withheld: boolean } {
     const known = this.#known.get(visit) ?? this.#usual(visit);
     if (!detour || !known.hasDetours) return { visits: known.usual, withheld: known.hasDetours };
-    const snapshot = this.#stepper.snapshotOf(visit);
-    const moves = known.detours
-      ? []
-      : this.#model.offered(viewOf(this.#stepper.flow, snapshot), snapshot).detours;
+    const moves = known.detours ? [] : [...this.#planOf(visit).detours];
     for (const step of known.verifying) {
       const theirs = this.lastCalls.slice(step.tried).filter(({ identity }) => identity === step.identity);
       moves.push(...theirs.map((lastCall) => ({ ...step.move, lastCall })));
@@ -73,7 +74,9 @@ export class Branches {
     return visits;
   }
 
-  #usual(visit: Visit): Known {
+  #planOf(visit: Visit): Plan {
+    const known = this.#plans.get(visit.fingerprint);
+    if (known) return known;
     const { flow } = this.#stepper;
     const snapshot = this.#stepper.snapshotOf(visit);
     const view = viewOf(flow, snapshot);
@@ -83,21 +86,27 @@ export class Branches {
       ...happenings(flow, snapshot, view),
       ...this.#defaults(visit, snapshot, view, true),
     ];
-    const usual = this.#take(visit, moves);
-    const verifying = usual.flatMap(({ from, snapshot: after }) => {
-      const identity = after && newlyVerified(flow, snapshot, after);
-      return identity && "move" in from ? { move: from.move, identity, tried: 0 } : [];
-    });
+    const plan = { usual: moves, detours: offered.detours, snapshot };
+    if (this.#stepper.shares) this.#plans.set(visit.fingerprint, this.#stepper.viewed(visit), plan);
+    this.#noteLastCall(snapshot);
+    return plan;
+  }
+
+  #usual(visit: Visit): Known {
+    const plan = this.#planOf(visit);
+    const usual = this.#take(visit, plan.usual);
+    const verifying = usual.flatMap(({ from, verifies: identity }) =>
+      identity && "move" in from ? { move: from.move, identity, tried: 0 } : [],
+    );
     const known = {
       usual,
       detours: undefined,
-      hasDetours: offered.detours.length + verifying.length > 0,
+      hasDetours: plan.detours.length + verifying.length > 0,
       verifying,
     };
     this.#known.set(visit, known);
-    this.#noteLastCall(snapshot);
     if (visit.place && !this.keypadRoutes.get(visit.place)) {
-      const routed = hasKeypadRoute(flow, snapshot, usual);
+      const routed = hasKeypadRoute(this.#stepper.flow, plan.snapshot, usual);
       if (routed !== undefined) this.keypadRoutes.set(visit.place, routed);
     }
     return known;

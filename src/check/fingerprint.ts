@@ -9,7 +9,7 @@ import { hasForms } from "./authored.ts";
 export interface Fingerprint {
   /** All but the context. */
   control: number;
-  fields: Record<string, number>;
+  fields: Record<string, number | undefined>;
 }
 
 /** With keys in order, and without serials or notes that say nothing. */

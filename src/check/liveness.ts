@@ -6,6 +6,8 @@ import { type Access, fieldsIn } from "./watch.ts";
 /** What is known of one state. */
 export interface Place {
   state: string;
+  /** The context fields that its texts say. */
+  said: readonly string[];
   /** The context fields that some call from here reads before it writes them, as far as has been seen. */
   live: string[];
   /** Each state that a step has led to, with the fields that the step wrote. */
@@ -35,7 +37,8 @@ export class Liveness {
           ...transitionsFrom(node).map((it) => it.meta?.refusal),
         ];
       });
-      place = { state, live: [...new Set(texts.flatMap(fieldsIn))], exits: new Map() };
+      const said = [...new Set(texts.flatMap(fieldsIn))];
+      place = { state, said, live: [...said], exits: new Map() };
       this.#places.set(state, place);
     }
     return place;

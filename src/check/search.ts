@@ -2,6 +2,7 @@ import type { Flow } from "../core/flow.ts";
 import { Branches } from "./branches.ts";
 import { HostileModel } from "./hostile-model.ts";
 import type { Place } from "./liveness.ts";
+import { valuesOf } from "./memo.ts";
 import { Stepper } from "./stepper.ts";
 import type { Visit } from "./visit.ts";
 import { openingsOf } from "./world.ts";
@@ -49,10 +50,8 @@ export interface Search extends Omit<Round, "withheld"> {
   keypadRoutes: ReadonlyMap<Place, boolean>;
 }
 
-function keyOf({ fingerprint: { control, fields }, place }: Visit): string {
-  let key = String(control);
-  for (const field of place?.live ?? []) key += ` ${fields[field]}`;
-  return key;
+function keyOf({ fingerprint, place }: Visit): string {
+  return fingerprint.control + valuesOf(place?.live ?? [], fingerprint);
 }
 
 /** One breadth-first pass, which merges runs by the fields that are known to matter as it begins. */

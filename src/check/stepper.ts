@@ -1,16 +1,19 @@
 import { messageOf } from "../core/errors.ts";
 import type { Flow } from "../core/flow.ts";
 import type { Opening } from "../core/input.ts";
+import { newlyVerified } from "../core/ring-back.ts";
 import { activeNodes, type Snapshot, stateName } from "../core/snapshot.ts";
 import { dottedName, isLeaf } from "../core/state-nodes.ts";
 import { begin, type StepResult } from "../core/step.ts";
 import { InvariantError } from "../core/uphold.ts";
+import { hasForms } from "./authored.ts";
 import type { Problem } from "./finding.ts";
 import { Fingerprints } from "./fingerprint.ts";
 import { Liveness } from "./liveness.ts";
 import { type Move, play, START } from "./moves.ts";
+import { Shortcuts } from "./shortcuts.ts";
 import { problemThrown, type Recall, reviewStep } from "./step-problems.ts";
-import type { Trace, Visit } from "./visit.ts";
+import { pathTo, type Trace, type Visit } from "./visit.ts";
 import { Watch } from "./watch.ts";
 
 const NO_TRACE: Trace = { taken: [], entered: [], action: undefined };
@@ -18,15 +21,19 @@ const NO_TRACE: Trace = { taken: [], entered: [], action: undefined };
 /** Makes one visit from another with the production `step`, and learns from each which fields matter. */
 export class Stepper {
   readonly flow: Flow;
+  /** Runs with one fingerprint can share moves. With forms they cannot, as each has its own ids for offers and requests. */
+  readonly shares: boolean;
   readonly counts = { steps: 0, refused: 0 };
   readonly #watch: Watch;
   readonly #liveness: Liveness;
   readonly #fingerprints: Fingerprints;
+  readonly #shortcuts = new Shortcuts();
   readonly #traces = new Map<string, Trace>();
 
   constructor(flow: Flow) {
     this.#watch = new Watch(flow);
     this.flow = this.#watch.flow;
+    this.shares = !hasForms(flow);
     this.#liveness = new Liveness(this.flow);
     this.#fingerprints = new Fingerprints(this.flow);
   }
@@ -34,6 +41,11 @@ export class Stepper {
   /** Whether all that has been merged so far was merged rightly. */
   settle(): boolean {
     return this.#liveness.settle(this.#watch.always);
+  }
+
+  /** The fields that may be read in making a visit's view. */
+  viewed({ place }: Visit): Set<string> {
+    return new Set([...this.#watch.always, ...(place?.said ?? [])]);
   }
 
   first(opening: Opening): Visit {
@@ -48,31 +60,54 @@ export class Stepper {
 
   /** Nothing if the move is refused. */
   next(visit: Visit, move: Move, detours = visit.detours): Visit | undefined {
+    const known = this.#shortcuts.follow(visit, move, detours);
+    const next = known ? known.next : this.#step(visit, move, detours);
+    this.counts.steps += 1;
+    if (!next) this.counts.refused += 1;
+    return next;
+  }
+
+  snapshotOf(visit: Visit): Snapshot {
+    const moves: [Visit, Move][] = [];
+    let at = visit;
+    for (; !at.snapshot && "visit" in at.from; at = at.from.visit) moves.push([at, at.from.move]);
+    let snapshot = at.snapshot ?? this.#begin(pathTo(at).opening).snapshot;
+    for (const [next, move] of moves.reverse()) {
+      ({ snapshot } = play(this.flow, snapshot, move));
+      next.snapshot = snapshot;
+    }
+    return snapshot;
+  }
+
+  #step(visit: Visit, move: Move, detours: number): Visit | undefined {
     const before = this.snapshotOf(visit);
     const [result, access] = this.#watch.during(() => play(this.flow, before, move));
     const from = { visit, move };
     const step = { before, move, result };
-    this.counts.steps += 1;
     let next: Visit | undefined;
     if (result.thrown !== undefined) next = this.#stopped(from, problemThrown(this.flow, step));
-    else if (!result.verdict.accepted) this.counts.refused += 1;
-    else {
+    else if (result.verdict.accepted) {
       const { recall, problem } = reviewStep(this.flow, step, visit.recall);
       next = this.#visit(from, detours, result, recall, problem);
+      next.verifies = newlyVerified(this.flow, before, result.snapshot);
       next.onward = this.#isOnward(before, move, next.trace);
       if (next.stage === "other" && next.onward && result.snapshot.parting) next.stage = "over";
     }
     const afresh = result.moves?.some(({ event, entered }) => !event && entered.length > 0) ?? false;
     if (visit.place) this.#liveness.note(visit.place, next?.place, access, afresh);
+    // Of a step that threw, it is not known which texts it had begun to fill.
+    if (this.shares && result.thrown === undefined) {
+      const written = afresh ? Object.keys({ ...before.context, ...result.snapshot.context }) : access.writes;
+      const said = (next?.place?.said ?? []).filter((field) => !access.writes.has(field));
+      this.#shortcuts.note(
+        visit,
+        move,
+        next,
+        new Set([...this.viewed(visit), ...access.reads, ...said]),
+        written,
+      );
+    }
     return next;
-  }
-
-  snapshotOf(visit: Visit): Snapshot {
-    const { from } = visit;
-    visit.snapshot ??= (
-      "visit" in from ? play(this.flow, this.snapshotOf(from.visit), from.move) : this.#begin(from.opening)
-    ).snapshot;
-    return visit.snapshot;
   }
 
   #begin(opening: Opening): StepResult {
@@ -104,6 +139,7 @@ export class Stepper {
       recall,
       stage: status === "done" || left ? "over" : caller === "present" && !parting ? "open" : "other",
       onward: false,
+      verifies: undefined,
       snapshot,
     };
   }
@@ -120,6 +156,7 @@ export class Stepper {
       stage: "over",
       // What lies beyond a fault is not known, so it is not also called a dead end.
       onward: problem !== undefined,
+      verifies: undefined,
       snapshot: undefined,
     };
   }

@@ -27,6 +27,8 @@ export interface Visit {
   stage: "open" | "over" | "other";
   /** The step was the flow's own progress, and not a default that every flow has. */
   onward: boolean;
+  /** Whom the step has shown the caller to be, in a flow that takes ring-backs. */
+  verifies: string | undefined;
   /** Dropped while the visit is not needed, and then found again from the one before. */
   snapshot: Snapshot | undefined;
 }

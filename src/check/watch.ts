@@ -5,7 +5,8 @@ import type { Flow } from "../core/flow.ts";
 import type { AnyDefinition } from "../core/flow-definition.ts";
 import { MEMORY } from "../core/forms/memory.ts";
 import { isRecord, type JsonObject } from "../core/json.ts";
-import { allNodes } from "../core/state-nodes.ts";
+import { allNodes, dottedName } from "../core/state-nodes.ts";
+import type { StepResult } from "../core/step.ts";
 import { pathsIn, type Text } from "../core/template.ts";
 import { hasForms } from "./authored.ts";
 
@@ -18,7 +19,11 @@ export class UndeclaredError extends Error {
 export interface Access {
   reads: Set<string>;
   writes: Set<string>;
+  /** What the invariants' conditions read, once the step was taken. */
+  judged: Set<string>;
 }
+
+const noAccess = (): Access => ({ reads: new Set(), writes: new Set(), judged: new Set() });
 
 type Code = (...args: never[]) => unknown;
 type Args = { context: JsonObject; event: AnyEventObject };
@@ -63,13 +68,16 @@ export class Watch {
   readonly flow: Flow;
   /** Fields that are read outside a transition, and so matter in every state. */
   readonly always = new Set<string>();
-  #access: Access = { reads: new Set(), writes: new Set() };
+  #access = noAccess();
   /** By invoke id: the steps whose outcomes are not declared, or `true` for a whole effect. */
   readonly #undeclared = new Map<string, string[] | true>();
+  /** The states that an invariant requires something of. */
+  readonly #judged: Set<string>;
 
   constructor(flow: Flow) {
     this.flow = assembled(this.#definitionOf(flow.definition));
     const { forms = {} } = flow.definition;
+    this.#judged = new Set(flow.invariants.flatMap((it) => ("requires" in it ? it.in : [])));
     const required = flow.invariants.flatMap((it) =>
       "requires" in it && Array.isArray(it.requires) ? it.requires : [],
     );
@@ -88,9 +96,17 @@ export class Watch {
     }
   }
 
-  during<T>(work: () => T): [T, Access] {
-    this.#access = { reads: new Set(), writes: new Set() };
-    return [work(), this.#access];
+  during(step: () => StepResult): [StepResult, Access] {
+    const access = noAccess();
+    this.#access = access;
+    const result = step();
+    const { moves = [] } = result;
+    // A condition is given the context as the step has left it, unless it judges a point on the way.
+    const midway =
+      moves.length !== 1 || moves[0]?.passed?.some(({ node }) => this.#judged.has(dottedName(node)));
+    for (const field of access.judged) if (midway || !access.writes.has(field)) access.reads.add(field);
+    this.#access = noAccess();
+    return [result, access];
   }
 
   #definitionOf(definition: AnyDefinition): AnyDefinition {
@@ -105,8 +121,10 @@ export class Watch {
       check: mapValues(it.check, (code: Code) => outside(code, 1)),
       among: mapValues(it.among, (code: Code) => outside(code, 0)),
     });
+    const judge = (context: JsonObject): JsonObject =>
+      reporting(context, (field) => this.#access.judged.add(field));
     const condition = (part: unknown): unknown =>
-      typeof part === "function" ? (args: Args) => part({ ...args, context: keep(args.context) }) : part;
+      typeof part === "function" ? (args: Args) => part({ ...args, context: judge(args.context) }) : part;
     const built = "implementations" in machine ? Object(machine) : undefined;
     return {
       ...definition,
