@@ -26,6 +26,8 @@ import { type Api, apiAt, apiThrough, isUp } from "./server-api.ts";
 /** The API, for a command: that of the server on `HOST` and `PORT`, or else the same routes in this process. */
 export interface Backend extends AsyncDisposable {
   api: Api;
+  /** Which one it acts on, in words that give no password away. */
+  database: string;
   /** Call it before a request that steps a run. A server has its own flows and registries, and ignores it. */
   serve(nameOrPath: string | undefined, registry?: Registry): Promise<void>;
 }
@@ -102,7 +104,12 @@ function needDatabase({ storage: { dataDir } }: Settings): void {
 
 function serverBackend(url: string, token: string | undefined, limitMs?: number): Backend {
   if (token)
-    return { api: apiAt(url, token, limitMs), serve: async () => {}, [Symbol.asyncDispose]: async () => {} };
+    return {
+      api: apiAt(url, token, limitMs),
+      database: `the database of ${url}`,
+      serve: async () => {},
+      [Symbol.asyncDispose]: async () => {},
+    };
   throw new ConfigError(
     `A server is running at ${url}. Set ADMIN_TOKEN to the token in the link that it printed.`,
   );
@@ -132,6 +139,7 @@ async function ownBackend(
   const opened = parts.move();
   return {
     api: apiThrough(send, "The database", token ?? adminToken),
+    database: settings.storage.dataDir ?? "the database at DATABASE_URL",
     async serve(nameOrPath, given) {
       const listing = nameOrPath === undefined ? undefined : await listingOf(nameOrPath, given);
       if (!listing || !("flow" in listing)) {

@@ -13,6 +13,15 @@ export function addDefinitionCommands(program: Command): void {
     .option("--json", "print the API's answer")
     .action(lazy(async () => (await import("./publish.ts")).publish));
 
+  const rollback = program
+    .command("rollback")
+    .description("publish an earlier version again, as the next one")
+    .argument("<name>", "the flow's name", someText)
+    .argument("<version>", "the version to go back to", count())
+    .addOption(registryOption())
+    .option("--json", "print the API's answer")
+    .action(lazy(async () => (await import("./publish.ts")).rollBack));
+
   program
     .command("versions")
     .description("list the stored versions of JSON and YAML flows, or print one")
@@ -30,5 +39,5 @@ export function addDefinitionCommands(program: Command): void {
     .option("--out <file>", "in place of standard output", someText)
     .action(lazy(async () => (await import("./answers.ts")).exportAnswers));
 
-  for (const command of [publish, answers]) refuseRepeats(command);
+  for (const command of [publish, rollback, answers]) refuseRepeats(command);
 }

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import type { Listing } from "../call/directory.ts";
 import type { Registry } from "../data/index.ts";
+import { isShippedCode } from "../host/package-files.ts";
 import { type DataListing, UnpublishedError } from "../server/definitions/listings.ts";
 import { FLOW_NAME } from "../server/definitions/names.ts";
 import { hasDatabase } from "../store/data-folder.ts";
@@ -19,6 +20,9 @@ export function registryAt(path: string | undefined): Promise<Registry> | undefi
 /** What a command's `<flow>` names. `registry` is used in place of the one beside a definition's file. */
 export async function listingOf(nameOrPath: string, registry?: Registry): Promise<Listing | DataListing> {
   const shipped = isShipped(nameOrPath);
+  // A folder of one's own named survey was served under that name before one was shipped.
+  if (shipped && !isShippedCode(nameOrPath) && existsSync(nameOrPath))
+    return listingOf(`./${nameOrPath}`, registry);
   if (!shipped && isName(nameOrPath) && !existsSync(nameOrPath))
     return { name: nameOrPath, registry: registry ?? {} };
   const loaded = await loadDefinition(nameOrPath);

@@ -5,7 +5,7 @@ import { UsageError } from "./usage-error.ts";
 export const REQUEST_LIMIT_MS = 20_000;
 const MAX_PAGES = 200;
 
-/** With a body it is a POST, unless `method` says otherwise. */
+/** With a body it is a POST, unless `method` says otherwise. Bytes are sent as they are. */
 export type Api = (path: string, body?: object, method?: string) => Promise<unknown>;
 
 type Send = (path: string, init: RequestInit) => Promise<Response>;
@@ -36,7 +36,7 @@ export function apiThrough(send: Send, who: string, token: string): Api {
     const response = await send(path, {
       method,
       headers: { authorization: `Bearer ${token}`, "content-type": "application/json" },
-      ...(body && { body: JSON.stringify(body) }),
+      ...(body && { body: body instanceof Uint8Array ? body : JSON.stringify(body) }),
     });
     const json: unknown = await response.json().catch(() => undefined);
     if (response.ok && json === undefined) throw new Error(`${who} broke its answer off.`);

@@ -1,6 +1,6 @@
 import { existsSync, realpathSync } from "node:fs";
 import { join } from "node:path";
-import { CODE_ROOT, PACKAGE_ROOT } from "../host/package-files.ts";
+import { CODE_ROOT, isShippedCode, PACKAGE_ROOT } from "../host/package-files.ts";
 import { someText } from "./run-arguments.ts";
 import { UsageError } from "./usage-error.ts";
 
@@ -11,7 +11,8 @@ export function isShipped(name: string): boolean {
 /** A flow in the working folder that has a shipped one's name, as a copy of it would. */
 function namesake(name: string): string | undefined {
   const ours = [CODE_ROOT, PACKAGE_ROOT].map((root) => join(root, "machines", name));
-  return [`./${name}`, `./${name}.ts`, `./machines/${name}`].find(
+  const endings = isShippedCode(name) ? [] : [".yaml", ".yml", ".json"];
+  return [...["", ".ts", ...endings].map((it) => `./${name}${it}`), `./machines/${name}`].find(
     (path) => existsSync(path) && !ours.includes(realpathSync(path)),
   );
 }

@@ -1,4 +1,4 @@
-import type { DefinitionSource, ListedVersion } from "../store/definition-source.ts";
+import { type DefinitionSource, type ListedVersion, noVersion } from "../store/definition-source.ts";
 import { openReader } from "./backend.ts";
 import { print, printJson, table, timeOf } from "./print.ts";
 import { UsageError } from "./usage-error.ts";
@@ -32,7 +32,7 @@ export async function versions(
   await using source = await openReader();
   if (name && version) {
     const stored = await source.version(name, version);
-    if (!stored) throw new UsageError(`${name} has no version ${version}. See: ringfence versions`);
+    if (!stored) throw new UsageError(noVersion(name, version));
     return json ? printJson(stored) : print(JSON.stringify(stored.document, null, 2).split("\n"));
   }
   const flows = await allVersions(source, name);

@@ -36,7 +36,7 @@ export interface StoredFlows {
   version(name: string, version: number): Promise<Flow | undefined>;
 }
 
-export function queuesOf(flows: readonly Flow[]): string[] {
+function queuesOf(flows: readonly Flow[]): string[] {
   return flows.flatMap((flow) => versionsTaken(flow).map((version) => queueOf(flow.name, version)));
 }
 

@@ -1,6 +1,7 @@
 const SIGN = String.raw`[=+\-@＝＋－＠﹦﹢﹣﹫−]`;
 const FORMULA = new RegExp(String.raw`^[\t\r]|^[\s\p{Cf}]*${SIGN}`, "u");
-const FIGURES_OR_CONSTANT = /^[\d\s.,:/e$%-]+$|^\s*(true|false|verdadero|falso|#[\w/]+[!?]?)\s*$/i;
+const FIGURES = /^[\d\s.,:/e$%-]+$/i;
+const CONSTANT = /^\s*(true|false|verdadero|falso|#[\w/]+[!?]?)\s*$/i;
 
 /** Where lists are written with semicolons, Excel starts a new cell at each, and a row at a line's end, whatever the quotes. */
 export const BEFORE_FORMULA: RegExp = new RegExp(String.raw`[;\t\r\n](?=(?:[^\S\t\r\n]|")*${SIGN})`, "g");
@@ -22,8 +23,12 @@ function looksLikeValue(given: string): boolean {
   return /\p{Nd}/u.test(text) && words.every((word) => BESIDE_DIGITS.test(word));
 }
 
-/** Puts `'` before whatever a spreadsheet would run as a formula, or turn into a number, a date or a constant. */
-export function asText(text: string): string {
-  const changes = FORMULA.test(text) || FIGURES_OR_CONSTANT.test(text) || looksLikeValue(text);
-  return (changes ? "'" : "") + text.replace(BEFORE_FORMULA, "$&'");
+/** Puts `'` before whatever a spreadsheet would run as a formula, or turn into a number. */
+export function asText(text: string, isValue: boolean = FIGURES.test(text)): string {
+  return (isValue || FORMULA.test(text) ? "'" : "") + text.replace(BEFORE_FORMULA, "$&'");
+}
+
+/** For a person's words, which can also spell a date, a time or a constant. An id could look like one by chance. */
+export function wordsAsText(text: string): string {
+  return asText(text, FIGURES.test(text) || CONSTANT.test(text) || looksLikeValue(text));
 }

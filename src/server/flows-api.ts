@@ -1,11 +1,12 @@
 import { type Context, Hono } from "hono";
 import { z } from "zod";
 import { FlowError } from "../core/errors.ts";
-import { MAX_DEFINITION_BYTES, readDefinition } from "../data/index.ts";
+import { type DataDefinition, MAX_DEFINITION_BYTES, readDefinition } from "../data/index.ts";
 import type { RunServices } from "../runtime/writer.ts";
-import { definitionsIn } from "../store/definition-source.ts";
+import { definitionsIn, noVersion, type StoredVersion } from "../store/definition-source.ts";
 import { type Authenticated, needs } from "./access.ts";
 import { answersOf, noSurvey } from "./definitions/answers.ts";
+import { definitionIn } from "./definitions/built-versions.ts";
 import { FLOW_NAME, NameTakenError } from "./definitions/names.ts";
 import { type Publisher, PublisherBusyError, UnsoundError } from "./definitions/publisher.ts";
 import { limitBody } from "./request-body.ts";
@@ -45,27 +46,39 @@ function refusal(c: Context, error: unknown): Response {
 
 export function flowRoutes({ db }: RunServices, { publisher, serving }: Publishing): Hono<Authenticated> {
   const source = definitionsIn(db);
+
+  async function versionIn(c: Context): Promise<StoredVersion> {
+    const path = parsed(versionPath, c.req.param());
+    const stored = await source.version(path.name, path.version);
+    return stored ?? refuse(404, noVersion(path.name, path.version));
+  }
+
+  async function publish(c: Context<Authenticated>, read: () => DataDefinition): Promise<Response> {
+    try {
+      const definition = read();
+      const { name } = definition;
+      const { version, changed } = await publisher.publish(definition, c.get("principal").name);
+      return c.json({ name, version, changed, serving: (await serving(name)) ?? null }, changed ? 201 : 200);
+    } catch (error) {
+      return refusal(c, error);
+    }
+  }
+
   return new Hono<Authenticated>()
     .post("/", needs("administer"), limitBody(MAX_DEFINITION_BYTES), async (c) => {
       const json = /\bjson\b/i.test(c.req.header("content-type") ?? "");
       const { file = json ? "body.json" : "body.yaml" } = parsed(publishQuery, c.req.query());
-      try {
-        const definition = readDefinition(new Uint8Array(await c.req.arrayBuffer()), file);
-        const { version, changed } = await publisher.publish(definition, c.get("principal").name);
-        const answer = { name: definition.name, version, changed };
-        return c.json({ ...answer, serving: (await serving(answer.name)) ?? null }, changed ? 201 : 200);
-      } catch (error) {
-        return refusal(c, error);
-      }
+      const bytes = new Uint8Array(await c.req.arrayBuffer());
+      return publish(c, () => readDefinition(bytes, file));
     })
     .get("/", needs("view"), async (c) => {
       const query = parsed(listQuery, c.req.query());
       return c.json(await source.versions(query.name, query.after));
     })
-    .get("/:name/versions/:version", needs("view"), async (c) => {
-      const path = parsed(versionPath, c.req.param());
-      const stored = await source.version(path.name, path.version);
-      return stored ? c.json<object>(stored) : refuse(404, "There is no such version.");
+    .get("/:name/versions/:version", needs("view"), async (c) => c.json<object>(await versionIn(c)))
+    .post("/:name/versions/:version/publish", needs("administer"), async (c) => {
+      const stored = await versionIn(c);
+      return publish(c, () => definitionIn(stored));
     })
     .get("/:name/answers", needs("view"), async (c) => {
       const path = parsed(z.object({ name }), c.req.param());

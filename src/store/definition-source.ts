@@ -28,6 +28,10 @@ const COLUMNS = `name, version, published_by as "publishedBy", published_at as "
 const TABLES = "ringfence_definitions left join ringfence_publications using (name, version)";
 const NO_SUCH_TABLE = "42P01";
 
+export function noVersion(name: string, version: number | "latest"): string {
+  return `${name} has no ${version === "latest" ? "published version" : `version ${version}`}. See: ringfence versions`;
+}
+
 export function definitionsIn(db: Queryable): DefinitionSource {
   async function select<T>(sql: string, params: unknown[]): Promise<T[]> {
     // A reader does not migrate, so the database may be of a release that had no definitions.

@@ -19,6 +19,8 @@ export interface JobData {
   name: string;
 }
 
+/** How often a node tells the others which queues it works on. */
+export const HEARTBEAT_MS = 2_000;
 const PAGE = 1_000;
 const WARN_EVERY_MS = 60_000;
 
@@ -84,7 +86,7 @@ export class JobQueue {
       schedule: false,
       // Its workers are first listed by a heartbeat, and an old node may drain before that.
       instanceName: [node, ...(serving ? queues : [])].join(" "),
-      instanceHeartbeatSeconds: 2,
+      instanceHeartbeatSeconds: HEARTBEAT_MS / 1_000,
       superviseIntervalSeconds: 10,
       monitorIntervalSeconds: 10,
       maintenanceIntervalSeconds: 3_600,

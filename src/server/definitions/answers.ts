@@ -3,19 +3,20 @@ import type { Queryable } from "../../core/definition.ts";
 import { isRecord } from "../../core/json.ts";
 import { questionsOf } from "../../data/index.ts";
 import { FRAMING } from "../../runtime/audit-trail.ts";
-import { asText } from "../../runtime/spreadsheet.ts";
+import { wordsAsText } from "../../runtime/spreadsheet.ts";
 import { definitionsIn } from "../../store/definition-source.ts";
 import { type SurveyRun, surveyRuns, versionsRun } from "../../store/survey-runs.ts";
 import { definitionIn } from "./built-versions.ts";
 
-/** For each version, the id of the question that it has under each heading. */
-type Layouts = Map<number, Map<string, string>>;
+/** The id of the question that a version has under each heading, in the order in which it asks them. */
+type Layout = Map<string, string>;
+type Layouts = Map<number, Layout>;
 
-const COMPLETED = "completed";
+const RUN_HEADINGS = ["run_id", "version", "started_at", "status", "stopped_at", "skipped"];
 
 /** Other control characters would act on a terminal, and some end a spreadsheet's reading of the file. */
 function cell(text: string): string {
-  return asText(text.toWellFormed().replace(/(?![\t\r\n])\p{Cc}/gu, " "));
+  return wordsAsText(text.toWellFormed().replace(/(?![\t\r\n])\p{Cc}/gu, " "));
 }
 
 function lines(rows: (string | number)[][]): string {
@@ -35,25 +36,29 @@ async function layoutsOf(db: Queryable, name: string): Promise<Layouts> {
   return layouts;
 }
 
-function answerTo(id: string | undefined, { snapshot }: SurveyRun): string {
-  const { answers } = snapshot.context;
-  return id !== undefined && isRecord(answers) && Object.hasOwn(answers, id) ? cell(String(answers[id])) : "";
+function rowOf(run: SurveyRun, headings: string[], layout: Layout = new Map()): (string | number)[] {
+  const { context, status } = run.snapshot;
+  const answers = new Map(Object.entries(isRecord(context.answers) ? context.answers : {}));
+  const ids = [...layout.values()];
+  // Each question is a state with its id, and a survey only moves forwards.
+  const stop = ids.indexOf(run.state);
+  const passed = stop < 0 ? ids : ids.slice(0, stop);
+  return [
+    run.id,
+    run.flowVersion,
+    run.startedAt.toISOString(),
+    stop < 0 ? "completed" : status === "active" ? "in_progress" : "unfinished",
+    ids[stop] ?? "",
+    passed.filter((id) => !answers.has(id)).join(" "),
+    ...headings.map((heading) => cell(String(answers.get(layout.get(heading) ?? "") ?? ""))),
+  ];
 }
 
 async function* csv(db: Queryable, name: string, layouts: Layouts): AsyncGenerator<string> {
   const headings = [...new Set([...layouts.values()].flatMap((layout) => [...layout.keys()]))];
-  yield FRAMING.csv.start + lines([["run_id", "version", "started_at", "completed", ...headings.map(cell)]]);
-  for await (const runs of surveyRuns(db, name, [...layouts.keys()])) {
-    yield lines(
-      runs.map((run) => [
-        run.id,
-        run.flowVersion,
-        run.startedAt.toISOString(),
-        run.state === COMPLETED ? "yes" : "no",
-        ...headings.map((heading) => answerTo(layouts.get(run.flowVersion)?.get(heading), run)),
-      ]),
-    );
-  }
+  yield FRAMING.csv.start + lines([[...RUN_HEADINGS, ...headings.map(cell)]]);
+  for await (const runs of surveyRuns(db, name, [...layouts.keys()]))
+    yield lines(runs.map((run) => rowOf(run, headings, layouts.get(run.flowVersion))));
 }
 
 export function noSurvey(name: string): string {

@@ -1,8 +1,6 @@
-import { existsSync } from "node:fs";
-import { join } from "node:path";
 import type { Flow } from "../../core/flow.ts";
 import { ConfigError } from "../../host/config-error.ts";
-import { CODE_ROOT, MODULE_EXTENSION } from "../../host/package-files.ts";
+import { isShippedCode } from "../../host/package-files.ts";
 import type { Runtime } from "../../runtime/runtime.ts";
 import type { Database } from "../../store/database.ts";
 import { DefinitionStore } from "../../store/definition-store.ts";
@@ -14,7 +12,7 @@ export const FLOW_NAME: RegExp = /^[a-z][a-z0-9-]*$/;
 export class NameTakenError extends ConfigError {}
 
 async function whyTaken({ flows, services }: Runtime, name: string, trial: boolean): Promise<string | false> {
-  if (existsSync(join(CODE_ROOT, "machines", name, `flow${MODULE_EXTENSION}`))) return "is shipped";
+  if (isShippedCode(name)) return "is shipped";
   if (flows.some((flow) => flow.name === name)) return "this server has";
   const store = new DefinitionStore(services.db);
   // Asked first, so that the queue of a version which is stored meanwhile is not taken for another flow's.
