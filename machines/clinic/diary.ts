@@ -36,6 +36,7 @@ export const findPatient = effect(
     const [found, second] = born.filter((it) => near.includes(it.name));
     return found && !second ? found.id : "";
   },
+  { readOnly: true, outcomes: { found: "p1", unknown: "" } },
 );
 
 export const freeSlots = lookup({
@@ -48,6 +49,7 @@ export const freeSlots = lookup({
        order by abs(extract(epoch from starts::time - $3::time)), starts`,
       [now, params.day, params.time ?? "09:00"],
     ),
+  outcomes: { some: ({ day }) => ["10:00", "10:30"].map((time) => ({ day, time })), none: [] },
 });
 
 export const appointments = lookup({
@@ -58,6 +60,7 @@ export const appointments = lookup({
       `select id, service, ${SLOT} from clinic_appointments where patient_id = $2 and starts > ${NOW} order by starts`,
       [now, patientId],
     ),
+  outcomes: { one: [{ id: 1, service: "check-up", day: "2030-01-14", time: "09:30" }], none: [] },
 });
 
 const at = ({ day, time }: Slot): string => `${day} ${time}`;

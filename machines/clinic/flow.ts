@@ -88,6 +88,10 @@ export default defineFlow({
       run: () => "We are open Monday to Friday, from 9:00 AM to 5:00 PM.",
     }),
   },
+  invariants: [
+    { in: "serving", requires: ["patientId"] },
+    { name: "no fourth try", in: "checking", requires: ({ context }) => context.wrongTries < 3 },
+  ],
   machine: {
     entry: say("Welcome to Birch Street Clinic. To use the keypad, press star. Para español, oprima ocho."),
     initial: "identifying",

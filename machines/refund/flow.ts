@@ -60,6 +60,19 @@ export default defineFlow({
     },
   },
   effects: { findOrder, openRequest, closeRequest, payOut },
+  invariants: [
+    { effect: "payOut", needs: ["SUBMIT_ZIP", "found", "openRequest.done"] },
+    { atMostOnce: "payOut" },
+    {
+      name: "from $50, a refund needs an operator's approval",
+      effect: "payOut",
+      needs: ["operator.approved"],
+      when: ({ context }) => context.cents >= 50_00,
+    },
+    { name: "no refund over $200", in: "paying", requires: ({ context }) => context.cents <= 200_00 },
+    { in: "awaitingApproval", on: "operator.denied", leadsTo: ["denying"] },
+    { in: "askingReason", requires: ["customerId"] },
+  ],
   machine: {
     entry: say("Welcome to Maple Home refunds."),
     initial: "askingOrder",
@@ -173,8 +186,9 @@ export default defineFlow({
           },
         },
       },
-      // These three have no onError: a decision that cannot be carried out parks the run for a person.
+      // A decision that cannot be carried out parks the run for a person.
       paying: {
+        meta: { parksOnError: true },
         invoke: {
           src: "payOut",
           input: ({ context: { orderId, cents, approvedBy } }) => ({ orderId, cents, approvedBy }),
@@ -182,6 +196,7 @@ export default defineFlow({
         },
       },
       denying: {
+        meta: { parksOnError: true },
         invoke: {
           src: "closeRequest",
           input: ({ context }) => ({ orderId: context.orderId, status: "denied" }),
@@ -189,6 +204,7 @@ export default defineFlow({
         },
       },
       expiring: {
+        meta: { parksOnError: true },
         invoke: {
           src: "closeRequest",
           input: ({ context }) => ({ orderId: context.orderId, status: "expired" }),
@@ -214,7 +230,10 @@ export default defineFlow({
       },
       connecting: {
         entry: desk ? transferTo("person") : [],
-        meta: { say: "A refund of {cents:money} needs a person, so I will try to put you through." },
+        meta: {
+          say: "A refund of {cents:money} needs a person, so I will try to put you through.",
+          unused: !desk,
+        },
         on: {
           "call.transfer.answered": "handedOver",
           "call.transfer.busy": "nobodyReached",
@@ -222,7 +241,7 @@ export default defineFlow({
           "call.transfer.failed": "nobodyReached",
         },
       },
-      handedOver: { type: "final" },
+      handedOver: { type: "final", meta: { unused: !desk } },
       deniedForGood: { type: "final" },
       paid: ending("I have refunded {cents:money} for the {item}."),
       timedOut: ending("Your request ran out of time with no answer, and nothing was refunded."),

@@ -22,6 +22,7 @@ export default defineFlow({
     CONFIRM: { description: "They will come", phrases: ["yes", "confirm"], key: "1" },
     DECLINE: { description: "They cannot come", phrases: ["no", "decline"], key: "2" },
   },
+  invariants: [{ in: "asking", on: "call.voicemail", leadsTo: ["leavingMessage"] }],
   machine: {
     on: { "call.voicemail": ".leavingMessage" },
     initial: "asking",
@@ -35,7 +36,7 @@ export default defineFlow({
       },
       rebooking: {
         entry: desk ? transferTo("person") : [],
-        meta: { say: "I will put you through to the desk, to find another time." },
+        meta: { say: "I will put you through to the desk, to find another time.", unused: !desk },
         on: {
           "call.transfer.answered": "handedOver",
           "call.transfer.busy": { target: "declined", actions: say("The desk is busy.") },
@@ -45,7 +46,7 @@ export default defineFlow({
       },
       confirmed: { type: "final", meta: { say: "Thank you. We will see you then. Goodbye." } },
       declined: { type: "final", meta: { say: "Please call us to find another time. Goodbye." } },
-      handedOver: { type: "final" },
+      handedOver: { type: "final", meta: { unused: !desk } },
       // Anyone may play a message, so it leaves the appointment out.
       leavingMessage: {
         type: "final",

@@ -13,6 +13,15 @@ export default defineFlow({
     COMPLETE: { description: "The caller needs nothing more", phrases: ["goodbye"] },
   },
   tools: { getAccounts, getTransactions },
+  invariants: [
+    {
+      name: "only the right ID verifies",
+      never: "verified",
+      after: "greeting",
+      when: ({ event }) => event.id !== "6789",
+    },
+    { name: "no fourth try", in: "awaitingVerification", requires: ({ context }) => context.wrongTries < 3 },
+  ],
   machine: {
     initial: "greeting",
     states: {

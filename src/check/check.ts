@@ -1,10 +1,10 @@
 import type { Flow } from "../core/flow.ts";
 import { describeInvariant } from "../core/invariant.ts";
-import { dottedName } from "../core/state-nodes.ts";
-import { allTransitions, authoredStates } from "./authored.ts";
+import { allNodes, dottedName, metaOf } from "../core/state-nodes.ts";
+import { allTransitions, authoredStates, ownActions } from "./authored.ts";
 import { dialogueOf } from "./dialogue.ts";
 import type { Finding } from "./finding.ts";
-import { type Found, lint, ownActions, reachedBy } from "./lints.ts";
+import { type Found, lint, reachedBy } from "./lints.ts";
 import { type Bounds, MAX_CONFIGURATIONS, type Progress, type Search, search } from "./search.ts";
 import { testOf } from "./test-source.ts";
 import { pathTo } from "./visit.ts";
@@ -34,6 +34,8 @@ export interface Report {
     states: Covered;
     transitions: Covered;
     actions: Covered;
+    /** The states with `meta.unused`, which are in none of these counts. */
+    unused: string[];
     /** `detours` is null if no bound on them kept any call out. */
     bounds: { maxConfigurations: number; detours: number | null };
   } | null;
@@ -82,6 +84,9 @@ function reportOf(flow: Flow, found: Search, { maxConfigurations = MAX_CONFIGURA
         ({ name }) => name,
       ),
       actions: covered(ownActions(flow), (it) => actions.has(it)),
+      unused: allNodes(flow.machine.root)
+        .filter((it) => metaOf(it).unused)
+        .map(dottedName),
       bounds: { maxConfigurations, detours: found.detours },
     },
   };

@@ -2,7 +2,7 @@ import type { Flow } from "../core/flow.ts";
 import { untranslated } from "../core/flow-texts.ts";
 import { impurityIn } from "../core/impurity.ts";
 import { dottedName } from "../core/state-nodes.ts";
-import { authoredStates } from "./authored.ts";
+import { authoredStates, ownActions } from "./authored.ts";
 import { deadEnds } from "./dead-ends.ts";
 import type { Finding, Problem } from "./finding.ts";
 import type { Search } from "./search.ts";
@@ -24,11 +24,6 @@ export function reachedBy({ visits }: Search): Reached {
     transitions: new Set(traces.flatMap(({ taken }) => taken)),
     actions: new Set(traces.flatMap(({ action }) => action ?? [])),
   };
-}
-
-/** Without those that every form brings with it. */
-export function ownActions(flow: Flow): string[] {
-  return [...flow.actions].filter(([, { keyless, gathers }]) => !keyless || gathers).map(([name]) => name);
 }
 
 function ofSteps({ visits }: Search): Found[] {
@@ -65,7 +60,7 @@ function neverReached(flow: Flow, { states, actions }: Reached): Found[] {
     ...outermost.map(
       (node): Found => ({
         kind: "unreachable_state",
-        message: `No call reaches ${dottedName(node)}. ${mend}`,
+        message: `No call reaches ${dottedName(node)}. ${mend} If none should, set meta.unused.`,
       }),
     ),
     ...ownActions(flow)

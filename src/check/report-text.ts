@@ -16,7 +16,7 @@ function findingLines({ kind, message, dialogue, test }: Finding): string[] {
 
 function searchLines({ search, invariants, sound }: Report): string[] {
   if (!search) return ["Nothing was searched, as the flow cannot run until these are mended."];
-  const { configurations, steps, refused, states, transitions, actions, bounds } = search;
+  const { configurations, steps, refused, states, transitions, actions, unused, bounds } = search;
   const share = ({ total, missed }: Covered, noun: string): string =>
     `${total - missed.length} of ${some(total, noun)}`;
   const rows: [string, string[]][] = [
@@ -30,6 +30,7 @@ function searchLines({ search, invariants, sound }: Report): string[] {
       "Covered",
       [[share(states, "state"), share(transitions, "transition"), share(actions, "action")].join(", ")],
     ],
+    ["Unused", unused.length > 0 ? [unused.join(", ")] : []],
     ["Not taken", sound ? transitions.missed : []],
     [
       sound ? "Upheld" : "Checked",

@@ -40,6 +40,8 @@ export interface StateMeta<
   forget?: boolean;
   /** It has no `onError` on purpose: if its effect fails, the run is to be parked for an operator. */
   parksOnError?: boolean;
+  /** No new call is meant to reach it, as when a setting is off, so checks and coverage leave it out. */
+  unused?: boolean;
   /** A suggested question: a model may reword it, and the local engine says it as it is. */
   prompt?: string;
   /** The context fields that the model may see. */
@@ -119,7 +121,7 @@ export function lookup<
   phrases?: readonly string[];
   run: (context: TContext, scope: LookupScope<ParamValues<TParams>>) => TResult | Promise<TResult>;
   /** For one that gives offers. A function gets the params. */
-  outcomes?: NoInfer<Outcomes<ParamValues<TParams>, TResult>>;
+  outcomes?: Outcomes<ParamValues<NoInfer<TParams>>, NoInfer<TResult>>;
 }): Lookup<TContext, TResult> {
   return definition;
 }

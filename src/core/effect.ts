@@ -69,7 +69,10 @@ export interface EffectOptions {
  */
 export function effect<TInput, TOutput>(
   run: EffectFunction<TInput, TOutput>,
-  { timeoutMs = 30_000, ...rest }: EffectOptions & { outcomes?: NoInfer<Outcomes<TInput, TOutput>> } = {},
+  {
+    timeoutMs = 30_000,
+    ...rest
+  }: EffectOptions & { outcomes?: Outcomes<NoInfer<TInput>, NoInfer<TOutput>> } = {},
 ): Effect<TInput, TOutput> {
   return { ...rest, run, timeoutMs };
 }

@@ -50,6 +50,7 @@ const stateMeta = z.strictObject({
   mustHear: z.boolean().optional(),
   forget: z.boolean().optional(),
   parksOnError: z.boolean().optional(),
+  unused: z.boolean().optional(),
   prompt: text.optional(),
   reveal: z.array(z.string()).optional(),
   tools: z.array(z.string()).optional(),
