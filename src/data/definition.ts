@@ -13,6 +13,9 @@ import type { Registry } from "./registry.ts";
 import { Site } from "./site.ts";
 import { statesOf } from "./state-tree.ts";
 import { compileSurvey, questionId } from "./survey/compile-survey.ts";
+import { pathProblems } from "./survey/path-problems.ts";
+import { readRule } from "./survey/rule.ts";
+import { checkSurvey } from "./survey/survey-problems.ts";
 import { surveyShape } from "./survey/survey-shape.ts";
 import { type Tree, treeOf } from "./tree.ts";
 
@@ -30,8 +33,15 @@ export interface DataDefinition {
 function surveyIn(tree: Tree): Pick<DataDefinition, "flow" | "questions"> {
   const survey = fitShape(surveyShape, tree);
   const site = new Site(tree.locate);
-  const flow = compileSurvey(survey, site);
+  checkSurvey(survey, site);
+  const rules = site
+    .at("rules")
+    .each(survey.rules, (it, here) => here.attempt(() => readRule(it, survey.questions)) ?? [])
+    .flat();
   if (site.faults.length > 0) throw refusal(tree.locate, site.faults);
+  const astray = pathProblems(survey.questions, rules);
+  if (astray.length > 0) throw refusal(tree.locate, astray, { wellFormed: true });
+  const flow = compileSurvey(survey, rules);
   return { flow, questions: survey.questions.map(({ text }, at) => ({ id: questionId(at), text })) };
 }
 

@@ -8,6 +8,7 @@ import {
   byField,
   expression,
   json,
+  key,
   name,
   named,
   names,
@@ -26,11 +27,7 @@ const action = z
     description: text,
     params,
     phrases: texts,
-    key: noted(
-      z.string().regex(/^[0-9*]$/, 'must be one of 0 to 9, or "*"'),
-      "The key that takes it.",
-      "key",
-    ),
+    key,
     consent: z.union([z.literal(true), z.strictObject({ effects: names })]),
   })
   .partial();

@@ -22,11 +22,21 @@ const YAML_CAUSES: Partial<Record<YAMLError["code"], string>> = {
   UNEXPECTED_TOKEN: `This cannot follow what is before it. ${QUOTE_IT} If not, check brackets and indentation.`,
 };
 
-function causeOf({ code, message }: YAMLError, isJson: boolean): string {
-  if (!isJson) return YAML_CAUSES[code] ?? `${message}.`;
-  return code === "TAG_RESOLVE_FAILED"
-    ? "This is not JSON, which has texts and keys in double quotes, and no comments."
-    : `${message.replace(/flow map/i, "The object").replace(/flow sequence/i, "The list")}.`;
+const NOT_JSON = "This is not JSON, which has texts and keys in double quotes, and no comments.";
+
+/** The parser's own messages are in YAML's terms. */
+function jsonCause({ code, message }: YAMLError): string {
+  const [, closer] = /end with a (.)$/.exec(message) ?? [];
+  if (closer) return `A closing ${closer} is missing.`;
+  if (code === "MISSING_CHAR") return `${message.replace(/flow (map|sequence) /, "")}.`;
+  if (code === "BAD_DQ_ESCAPE") return `${message}. Write a backslash as \\\\.`;
+  return code === "UNEXPECTED_TOKEN"
+    ? "This cannot follow what is before it. Check commas and brackets."
+    : NOT_JSON;
+}
+
+function causeOf(error: YAMLError, isJson: boolean): string {
+  return isJson ? jsonCause(error) : (YAML_CAUSES[error.code] ?? `${error.message}.`);
 }
 
 /** The composer recurses, so the limits are applied before it sees anything. */

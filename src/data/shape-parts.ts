@@ -12,6 +12,12 @@ export function noted<T extends z.ZodType>(shape: T, description: string, id?: s
 export const text = noted(z.string().regex(/\S/, "is empty"), "A text.", "text");
 export const texts = z.array(text);
 
+export const key = noted(
+  z.string().regex(/^[0-9*]$/, 'must be one of 0 to 9, or "*"'),
+  "The key that takes it.",
+  "key",
+);
+
 export const name = z.string();
 export const names = z.array(name);
 
@@ -42,5 +48,5 @@ export function oneOrMore<T extends z.ZodType>(item: T) {
 }
 
 export function someOf<T extends z.ZodType>(known: object, item: T) {
-  return z.strictObject(Object.fromEntries(Object.keys(known).map((key) => [key, item.optional()])));
+  return z.strictObject(Object.fromEntries(Object.keys(known).map((it) => [it, item.optional()])));
 }

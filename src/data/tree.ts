@@ -79,6 +79,7 @@ export function treeOf({ root, placeAt }: Syntax): Tree {
     }
     if (typeof node.value !== "number" && typeof node.value !== "boolean")
       return node.value === null ? null : textOf(node, path);
+    if (!Number.isFinite(Number(node.value))) refuse(node, path, `${node.source} is not a finite number.`);
     spellings.set(keyOf(path), { path, written: node.source });
     return node.value;
   }

@@ -1,8 +1,8 @@
 import { Environment } from "@marcbachmann/cel-js";
 import { isRecord } from "../../core/json.ts";
-import { MAX_EXPRESSION_NESTING, MAX_VALUES_READ } from "../limits.ts";
+import { MAX_EXPRESSION_NESTING, MAX_EXPRESSION_STEPS } from "../limits.ts";
 
-const TOO_COSTLY = `It reads more than ${MAX_VALUES_READ} values, which is the limit`;
+const TOO_COSTLY = `It takes more than ${MAX_EXPRESSION_STEPS} steps, which is the limit`;
 
 // Evaluation is synchronous and never nested, so one account serves all expressions.
 let credit = 0;
@@ -14,6 +14,12 @@ function paid<T>(value: T): T {
   if (typeof value === "number" && !Number.isFinite(value)) throw new RangeError(`It comes to ${value}`);
   if (typeof value === "object" && value !== null) for (const part of Object.values(value)) paid(part);
   return value;
+}
+
+/** A loop's body can be costly without reading anything, so all its rounds are paid for in advance. */
+function repeated(items: unknown, partsInBody: number): unknown {
+  credit -= Object.keys(Object(items)).length * partsInBody;
+  return paid(items);
 }
 
 /** CEL's own + joins no maps, and only lists whose items are of one type. */
@@ -33,6 +39,7 @@ export const reader = new Environment({ ...OPTIONS, limits: { maxDepth: MAX_EXPR
 /** For what `restrict` makes of it, which is nested more deeply. */
 const runner = new Environment({ ...OPTIONS, limits: { maxDepth: 2_000 } })
   .registerFunction("paid(dyn): dyn", paid)
+  .registerFunction("repeated(dyn, double): dyn", repeated)
   .registerFunction("plus(dyn, dyn): dyn", plus)
   .registerOperator("double % double", (left: number, right: number) => left % right);
 
@@ -43,7 +50,7 @@ export function evaluatorOf(program: string): { type: string; run(variables: obj
   return {
     type,
     run(variables) {
-      credit = MAX_VALUES_READ;
+      credit = MAX_EXPRESSION_STEPS;
       // Paying for the result also brings out an overdraft that || or exists() has passed over.
       return paid(parsed(variables));
     },

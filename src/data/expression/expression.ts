@@ -6,6 +6,8 @@ import { restrict, type Scope } from "./restrict.ts";
 
 export type Expression = (variables: object) => unknown;
 
+const FOREIGN_OPERATOR = /[=!]==|[^=!<>]=[^=]|\b(and|or|not)\s/i;
+
 /** A diagram prints a guard's name or else its source, and the checker tries the literals in that source. */
 export function showing(source: string, run: Expression): Expression {
   return Object.defineProperties(run, { name: { value: "" }, toString: { value: () => source } });
@@ -18,6 +20,7 @@ function causeOf(error: unknown): string {
     .replace(/^no such overload: (.*)/, "It cannot work out $1")
     .replace(/^found no matching overload for '(.*)'/, "It cannot work out $1")
     .replace(/\bdouble\b(?!\()/g, "number")
+    .replace(/^Maximum call stack.*/, "It is nested too deeply")
     .replace(/^Exceeded maxDepth \((\d+)\)/, "It is nested more than $1 deep, which is the limit");
   return summary.endsWith(".") ? summary : `${summary}.`;
 }
@@ -38,7 +41,8 @@ function prepared(source: string, scope: Scope) {
     return { ...evaluatorOf(program), reads: [...reads] };
   } catch (error) {
     if (error instanceof FlowError) throw error;
-    throw new FlowError(`${JSON.stringify(source)} is not an expression. ${causeOf(error)}`, {
+    const hint = FOREIGN_OPERATOR.test(source) ? " The operators include ==, !=, &&, || and !." : "";
+    throw new FlowError(`${JSON.stringify(source)} is not an expression. ${causeOf(error)}${hint}`, {
       cause: error,
     });
   }

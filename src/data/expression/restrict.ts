@@ -39,6 +39,7 @@ function literal(value: unknown): string {
 export function restrict(root: ASTNode, scope: Scope): Restricted {
   const reads: Restricted["reads"] = new Map();
   const locals: string[] = [];
+  let parts = 0;
   const variableOf = (node: ASTNode): string | undefined =>
     node.op === "id" && Object.hasOwn(scope, node.args) && scope[node.args] !== "whole"
       ? node.args
@@ -81,15 +82,17 @@ export function restrict(root: ASTNode, scope: Scope): Restricted {
 
   function method(name: string, receiver: ASTNode, args: ASTNode[]): string {
     refuse(...notAmong("a method", name, METHODS));
-    const on = `paid(${write(receiver)}).${name}`;
+    const holder = write(receiver);
     const [first, ...rest] = args;
     if (LOOPS.includes(name) && first?.op === "id") {
       if (Object.hasOwn(scope, first.args)) refuse(`${first.args} is taken. Give the item another name.`);
       locals.push(first.args);
+      const before = parts;
       const body = rest.map(write).join(", ");
       locals.pop();
-      return `${on}(${first.args}, ${body})`;
+      return `repeated(${holder}, ${literal(parts - before)}).${name}(${first.args}, ${body})`;
     }
+    const on = `paid(${holder}).${name}`;
     if (name === "join" && first && first.op !== "value")
       refuse('join() takes a plain text, as in join(", ").');
     const given = args.map(write).map((it) => (name === "substring" ? `int(${it})` : it));
@@ -97,6 +100,7 @@ export function restrict(root: ASTNode, scope: Scope): Restricted {
   }
 
   function write(node: ASTNode): string {
+    parts += 1;
     switch (node.op) {
       case "value":
         return literal(node.args);

@@ -1,15 +1,12 @@
 import { type Language, type Locale, languageFor } from "../../core/language.ts";
 import { fill } from "../../core/template.ts";
 import type { FlowData } from "../flow-shape.ts";
-import type { StateData } from "../machine-shape.ts";
-import type { Site } from "../site.ts";
-import { choiceField, remembered, routesOf } from "./routes.ts";
-import { type Rule, readRule } from "./rule.ts";
-import { checkSurvey, choicesOf } from "./survey-problems.ts";
+import { keptField, remembered, routesOf } from "./routes.ts";
+import { type Answer, answersTo, type Rule } from "./rule.ts";
+import { choicesOf } from "./survey-problems.ts";
 import type { Question, Survey } from "./survey-shape.ts";
 
 const END = "completed";
-const SKIP_KEY = "9";
 const PERSONA =
   "You take a survey by phone. Keep to the questions, stay neutral, and never suggest an answer.";
 
@@ -33,79 +30,95 @@ interface Plan {
   stateAt(question: number): string;
 }
 
-/** What one question adds to the flow. */
-interface Part {
-  words: string[];
-  actions: NonNullable<FlowData["actions"]>;
-  on: NonNullable<StateData["on"]>;
-  invariants: NonNullable<FlowData["invariants"]>;
+/** One way to answer a question. */
+interface Reply {
+  name: string;
+  action: NonNullable<FlowData["actions"]>[string];
+  /** How to give it by key. */
+  help?: string;
+  /** An expression for what `context.answers` keeps. */
+  recorded?: string;
+  /** What the rules compare. It is left out where that is `event.answer`. */
+  answer?: Answer;
 }
 
-const answering = (at: number, answer: string): string =>
-  `context.answers + {"${questionId(at)}": ${answer}}`;
-
-function openPart({ text }: Question, at: number, { language, stateAt }: Plan): Part {
-  const [answer, skip] = [`Q${at + 1}_ANSWER`, `Q${at + 1}_SKIP`];
-  const target = stateAt(at + 1);
+function skipping(at: number, key: string, { language }: Plan): Reply {
   return {
-    words: [text, fill(language.lines.keyToSkip, { key: SKIP_KEY }, language)],
-    actions: {
-      [answer]: { description: "The caller answered. Pass on their own words", params: { answer: "text" } },
-      [skip]: {
-        description: "The caller would rather not answer",
-        phrases: WORDS[language.locale].skip,
-        key: SKIP_KEY,
-      },
-    },
-    on: {
-      [answer]: { target, actions: { assign: { answers: answering(at, "event.answer") } } },
-      [skip]: target,
-    },
-    invariants: [],
+    name: `Q${at + 1}_SKIP`,
+    action: { description: "The caller would rather not answer", phrases: WORDS[language.locale].skip, key },
+    help: fill(language.lines.keyToSkip, { key: key === "*" ? language.lines.star : key }, language),
+    answer: null,
   };
 }
 
-function closedPart(question: Question, at: number, { language, rules, kept, stateAt }: Plan): Part {
-  const part: Part = { words: [question.text], actions: {}, on: {}, invariants: [] };
-  for (const [choice, { text, phrases }] of choicesOf(question).entries()) {
-    const [name, key] = [`Q${at + 1}_C${choice + 1}`, String(choice + 1)];
-    const routes = routesOf(rules, at, choice);
-    const assign = {
-      answers: answering(at, JSON.stringify(text)),
-      ...(kept.has(at) && { [choiceField(at)]: choice + 1 }),
-    };
-    part.words.push(fill(language.lines.keyFor, { option: text, key }, language));
-    part.actions[name] = { description: `The caller chose "${text}"`, phrases, key };
-    part.on[name] = routes.map(({ to, ...guard }) => ({
-      ...guard,
-      target: stateAt(to),
-      actions: { assign },
-    }));
-    if (routes.some(({ to }) => to !== at + 1))
-      part.invariants.push({
-        in: stateAt(at),
-        on: name,
-        leadsTo: [...new Set(routes.map(({ to }) => stateAt(to)))],
-      });
+function repliesTo(question: Question, at: number, plan: Plan): Reply[] {
+  const { language, rules } = plan;
+  const given = { name: `Q${at + 1}_ANSWER`, recorded: "event.answer" };
+  if (question.open) {
+    const description = "The caller answered. Pass on their own words";
+    return [
+      { ...given, action: { description, params: { answer: "text" } }, answer: null },
+      skipping(at, "9", plan),
+    ];
   }
-  return part;
+  if (question.number) {
+    const compared = rules.flatMap(({ anyOf }) => anyOf.flat()).filter((it) => it.question === at);
+    const examples = answersTo(question, compared).flatMap((it) => (it === null ? [] : String(it)));
+    const params = { answer: { type: "integer" as const, ...question.number, examples } };
+    const action = { description: "The caller gave a number", params };
+    return [{ ...given, action, help: language.lines.keyThenPound }, skipping(at, "*", plan)];
+  }
+  return choicesOf(question).map(({ text, phrases }, choice) => {
+    const key = String(choice + 1);
+    return {
+      name: `Q${at + 1}_C${key}`,
+      action: { description: `The caller chose "${text}"`, phrases, key },
+      help: fill(language.lines.keyFor, { option: text, key }, language),
+      recorded: JSON.stringify(text),
+      answer: choice + 1,
+    };
+  });
 }
 
-/** The flow document that a survey stands for. It is of use only if no fault has been reported at `site`. */
-export function compileSurvey(survey: Survey, site: Site): FlowData {
-  const { questions, rules: written, intro, closing, verbatim, ...heading } = survey;
-  checkSurvey(survey, site);
-  const rules = site
-    .at("rules")
-    .each(written, (it, here) => here.attempt(() => readRule(it, questions)) ?? [])
-    .flat();
+function transitionsOf({ recorded, answer }: Reply, at: number, { rules, kept, stateAt }: Plan) {
+  const assign = {
+    ...(recorded && { answers: `context.answers + {"${questionId(at)}": ${recorded}}` }),
+    ...(kept.has(at) && { [keptField(at)]: answer === undefined ? "event.answer" : answer }),
+  };
+  return routesOf(rules, at, answer).map(({ to, ...guard }) => ({
+    ...guard,
+    target: stateAt(to),
+    actions: { assign },
+  }));
+}
+
+/** What one question adds to the flow. */
+function partOf(question: Question, at: number, plan: Plan) {
+  const replies = repliesTo(question, at, plan);
+  const on = replies.map((reply) => [reply.name, transitionsOf(reply, at, plan)] as const);
+  return {
+    words: [question.text, ...replies.flatMap(({ help }) => help ?? [])],
+    actions: Object.fromEntries(replies.map(({ name, action }) => [name, action])),
+    on: Object.fromEntries(on),
+    invariants: on.flatMap(([name, transitions]) => {
+      const leadsTo = [...new Set(transitions.map(({ target }) => target))];
+      return leadsTo.some((it) => it !== plan.stateAt(at + 1))
+        ? { in: questionId(at), on: name, leadsTo }
+        : [];
+    }),
+  };
+}
+
+/** The flow document that a survey stands for. */
+export function compileSurvey(survey: Survey, rules: Rule[]): FlowData {
+  const { questions, rules: _, intro, closing, verbatim, ...heading } = survey;
   const plan: Plan = {
-    language: languageFor(survey.locale ?? "en", { timeZone: "UTC" }),
+    language: languageFor(survey.locale ?? "en", { timeZone: "UTC", lines: survey.lines }),
     rules,
     kept: remembered(rules),
     stateAt: (at) => (at < questions.length ? questionId(at) : END),
   };
-  const parts = questions.map((question, at) => (question.open ? openPart : closedPart)(question, at, plan));
+  const parts = questions.map((question, at) => partOf(question, at, plan));
   const states = parts.map(({ words, on }, at) => [
     questionId(at),
     { meta: { [verbatim ? "say" : "prompt"]: words.join(" ") }, on },
@@ -113,7 +126,7 @@ export function compileSurvey(survey: Survey, site: Site): FlowData {
   return {
     persona: PERSONA,
     ...heading,
-    context: { answers: {}, ...Object.fromEntries([...plan.kept].map((at) => [choiceField(at), 0])) },
+    context: { answers: {}, ...Object.fromEntries([...plan.kept].map((at) => [keptField(at), null])) },
     actions: Object.assign({}, ...parts.map(({ actions }) => actions)),
     invariants: parts.flatMap(({ invariants }) => invariants),
     machine: {

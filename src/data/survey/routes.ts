@@ -1,30 +1,35 @@
-import type { Comparison, Rule } from "./rule.ts";
+import { type Answer, type Comparison, holds, type Rule } from "./rule.ts";
 
 export interface Route {
   /** A question, counted from 0. One past the last is the end. */
   to: number;
-  /** An expression over earlier answers. The last route has none. */
+  /** The last route has none. */
   guard?: string;
 }
 
-/** The context field that keeps the number of a question's choice, or 0, for the rules of later questions. */
-export const choiceField = (question: number): string => `q${question + 1}Choice`;
+/**
+ * The context field that keeps an `Answer` for the rules of later questions. Were a guard to read
+ * `context.answers`, the checker would have to try every combination of all the answers.
+ */
+export const keptField = (question: number): string => `q${question + 1}Answer`;
 
-function expressionOf({ question, choice, equal }: Comparison): string {
-  const field = `context.${choiceField(question)}`;
-  return equal ? `${field} == ${choice + 1}` : `!(${field} in [0, ${choice + 1}])`;
+function expressionOf({ question, sign, value }: Comparison, asked: number): string {
+  const test = `${sign === "=" ? "==" : sign} ${value}`;
+  if (question === asked) return `event.answer ${test}`;
+  const field = `context.${keptField(question)}`;
+  return sign === "=" ? `${field} ${test}` : `${field} != null && ${field} ${test}`;
 }
 
-/** Where one answer can lead, in the order of the rules. */
-export function routesOf(rules: readonly Rule[], question: number, choice: number): Route[] {
+/** Where an answer can lead, in the order of the rules. One that is not given here is `event.answer`. */
+export function routesOf(rules: readonly Rule[], question: number, answer?: Answer): Route[] {
+  const isKnown = (it: Comparison): boolean => it.question === question && answer !== undefined;
   const routes: Route[] = [];
   for (const { anyOf, to } of rules.filter(({ after }) => after === question)) {
     const open = anyOf
-      .filter((all) => all.every((it) => it.question !== question || (it.choice === choice) === it.equal))
-      .map((all) => all.filter((it) => it.question !== question));
+      .filter((all) => all.filter(isKnown).every((it) => holds(it, answer ?? null)))
+      .map((all) => all.filter((it) => !isKnown(it)).map((it) => expressionOf(it, question)));
     if (open.some((all) => all.length === 0)) return [...routes, { to }];
-    if (open.length > 0)
-      routes.push({ to, guard: open.map((all) => all.map(expressionOf).join(" && ")).join(" || ") });
+    if (open.length > 0) routes.push({ to, guard: open.map((all) => all.join(" && ")).join(" || ") });
   }
   return [...routes, { to: question + 1 }];
 }

@@ -1,11 +1,23 @@
 import { FlowError } from "../../core/errors.ts";
 import type { Question } from "./survey-shape.ts";
 
-/** Questions and choices are counted from 0 here. */
+/** A choice's number from 1, or the number that was given. Null if there is neither, as when it was skipped. */
+export type Answer = number | null;
+
+const SIGNS = {
+  "=": (answer, value) => answer === value,
+  "!=": (answer, value) => answer !== value,
+  "<": (answer, value) => answer < value,
+  "<=": (answer, value) => answer <= value,
+  ">": (answer, value) => answer > value,
+  ">=": (answer, value) => answer >= value,
+} satisfies Record<string, (answer: number, value: number) => boolean>;
+
 export interface Comparison {
+  /** Counted from 0. */
   question: number;
-  choice: number;
-  equal: boolean;
+  sign: keyof typeof SIGNS;
+  value: number;
 }
 
 export interface Rule {
@@ -18,7 +30,19 @@ export interface Rule {
 }
 
 const MAX_RULE_LENGTH = 200;
-const FORM = 'Write a rule like "Q1 = C2 => SKIP TO Q3" or "Q1 != C1 AND Q2 = C3 => END".';
+const FORM = 'Write a rule like "Q1 = C2 => SKIP TO Q3" or "Q1 != C1 AND Q2 > 6 => END".';
+
+export function holds({ sign, value }: Comparison, answer: Answer): boolean {
+  return answer !== null && SIGNS[sign](answer, value);
+}
+
+/** At least one of each kind of answer that `comparisons` can tell apart. */
+export function answersTo({ choices, number }: Question, comparisons: readonly Comparison[]): Answer[] {
+  if (choices) return choices.map((_, at) => at + 1);
+  if (!number) return [null];
+  const edges = [number.min, ...comparisons.flatMap(({ value }) => [value, value + 1])];
+  return [...new Set(edges.filter((it) => it <= number.max)), null];
+}
 
 function refuse(cause: string): never {
   throw new FlowError(cause);
@@ -33,6 +57,8 @@ function plainly(written: string): string {
     .replace(/[\s\p{Cf}]/gu, "")
     .replace(/[-–—]>|[→⇒]/g, "=>")
     .replace(/≠|<>/g, "!=")
+    .replaceAll("≤", "<=")
+    .replaceAll("≥", ">=")
     .replace(/==(?!>)/g, "=")
     .replace(/\.$/, "");
 }
@@ -43,21 +69,27 @@ function questionAt(number: string, questions: readonly Question[]): number {
 }
 
 function comparisonOf(written: string, questions: readonly Question[]): Comparison {
-  const [, number = "", sign, chosen] =
-    /^Q(\d+)(=|!=)C(\d+)$/.exec(written) ?? refuse(`"${written}" is not a comparison. ${FORM}`);
-  const question = questionAt(number, questions);
-  const choices = questions[question]?.choices ?? refuse(`Q${number} has no choices for a rule to name.`);
-  const choice = Number(chosen) - 1;
-  if (choices[choice] === undefined)
-    refuse(`Q${number} has no C${chosen}. Its last choice is C${choices.length}.`);
-  return { question, choice, equal: sign === "=" };
+  const [, numeral = "", sign = "", isChoice, digits] =
+    /^Q(\d+)(=|!=|[<>]=?)(C?)(\d+)$/.exec(written) ?? refuse(`"${written}" is not a comparison. ${FORM}`);
+  const question = questionAt(numeral, questions);
+  const { choices, number } = questions[question] ?? {};
+  const [name, value] = [`Q${question + 1}`, Number(digits)];
+  if (choices) {
+    if (!isChoice || /[<>]/.test(sign))
+      refuse(`${name} has choices. Write ${name} = C${digits} or ${name} != C${digits}.`);
+    if (value < 1 || value > choices.length)
+      refuse(`${name} has no C${digits}. Its choices are C1 to C${choices.length}.`);
+  } else if (number) {
+    if (isChoice) refuse(`${name} takes a number, and has no choices. Write ${name} ${sign} ${digits}.`);
+    if (value < number.min || value > number.max)
+      refuse(`${name} takes a number from ${number.min} to ${number.max}, and not ${digits}.`);
+  } else refuse(`${name} is answered in the caller's own words, which a rule cannot compare.`);
+  return { question, sign: sign as Comparison["sign"], value };
 }
 
 function canHold(all: Comparison[], questions: readonly Question[]): boolean {
-  return all.every(({ question }) =>
-    questions[question]?.choices?.some((_, at) =>
-      all.every((it) => it.question !== question || (it.choice === at) === it.equal),
-    ),
+  return [...Map.groupBy(all, ({ question }) => questions[question] as Question)].every(([question, own]) =>
+    answersTo(question, own).some((answer) => own.every((it) => holds(it, answer))),
   );
 }
 
@@ -74,6 +106,6 @@ export function readRule(written: string, questions: readonly Question[]): Rule 
   if (to <= after)
     refuse(`It skips to Q${to + 1}, but depends on Q${after + 1}, which is not answered by then.`);
   if (!anyOf.every((all) => canHold(all, questions)))
-    refuse("No one answer fits all that AND joins here. For either of two choices, use OR.");
+    refuse("No answer fits all that it asks of one question. For either of two answers, use OR.");
   return { anyOf, after, to };
 }

@@ -46,8 +46,10 @@ export function checkSurvey(survey: Survey, site: Site): void {
   for (const key of ["intro", "closing"] as const) site.at(key).report(fieldProblems(survey[key]));
   site.at("questions").each(survey.questions, (question, here) => {
     here.at("text").report(fieldProblems(question.text));
-    if (Boolean(question.open) === Boolean(question.choices))
-      here.report(['A question has either choices or "open: true".']);
+    const { choices, number, open } = question;
+    if ([choices, number, open].filter(Boolean).length !== 1)
+      here.report(['A question has exactly one of "choices", "number" and "open: true".']);
+    if (number && number.min >= number.max) here.at("number").report(["min must be below max."]);
     checkChoices(question, here.at("choices"));
   });
 }
