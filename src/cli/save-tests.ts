@@ -1,4 +1,5 @@
-import { dirname, relative, resolve, sep } from "node:path";
+import { existsSync } from "node:fs";
+import { dirname, join, relative, resolve, sep } from "node:path";
 import type { Report } from "../check/check.ts";
 import { testFile } from "../check/test-source.ts";
 import { locate } from "./load-flow.ts";
@@ -11,7 +12,11 @@ export async function saveTests({ findings }: Report, nameOrPath: string, file: 
     process.stderr.write(`No call fails, so ${file} was not written.\n`);
     return;
   }
-  const path = relative(dirname(resolve(file)), locate(nameOrPath)).replaceAll(sep, "/");
-  await saveFile([testFile(path.startsWith("../") ? path : `./${path}`, tests)], file);
+  const specifier = (path: string): string =>
+    `./${relative(dirname(resolve(file)), path).replaceAll(sep, "/")}`.replace(/^\.\/\.\.\//, "../");
+  const entry = locate(nameOrPath);
+  const registry = ["registry.ts", "registry.js"].map((it) => join(dirname(entry), it)).find(existsSync);
+  const data = /\.m?[jt]s$/.test(entry) ? undefined : { registry: registry && specifier(registry) };
+  await saveFile([testFile(specifier(entry), tests, data)], file);
   process.stderr.write(`Saved ${tests.length === 1 ? "1 test" : `${tests.length} tests`} in ${file}.\n`);
 }

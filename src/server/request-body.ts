@@ -4,7 +4,9 @@ import { z } from "zod";
 import { listOf } from "../core/words.ts";
 
 export function limitBody(maxSize: number): MiddlewareHandler {
-  return bodyLimit({ maxSize, onError: (c) => c.json({ error: `The body is over ${maxSize} bytes.` }, 413) });
+  const error = `The body is over ${maxSize} bytes.`;
+  // The rest of the body is never read, so the client's next request on this connection would be lost.
+  return bodyLimit({ maxSize, onError: (c) => c.json({ error }, 413, { connection: "close" }) });
 }
 
 /** A JSON body with these fields and no others. Each field's messages follow its name: "must be …". */

@@ -1,6 +1,6 @@
 import { stringify } from "csv-stringify/sync";
 import type { Queryable } from "../../core/definition.ts";
-import { isRecord } from "../../core/json.ts";
+import { isRecord, type Json } from "../../core/json.ts";
 import { questionsOf } from "../../data/index.ts";
 import { FRAMING } from "../../runtime/audit-trail.ts";
 import { wordsAsText } from "../../runtime/spreadsheet.ts";
@@ -15,8 +15,13 @@ type Layouts = Map<number, Layout>;
 const RUN_HEADINGS = ["run_id", "version", "started_at", "status", "stopped_at", "skipped"];
 
 /** Other control characters would act on a terminal, and some end a spreadsheet's reading of the file. */
-function cell(text: string): string {
-  return wordsAsText(text.toWellFormed().replace(/(?![\t\r\n])\p{Cc}/gu, " "));
+function cell(value: Json): string | number {
+  if (typeof value === "number") return value;
+  return wordsAsText(
+    String(value)
+      .toWellFormed()
+      .replace(/(?![\t\r\n])\p{Cc}/gu, " "),
+  );
 }
 
 function lines(rows: (string | number)[][]): string {
@@ -40,17 +45,17 @@ function rowOf(run: SurveyRun, headings: string[], layout: Layout = new Map()): 
   const { context, status } = run.snapshot;
   const answers = new Map(Object.entries(isRecord(context.answers) ? context.answers : {}));
   const ids = [...layout.values()];
+  const completed = run.state === "completed";
   // Each question is a state with its id, and a survey only moves forwards.
-  const stop = ids.indexOf(run.state);
-  const passed = stop < 0 ? ids : ids.slice(0, stop);
+  const passed = completed ? ids : ids.slice(0, Math.max(0, ids.indexOf(run.state)));
   return [
     run.id,
     run.flowVersion,
     run.startedAt.toISOString(),
-    stop < 0 ? "completed" : status === "active" ? "in_progress" : "unfinished",
-    ids[stop] ?? "",
+    completed ? "completed" : status === "active" ? "in_progress" : "unfinished",
+    completed ? "" : run.state,
     passed.filter((id) => !answers.has(id)).join(" "),
-    ...headings.map((heading) => cell(String(answers.get(layout.get(heading) ?? "") ?? ""))),
+    ...headings.map((heading) => cell(answers.get(layout.get(heading) ?? "") ?? "")),
   ];
 }
 
