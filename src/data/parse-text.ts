@@ -19,6 +19,7 @@ const QUOTE_IT = "If it is a text or an expression, put all of it in quotes.";
 const YAML_CAUSES: Partial<Record<YAMLError["code"], string>> = {
   TAG_RESOLVE_FAILED: `A value that starts with ! is a tag in YAML. ${QUOTE_IT}`,
   BLOCK_AS_IMPLICIT_KEY: `A colon and a space begin a map here. ${QUOTE_IT} If not, check the indentation.`,
+  MULTILINE_IMPLICIT_KEY: 'This line is not "key: value". Mend it or remove it, and check its indentation.',
   UNEXPECTED_TOKEN: `This cannot follow what is before it. ${QUOTE_IT} If not, check brackets and indentation.`,
 };
 
@@ -72,14 +73,14 @@ export function parseText(source: Uint8Array | string, file: string): Syntax {
 
   if (unreadableAt(text) >= 0) refuse(unreadableAt(text), NOT_TEXT);
   const isJson = /\.json$/i.test(file);
-  // What is pasted from a web page is often indented with non-breaking spaces.
-  const indented = text.replace(/^[ \u00a0]+/gm, (indent) => " ".repeat(indent.length));
+  // What is pasted from a web page often has non-breaking spaces, which to YAML are letters.
+  const spaced = text.replaceAll("\u00a0", " ");
   const composer = new Composer({
     schema: isJson ? "json" : "core",
     uniqueKeys: false,
     resolveKnownTags: false,
   });
-  const [document, second] = composer.compose(tokensOf(indented, refuse), true, text.length);
+  const [document, second] = composer.compose(tokensOf(spaced, refuse), true, text.length);
   const [error] = [...(document?.errors ?? []), ...(document?.warnings ?? [])];
   if (error) refuse(error.pos[0], causeOf(error, isJson));
   if (second) refuse(second.range[0], "A second document begins here. A file holds one flow.");

@@ -30,6 +30,8 @@ export interface Rule {
 }
 
 const MAX_RULE_LENGTH = 200;
+/** So that its guard stays within the length of an expression. */
+const MAX_COMPARISONS = 12;
 const FORM = 'Write a rule like "Q1 = C2 => SKIP TO Q3" or "Q1 != C1 AND Q2 > 6 => END".';
 
 export function holds({ sign, value }: Comparison, answer: Answer): boolean {
@@ -100,6 +102,7 @@ export function readRule(written: string, questions: readonly Question[]): Rule 
     refuse(`"${written}" is not a rule. ${FORM}`);
   const anyOf = condition.split("OR").map((all) => all.split("AND").map((it) => comparisonOf(it, questions)));
   const named = anyOf.flat().map(({ question }) => question);
+  if (named.length > MAX_COMPARISONS) refuse(`A rule can have at most ${MAX_COMPARISONS} comparisons.`);
   const after = Math.max(...named);
   const to = number === undefined ? questions.length : questionAt(number, questions);
   if (to <= Math.min(...named)) refuse(`It goes back to Q${to + 1}. A rule can only skip forwards.`);
