@@ -1,12 +1,13 @@
+import { EXPIRED } from "../core/forms/actions.ts";
 import { type EarlierRun, TRANSFER_OUTCOMES } from "../core/input.ts";
 import { REPAIRS } from "../core/repair.ts";
 import { activeNodes, leavesOf, type Snapshot } from "../core/snapshot.ts";
 import { type View, viewOf } from "../core/view.ts";
-import type { Choices, HostileModel } from "./hostile-model.ts";
+import type { HostileModel } from "./hostile-model.ts";
 import { hasKeypadRoute } from "./keypad-route.ts";
 import type { Place } from "./liveness.ts";
 import { Memo } from "./memo.ts";
-import type { Move } from "./moves.ts";
+import type { Choices, Move } from "./moves.ts";
 import type { Stepper } from "./stepper.ts";
 import type { Visit } from "./visit.ts";
 import { happenings } from "./world.ts";
@@ -81,12 +82,9 @@ export class Branches {
     const snapshot = this.#stepper.snapshotOf(visit);
     const view = viewOf(flow, snapshot);
     const offered = this.#model.offered(view, snapshot);
-    const moves = [
-      ...offered.usual,
-      ...happenings(flow, snapshot, view),
-      ...this.#defaults(visit, snapshot, view, true),
-    ];
-    const plan = { usual: moves, detours: offered.detours, snapshot };
+    const world = happenings(flow, snapshot, view);
+    const usual = [...offered.usual, ...world.usual, ...this.#defaults(visit, snapshot, view, true)];
+    const plan = { usual, detours: [...offered.detours, ...world.detours], snapshot };
     if (this.#stepper.shares) this.#plans.set(visit.fingerprint, this.#stepper.viewed(visit), plan);
     this.#noteLastCall(snapshot);
     return plan;
@@ -128,7 +126,8 @@ export class Branches {
     const { effects, timers, approval, opening } = snapshot;
     const goesOn =
       approval !== undefined ||
-      Object.keys({ ...effects, ...timers }).length > 0 ||
+      Object.keys(effects).length > 0 ||
+      Object.values(timers).some(({ event }) => event.type !== EXPIRED) ||
       ENDINGS.some((it) => handled.has(it));
     const keyed = view.secret === "keyed" || undefined;
     const all = view.repairs

@@ -1,7 +1,8 @@
 import type { Flow } from "../core/flow.ts";
 import { describeInvariant } from "../core/invariant.ts";
 import { allNodes, dottedName, metaOf } from "../core/state-nodes.ts";
-import { allTransitions, authoredStates, ownActions } from "./authored.ts";
+import { ownActions } from "./authored.ts";
+import { type Covered, coverageIn, covered } from "./coverage.ts";
 import { dialogueOf } from "./dialogue.ts";
 import type { Finding } from "./finding.ts";
 import { type Found, lint, reachedBy } from "./lints.ts";
@@ -12,11 +13,6 @@ import { pathTo } from "./visit.ts";
 export interface CheckOptions extends Bounds {
   /** Awaited every few steps. It may show progress, let other work run, or throw to stop the check. */
   pause?: (progress: Progress) => Promise<void> | void;
-}
-
-export interface Covered {
-  total: number;
-  missed: string[];
 }
 
 export interface Report {
@@ -41,14 +37,6 @@ export interface Report {
   } | null;
 }
 
-function covered<T>(
-  all: readonly T[],
-  isReached: (item: T) => boolean,
-  nameOf: (item: T) => string = String,
-): Covered {
-  return { total: all.length, missed: all.filter((it) => !isReached(it)).map(nameOf) };
-}
-
 function findingOf(flow: Flow, { visit, ...finding }: Found): Finding {
   if (!visit || (!visit.place && "opening" in visit.from)) return finding;
   const path = pathTo(visit);
@@ -65,8 +53,7 @@ function findingOf(flow: Flow, { visit, ...finding }: Found): Finding {
 
 function reportOf(flow: Flow, found: Search, { maxConfigurations = MAX_CONFIGURATIONS }: Bounds): Report {
   const findings = lint(flow, found).map((it) => findingOf(flow, it));
-  const { states, transitions, actions } = reachedBy(found);
-  const authored = allTransitions(flow).filter((it) => it.authored);
+  const reached = reachedBy(found);
   return {
     flow: flow.name,
     sound: findings.length === 0,
@@ -77,13 +64,8 @@ function reportOf(flow: Flow, found: Search, { maxConfigurations = MAX_CONFIGURA
       configurations: found.configurations.length,
       steps: found.steps,
       refused: found.refused,
-      states: covered(authoredStates(flow).map(dottedName), (it) => states.has(it)),
-      transitions: covered(
-        authored,
-        ({ id }) => transitions.has(id),
-        ({ name }) => name,
-      ),
-      actions: covered(ownActions(flow), (it) => actions.has(it)),
+      ...coverageIn(flow, reached),
+      actions: covered(ownActions(flow), reached.actions),
       unused: allNodes(flow.machine.root)
         .filter((it) => metaOf(it).unused)
         .map(dottedName),

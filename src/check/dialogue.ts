@@ -1,14 +1,16 @@
 import type { Flow } from "../core/flow.ts";
+import type { Opening } from "../core/input.ts";
 import type { Snapshot } from "../core/snapshot.ts";
-import { begin, type StepResult } from "../core/step.ts";
+import type { StepResult } from "../core/step.ts";
 import { labelOf } from "../core/values/params.ts";
 import { viewOf } from "../core/view.ts";
-import { type Move, play, START } from "./moves.ts";
+import { beginCall, type Move, play, type Step } from "./moves.ts";
 import type { Path } from "./visit.ts";
 
 const MAX_VALUE_LENGTH = 60;
 
 const line = (who: string, text: string): string => `${who.padEnd(8)}${text}`;
+export const aside = (text: string): string => line("", `(${text})`);
 
 function shown(value: unknown): string {
   const text = typeof value === "string" ? value : JSON.stringify(value);
@@ -30,19 +32,19 @@ export function wordsAfter(
 function actionLine(flow: Flow, before: Snapshot, move: Move & { kind: "act" }): string {
   const view = viewOf(flow, before);
   const action = [...view.actions, ...view.repairs].find(({ name }) => name === move.action);
+  if (!action || action.consent) return line("Model", `[${move.action}]`);
   const values = Object.entries(move.params)
-    .filter(([name]) => !action?.form || action.form.fields.includes(name))
+    .filter(([name]) => !action.form || action.form.fields.includes(name))
     .map(([name, raw]) => {
-      const value = action?.params[name];
+      const value = action.params[name];
       const words = value?.menu?.items.find((it) => it.raw === raw)?.words ?? shown(raw);
       return value ? `${labelOf(name, value)}: ${words}` : `${name}: ${words}`;
     });
-  const words = values.join(", ") || (action?.phrases[0] ?? "");
+  const words = values.join(", ") || (action.phrases[0] ?? "");
   return line("Caller", `${move.keyed ? "(keys) " : ""}${words}  [${move.action}]`);
 }
 
 function moveLine(flow: Flow, before: Snapshot, move: Move): string {
-  const aside = (text: string): string => line("", `(${text})`);
   switch (move.kind) {
     case "act":
       return actionLine(flow, before, move);
@@ -71,25 +73,35 @@ function moveLine(flow: Flow, before: Snapshot, move: Move): string {
   }
 }
 
+function agentLines(flow: Flow, before: Snapshot | undefined, result: StepResult): string[] {
+  const words = result.verdict.accepted ? wordsAfter(flow, before, result).join(" ") : "";
+  return words ? [line("Agent", words)] : [];
+}
+
+export function openingLines(flow: Flow, { call, input }: Opening, result: StepResult): string[] {
+  const placed = call.direction === "outbound" ? [aside(`a call is placed with ${shown(input)}`)] : [];
+  return [...placed, ...agentLines(flow, undefined, result)];
+}
+
+export function stepLines(flow: Flow, { before, move, result }: Step): string[] {
+  const { lastCall: last } = move;
+  return [
+    moveLine(flow, before, move),
+    ...(last
+      ? [aside(`the caller's last call ${last.live ? "is still up" : "ended"} in ${last.state}`)]
+      : []),
+    ...agentLines(flow, before, result),
+  ];
+}
+
 /** A call as someone would hear it, with what happens behind it in brackets. */
 export function dialogueOf(flow: Flow, { opening, moves }: Path): string[] {
-  const placed = opening.call.direction === "outbound";
-  const lines = placed ? [line("", `(a call is placed with ${shown(opening.input)})`)] : [];
-  let result = begin(flow, { at: START, correlationId: "", opening });
-  const speak = (before?: Snapshot): void => {
-    const words = wordsAfter(flow, before, result).join(" ");
-    if (words) lines.push(line("Agent", words));
-  };
-  speak();
+  let result = beginCall(flow, opening);
+  const lines = openingLines(flow, opening, result);
   for (const move of moves) {
     const before = result.snapshot;
-    lines.push(moveLine(flow, before, move));
-    if (move.lastCall) {
-      const { live, state } = move.lastCall;
-      lines.push(line("", `(the caller's last call ${live ? "is still up" : "ended"} in ${state})`));
-    }
     result = play(flow, before, move);
-    if (result.verdict.accepted) speak(before);
+    lines.push(...stepLines(flow, { before, move, result }));
   }
   return lines;
 }

@@ -24,7 +24,7 @@ function tidied(value: unknown): unknown {
 
 /** What forms keep, with a request known by its place on the agenda and an offer by its content. */
 function formsOf(context: JsonObject): unknown {
-  const { serial: _, timers: __, notes, agenda, current, plan, ...rest } = memoryOf(context);
+  const { serial: _, timers: __, notes, agenda, current, plan, served, ...rest } = memoryOf(context);
   const placeOf = (id: string | null): number => agenda.findIndex((it) => it.id === id);
   const bare = (all: (typeof notes)[string]): object =>
     Object.fromEntries(
@@ -37,6 +37,8 @@ function formsOf(context: JsonObject): unknown {
     );
   return tidied({
     ...rest,
+    // It is read only once the agenda is empty, and emptying it sets it.
+    served: served && agenda.length === 0,
     notes: Object.fromEntries(Object.entries(notes).map(([name, it]) => [name, bare(it)])),
     agenda: agenda.map((it) => ({ ...it, id: 0, notes: bare(it.notes) })),
     current: placeOf(current),

@@ -8,17 +8,11 @@ import { metaOf } from "../core/state-nodes.ts";
 import type { Setting, Value } from "../core/values/value.ts";
 import type { ActionView, View } from "../core/view.ts";
 import { type Literals, literalsFor } from "./literals.ts";
-import { type Move, START } from "./moves.ts";
+import { type Choices, type Move, START } from "./moves.ts";
 import { combinations, samplesOf } from "./samples.ts";
 
 /** Events that only the server may send. */
 const FORGED = ["operator.approved", "call.spoken", "call.ended", "xstate.init", "xstate.stop"];
-
-export interface Choices {
-  usual: Move[];
-  /** Their combinations have no end, so a search allows only so many in one call. */
-  detours: Move[];
-}
 
 /** All that a model might send, whatever it has been told. */
 export class HostileModel {

@@ -28,7 +28,10 @@ export function hasKeypadRoute(flow: Flow, snapshot: Snapshot, next: readonly Vi
   const asking = view.guidance?.asking?.action;
   const own = asking
     ? [asking, SKIP]
-    : offered.filter((name) => nodes.some((node) => isLeaf(node) && node.transitions.has(name)));
+    : offered.filter(
+        (name) =>
+          view.guidance?.keys?.[name] || nodes.some((node) => isLeaf(node) && node.transitions.has(name)),
+      );
   const keyed = menuOf(view)
     .filter(({ key, form, params }) => key !== undefined && (form || stopsIn(params)))
     .map(({ name }) => name);

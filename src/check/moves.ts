@@ -5,6 +5,7 @@ import type {
   Evidence,
   Fact,
   Failure,
+  Opening,
   Request,
   Source,
   TransferOutcome,
@@ -12,7 +13,7 @@ import type {
 import type { Json, JsonObject } from "../core/json.ts";
 import type { OpenEffect, OpenTimer, Snapshot } from "../core/snapshot.ts";
 import { allNodes, dottedName } from "../core/state-nodes.ts";
-import { type StepResult, step } from "../core/step.ts";
+import { begin, type StepResult, step } from "../core/step.ts";
 import { fits } from "../core/values/params.ts";
 import { viewOf } from "../core/view.ts";
 
@@ -38,6 +39,12 @@ export type Move = (
   | { kind: "voicemail" }
   | { kind: "hangUp" }
 ) & { lastCall?: EarlierRun };
+
+export interface Choices {
+  usual: Move[];
+  /** Their combinations have no end, so a search allows only so many in one call. */
+  detours: Move[];
+}
 
 /** An open effect or timer, under the name by which a move finds it. */
 export interface Named<T> {
@@ -71,12 +78,17 @@ export function openTimers({ machine }: Flow, { timers }: Snapshot): Named<OpenT
   });
 }
 
-function keyOf<T>(kind: string, all: Named<T>[], name: string, nth = 0): string {
+export function find<T>(kind: string, all: Named<T>[], name: string, nth = 0): Named<T> {
   const found = all.find((it) => it.name === name && it.nth === nth);
-  if (found) return found.key;
+  if (found) return found;
   throw new Error(
     `No ${kind} "${name}" is running. There are: ${all.map((it) => it.name).join(", ") || "none"}.`,
   );
+}
+
+export function failureOf(cause?: Failure["cause"]): Pick<Failure, "error" | "cause"> {
+  const errors = { declined: "It was declined.", secret_lost: "The secret is lost." };
+  return cause ? { error: errors[cause], cause } : { error: "It failed." };
 }
 
 /** What a secret's handle stands for, where no runtime holds it. */
@@ -131,7 +143,7 @@ function inputOf(
     }
     case "finish":
     case "fail": {
-      const key = keyOf("effect", openEffects(snapshot), move.effect, move.nth);
+      const key = find("effect", openEffects(snapshot), move.effect, move.nth).key;
       const outcome =
         move.kind === "finish"
           ? ({ status: "done", output: move.output } as const)
@@ -142,7 +154,7 @@ function inputOf(
       return {
         kind: "timer",
         source: "timer",
-        key: keyOf("timer", openTimers(flow, snapshot), move.timer, move.nth),
+        key: find("timer", openTimers(flow, snapshot), move.timer, move.nth).key,
       };
     case "decide": {
       const { decision, operator = OPERATOR, note = "" } = move;
@@ -160,6 +172,16 @@ function inputOf(
       return { kind: "hangup", source: "carrier", cause };
     }
   }
+}
+
+export interface Step {
+  before: Snapshot;
+  move: Move;
+  result: StepResult;
+}
+
+export function beginCall(flow: Flow, opening: Opening, at = START): StepResult {
+  return begin(flow, { at, correlationId: "", opening });
 }
 
 /** The production `step`, given the input that a real call would make of the move. */

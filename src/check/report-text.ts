@@ -1,4 +1,5 @@
-import type { Covered, Report } from "./check.ts";
+import type { Report } from "./check.ts";
+import { coverageLine } from "./coverage.ts";
 import type { Finding } from "./finding.ts";
 
 const figure = (count: number): string => count.toLocaleString("en-US");
@@ -17,8 +18,6 @@ function findingLines({ kind, message, dialogue, test }: Finding): string[] {
 function searchLines({ search, invariants, sound }: Report): string[] {
   if (!search) return ["Nothing was searched, as the flow cannot run until these are mended."];
   const { configurations, steps, refused, states, transitions, actions, unused, bounds } = search;
-  const share = ({ total, missed }: Covered, noun: string): string =>
-    `${total - missed.length} of ${some(total, noun)}`;
   const rows: [string, string[]][] = [
     [
       "Searched",
@@ -26,10 +25,7 @@ function searchLines({ search, invariants, sound }: Report): string[] {
         `${some(configurations, "configuration")} in ${some(steps, "step")}, of which ${figure(refused)} were refused`,
       ],
     ],
-    [
-      "Covered",
-      [[share(states, "state"), share(transitions, "transition"), share(actions, "action")].join(", ")],
-    ],
+    ["Covered", [coverageLine({ states, transitions, actions })]],
     ["Unused", unused.length > 0 ? [unused.join(", ")] : []],
     ["Not taken", sound ? transitions.missed : []],
     [
@@ -46,7 +42,7 @@ function searchLines({ search, invariants, sound }: Report): string[] {
         ...(bounds.detours === null
           ? []
           : [
-              `at most ${some(bounds.detours, "detour")} in a call: an unusual answer to a form, a ring-back or a change of language`,
+              `at most ${some(bounds.detours, "detour")} in a call: an unusual answer to a form, an expired offer, a ring-back or a change of language`,
             ]),
       ],
     ],

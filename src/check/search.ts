@@ -127,7 +127,8 @@ export function* search(flow: Flow, bounds: Bounds = {}): Generator<Progress, Se
     };
     if (found.cutShort) return complete ?? result;
     if (!stepper.settle() || branches.lastCalls.length > lastCalls) continue;
-    if (!withheld || bounds.detours !== undefined || found.configurations.length > SMALL) return result;
+    const goesDeeper = withheld && bounds.detours === undefined && found.configurations.length <= SMALL;
+    if (!goesDeeper || found.visits.some(({ problem }) => problem)) return result;
     complete = result;
     detours += 1;
   }

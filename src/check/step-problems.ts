@@ -2,12 +2,11 @@ import { ConsentError } from "../core/consent.ts";
 import { messageOf } from "../core/errors.ts";
 import type { Flow } from "../core/flow.ts";
 import { describeInvariant } from "../core/invariant.ts";
-import { activeNodes, type Snapshot, stateName } from "../core/snapshot.ts";
+import { activeNodes, stateName } from "../core/snapshot.ts";
 import { metaOf } from "../core/state-nodes.ts";
-import type { StepResult } from "../core/step.ts";
 import { InvariantError } from "../core/uphold.ts";
 import type { FindingKind, Problem } from "./finding.ts";
-import { type Move, openEffects } from "./moves.ts";
+import { openEffects, type Step } from "./moves.ts";
 import { isWrite } from "./outcomes.ts";
 import { UndeclaredError } from "./watch.ts";
 
@@ -17,12 +16,6 @@ export type Recall = {
   written?: string[];
   voicemail?: true;
 };
-
-export interface Step {
-  before: Snapshot;
-  move: Move;
-  result: StepResult;
-}
 
 const problem = (kind: FindingKind, about: string, message: string): Problem => ({
   kind,

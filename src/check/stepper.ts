@@ -4,13 +4,13 @@ import type { Opening } from "../core/input.ts";
 import { newlyVerified } from "../core/ring-back.ts";
 import { activeNodes, type Snapshot, stateName } from "../core/snapshot.ts";
 import { dottedName, isLeaf } from "../core/state-nodes.ts";
-import { begin, type StepResult } from "../core/step.ts";
+import type { StepResult } from "../core/step.ts";
 import { InvariantError } from "../core/uphold.ts";
 import { hasForms } from "./authored.ts";
 import type { Problem } from "./finding.ts";
 import { Fingerprints } from "./fingerprint.ts";
 import { Liveness } from "./liveness.ts";
-import { type Move, play, START } from "./moves.ts";
+import { beginCall, type Move, play } from "./moves.ts";
 import { Shortcuts } from "./shortcuts.ts";
 import { problemThrown, type Recall, reviewStep } from "./step-problems.ts";
 import { pathTo, type Trace, type Visit } from "./visit.ts";
@@ -50,7 +50,7 @@ export class Stepper {
 
   first(opening: Opening): Visit {
     try {
-      return this.#visit({ opening }, 0, this.#begin(opening), {}, undefined);
+      return this.#visit({ opening }, 0, beginCall(this.flow, opening), {}, undefined);
     } catch (error) {
       const kind = error instanceof InvariantError ? "broken_invariant" : "flow_error";
       const message = `The flow cannot begin an ${opening.call.direction} call. ${messageOf(error)}`;
@@ -71,7 +71,7 @@ export class Stepper {
     const moves: [Visit, Move][] = [];
     let at = visit;
     for (; !at.snapshot && "visit" in at.from; at = at.from.visit) moves.push([at, at.from.move]);
-    let snapshot = at.snapshot ?? this.#begin(pathTo(at).opening).snapshot;
+    let snapshot = at.snapshot ?? beginCall(this.flow, pathTo(at).opening).snapshot;
     for (const [next, move] of moves.reverse()) {
       ({ snapshot } = play(this.flow, snapshot, move));
       next.snapshot = snapshot;
@@ -108,10 +108,6 @@ export class Stepper {
       );
     }
     return next;
-  }
-
-  #begin(opening: Opening): StepResult {
-    return begin(this.flow, { at: START, correlationId: "", opening });
   }
 
   #isOnward(before: Snapshot, move: Move, { taken }: Trace): boolean {
@@ -154,8 +150,8 @@ export class Stepper {
       fingerprint: { control: -1, fields: {} },
       recall: {},
       stage: "over",
-      // What lies beyond a fault is not known, so it is not also called a dead end.
-      onward: problem !== undefined,
+      // What lies beyond a fault, or an operator's mending, is not known, so it is not called a dead end.
+      onward: true,
       verifies: undefined,
       snapshot: undefined,
     };

@@ -1,11 +1,20 @@
+import { isRecord } from "../core/json.ts";
 import type { Move } from "./moves.ts";
 import type { Path } from "./visit.ts";
 
-const code = (value: unknown): string => JSON.stringify(value);
+/** JSON as someone would type it in a test. */
+function code(value: unknown): string {
+  if (Array.isArray(value)) return `[${value.map(code).join(", ")}]`;
+  if (!isRecord(value)) return JSON.stringify(value) ?? "undefined";
+  const entries = Object.entries(value)
+    .filter(([, it]) => it !== undefined)
+    .map(([key, it]) => `${/^[a-z]\w*$/i.test(key) ? key : `[${code(key)}]`}: ${code(it)}`);
+  return entries.length > 0 ? `{ ${entries.join(", ")} }` : "{}";
+}
 
 function call(method: string, ...args: unknown[]): string {
   const given = args.slice(0, args.findLastIndex((it) => it !== undefined && code(it) !== "{}") + 1);
-  return `.${method}(${given.map((it) => code(it) ?? "undefined").join(", ")})`;
+  return `.${method}(${given.map(code).join(", ")})`;
 }
 
 function callOf(move: Move): string {
@@ -14,8 +23,6 @@ function callOf(move: Move): string {
       return call("act", move.action, move.params);
     case "agree":
       return call("agree", move.action);
-    case "lookUp":
-      return call("lookUp", move.tool);
     case "finish":
       return call("finish", move.effect, move.outcome, { nth: move.nth });
     case "fail":
@@ -31,21 +38,27 @@ function callOf(move: Move): string {
   }
 }
 
-/** A vitest test that fails for as long as this call does. It expects `flow`, `scenario` and `test` in scope. */
-export function testOf(title: string, { opening, moves }: Path): string {
+export function scenarioSource({ opening, moves }: Path): string {
   const placed = opening.call.direction === "outbound" ? opening.input : undefined;
   const earlier = moves.find((it) => it.lastCall)?.lastCall;
   const lastCall = earlier && { state: earlier.state, context: earlier.context, live: earlier.live };
   const options = placed || lastCall ? `, ${code({ placed, lastCall })}` : "";
-  const steps = moves.map((move) => `\n    ${callOf(move)}`).join("");
-  return `test(${code(title)}, () => {\n  scenario(flow${options})${steps};\n});`;
+  return [`scenario(flow${options})`, ...moves.map(callOf)].join("\n  ");
 }
 
-export function testFile(flowPath: string, tests: readonly string[]): string {
-  const imports = [
-    'import { scenario } from "ringfence/testing";',
+/** A vitest test that fails for as long as this call does. It expects `flow`, `scenario` and `test` in scope. */
+export function testOf(title: string, path: Path): string {
+  return `test(${code(title)}, () => {\n  ${scenarioSource(path).replaceAll("\n", "\n  ")};\n});`;
+}
+
+/** The flow is imported from the file at `path`, or read from it with the registry at `data.registry`. */
+export function testFile(path: string, tests: readonly string[], data?: { registry?: string }): string {
+  const head = [
+    `import { ${data ? "readFlow, " : ""}scenario } from "ringfence/testing";`,
     'import { test } from "vitest";',
-    `import flow from ${code(flowPath)};`,
+    ...(data ? [] : [`import flow from ${code(path)};`]),
+    ...(data?.registry ? [`import registry from ${code(data.registry)};`] : []),
   ];
-  return `${[imports.join("\n"), ...tests].join("\n\n")}\n`;
+  const read = `const flow = readFlow(new URL(${code(path)}, import.meta.url)${data?.registry ? ", registry" : ""});`;
+  return `${[head.join("\n"), ...(data ? [read] : []), ...tests].join("\n\n")}\n`;
 }

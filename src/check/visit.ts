@@ -38,6 +38,13 @@ export interface Path {
   moves: Move[];
 }
 
+/** From the call's opening. */
+export function visitsTo(last: Visit): Visit[] {
+  const visits = [last];
+  for (let { from } = last; "visit" in from; { from } = from.visit) visits.push(from.visit);
+  return visits.reverse();
+}
+
 export function pathTo(visit: Visit): Path {
   const moves: Move[] = [];
   let { from } = visit;

@@ -21,6 +21,7 @@ export interface Access {
   writes: Set<string>;
   /** What the invariants' conditions read, once the step was taken. */
   judged: Set<string>;
+  undeclared?: UndeclaredError;
 }
 
 const noAccess = (): Access => ({ reads: new Set(), writes: new Set(), judged: new Set() });
@@ -40,6 +41,13 @@ function mapValues<T>(
   change: (value: T, key: string) => unknown,
 ): Record<string, never> {
   return Object.fromEntries(Object.entries(all ?? {}).map(([key, it]) => [key, change(it, key)])) as never;
+}
+
+/** As opposed to a value, such as a RegExp among a guard's params. */
+function isConfig(part: unknown): part is Record<string, unknown> {
+  if (!isRecord(part)) return false;
+  const plain = [Object.prototype, null].includes(Object.getPrototypeOf(part));
+  return plain || ["guard", "actions", "src"].some((key) => Object.hasOwn(part, key));
 }
 
 function reporting(context: JsonObject, report: (field: string) => void): JsonObject {
@@ -106,7 +114,8 @@ export class Watch {
       moves.length !== 1 || moves[0]?.passed?.some(({ node }) => this.#judged.has(dottedName(node)));
     for (const field of access.judged) if (midway || !access.writes.has(field)) access.reads.add(field);
     this.#access = noAccess();
-    return [result, access];
+    // XState replaces what a guard throws with an error of its own.
+    return [access.undeclared ? { ...result, thrown: access.undeclared } : result, access];
   }
 
   #definitionOf(definition: AnyDefinition): AnyDefinition {
@@ -151,7 +160,7 @@ export class Watch {
   #part(part: unknown): unknown {
     if (Array.isArray(part)) return part.map((it) => this.#part(it));
     if (typeof part === "function") return this.#code(part as Code);
-    if (!isRecord(part) || Object.getPrototypeOf(part) !== Object.prototype) return part;
+    if (!isConfig(part)) return part;
     if (part.type !== SAY) return mapValues(part, (it) => this.#part(it));
     const fields = fieldsIn(Object(part.params).text);
     const params = (): unknown => {
@@ -201,8 +210,9 @@ export class Watch {
     const undeclared = event.type.startsWith("xstate.done.actor.") && this.#undeclared.get(event.actorId);
     if (!undeclared) return event;
     const refuse = (field: string): void => {
-      if (undeclared === true ? field === "output" : undeclared.includes(field))
-        throw new UndeclaredError(field);
+      if (undeclared === true ? field !== "output" : !undeclared.includes(field)) return;
+      this.#access.undeclared = new UndeclaredError(field);
+      throw this.#access.undeclared;
     };
     return undeclared === true
       ? (reporting(event, refuse) as AnyEventObject)

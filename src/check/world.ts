@@ -8,7 +8,7 @@ import { parseParams } from "../core/values/params.ts";
 import { holdsSecret } from "../core/values/secret.ts";
 import type { View } from "../core/view.ts";
 import { literalsFor } from "./literals.ts";
-import { type Move, type Named, openEffects, openTimers, START } from "./moves.ts";
+import { type Choices, failureOf, type Move, type Named, openEffects, openTimers, START } from "./moves.ts";
 import { outcomesOf } from "./outcomes.ts";
 import { combinations } from "./samples.ts";
 
@@ -42,12 +42,12 @@ function endings(flow: Flow, { name: effect, nth, open }: Named<OpenEffect>): Mo
     ? [...declared].map(([outcome, output]) => ({ kind: "finish", ...which, outcome, output }))
     : [{ kind: "finish", ...which, output: null }];
   if (open.saga?.failure) return done;
-  const failures: Move[] = [
-    { kind: "fail", ...which, error: "It failed." },
-    { kind: "fail", ...which, error: "It was declined.", cause: "declined" },
-    { kind: "fail", ...which, error: "The secret is lost.", cause: "secret_lost" },
-  ];
-  return [...done, ...failures.slice(0, holdsSecret(open.input) ? 3 : 2)];
+  const causes = [
+    undefined,
+    "declined",
+    ...(holdsSecret(open.input) ? (["secret_lost"] as const) : []),
+  ] as const;
+  return [...done, ...causes.map((cause): Move => ({ kind: "fail", ...which, ...failureOf(cause) }))];
 }
 
 /** Time stands still in a search, so a timer's deadline is its length. A caller may take any time over a turn. */
@@ -61,17 +61,18 @@ function mayFire(timer: Named<OpenTimer>, all: readonly Named<OpenTimer>[]): boo
 }
 
 /** What can happen to a run apart from its model, a voicemail and a hang-up. */
-export function happenings(flow: Flow, snapshot: Snapshot, view: View): Move[] {
+export function happenings(flow: Flow, snapshot: Snapshot, view: View): Choices {
   const { caller, parting, approval, status } = snapshot;
-  const moves = openEffects(snapshot).flatMap((it) => endings(flow, it));
+  const usual = openEffects(snapshot).flatMap((it) => endings(flow, it));
+  const detours: Move[] = [];
   const timers = openTimers(flow, snapshot);
   for (const { name, nth } of timers.filter((it) => mayFire(it, timers)))
-    moves.push({ kind: "timeOut", timer: name, ...(nth > 0 && { nth }) });
-  for (const decision of approval?.decisions ?? []) moves.push({ kind: "decide", decision });
-  if (caller !== "present") return moves;
+    (name === EXPIRED ? detours : usual).push({ kind: "timeOut", timer: name, ...(nth > 0 && { nth }) });
+  for (const decision of approval?.decisions ?? []) usual.push({ kind: "decide", decision });
+  if (caller !== "present") return { usual, detours };
   if (status === "active" && ((view.readBack && !view.heard) || view.awaitsSpoken))
-    moves.push({ kind: "listen" });
+    usual.push({ kind: "listen" });
   if (parting?.kind === "transfer")
-    for (const outcome of TRANSFER_OUTCOMES) moves.push({ kind: "transfer", outcome });
-  return moves;
+    for (const outcome of TRANSFER_OUTCOMES) usual.push({ kind: "transfer", outcome });
+  return { usual, detours };
 }

@@ -86,7 +86,7 @@ program
   .option(
     "--detours <count>",
     "the most in one call (default: 1, or more while the search is small)",
-    count(100),
+    (text) => (text === "0" ? 0 : count(100)(text)),
   )
   .option("--max-configurations <count>", "where to cut the search short (default: 250000)", count())
   .option("--save-tests <file>", "save the calls that fail as a new vitest file")
