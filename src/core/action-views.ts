@@ -32,7 +32,7 @@ export interface LookupView {
   aside: boolean;
 }
 
-interface Scene {
+export interface Scene {
   context: JsonObject;
   language: Language;
   guidance: Guidance | undefined;

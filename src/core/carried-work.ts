@@ -11,7 +11,7 @@ function leavesItsState({ source, target = [], reenter }: AnyTransitionDefinitio
 }
 
 /** Whether these states would not be active if the effect had ended. A parent's may have, long ago. */
-function awaits(nodes: AnyStateNode[], invokeId: string): boolean {
+function awaits(nodes: readonly AnyStateNode[], invokeId: string): boolean {
   const onDone = nodes.flatMap(({ transitions }) => transitions.get(`xstate.done.actor.${invokeId}`) ?? []);
   const inFirstChild = ({ source, target = [] }: AnyTransitionDefinition): boolean =>
     target.some((node) => !nodes.includes(node)) &&
@@ -23,7 +23,7 @@ function awaits(nodes: AnyStateNode[], invokeId: string): boolean {
 export function carriedEffects(
   flow: Flow,
   { effects, status }: Snapshot,
-  nodes: AnyStateNode[],
+  nodes: readonly AnyStateNode[],
 ): Record<string, OpenEffect> {
   const isSame = (open: OpenEffect, { id, src }: AnyStateNode["invoke"][number]): boolean =>
     !open.detached && id === open.invokeId && src === open.name;
@@ -50,7 +50,7 @@ const AFTER = "xstate.after.";
 export function carriedTimers(
   flow: Flow,
   snapshot: Snapshot,
-  nodes: AnyStateNode[],
+  nodes: readonly AnyStateNode[],
   { at, correlationId }: Cause,
 ): Pick<Snapshot, "timers" | "opened"> {
   const old = Object.entries(snapshot.timers);

@@ -116,8 +116,20 @@ export function restore(flow: Flow, snapshot: Snapshot): AnyMachineSnapshot {
   });
 }
 
-/** Parents before their children, and regions in the order of their definition. */
-export function activeNodes(flow: Flow, { value }: Snapshot): AnyStateNode[] {
+const nodesByValue = new WeakMap<Flow, Map<string, readonly AnyStateNode[]>>();
+
+/** Parents before their children, and regions in the order of their definition. One state always gives the same list. */
+export function activeNodes(flow: Flow, { value }: Snapshot): readonly AnyStateNode[] {
+  const known = nodesByValue.get(flow) ?? new Map<string, AnyStateNode[]>();
+  const key = JSON.stringify(value);
+  const found = known.get(key);
+  if (found) return found;
+  const nodes = nodesIn(flow, value);
+  nodesByValue.set(flow, known.set(key, nodes));
+  return nodes;
+}
+
+function nodesIn(flow: Flow, value: StateValue): AnyStateNode[] {
   const walk = (node: AnyStateNode, at: StateValue | undefined): AnyStateNode[] => [
     node,
     ...Object.entries(node.states).flatMap(([key, child]) => {

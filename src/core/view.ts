@@ -1,13 +1,13 @@
 import type { AnyStateNode } from "xstate";
-import { type ActionView, actionViews, type LookupView, lookupViews, repairViews } from "./action-views.ts";
+import type { ActionView, LookupView } from "./action-views.ts";
 import type { Parting } from "./call-control.ts";
 import { type ReadBack, requiredText } from "./consent.ts";
 import { FlowError } from "./errors.ts";
 import type { Flow } from "./flow.ts";
-import { actionOf } from "./forms/form.ts";
 import type { Guidance, Meta } from "./guide.ts";
 import type { JsonObject } from "./json.ts";
 import type { Language } from "./language.ts";
+import { NO_OPTIONS, type Options, optionsIn } from "./options.ts";
 import { activeNodes, languageOf, type RunStatus, type Snapshot, stateName } from "./snapshot.ts";
 import { candidates, isLeaf, metaOf, speakerOf } from "./state-nodes.ts";
 import { render, type Text, valuesIn } from "./template.ts";
@@ -15,7 +15,7 @@ import { render, type Text, valuesIn } from "./template.ts";
 export type { ActionView, LookupView };
 
 /** All that a voice model may know of a run. */
-export interface View {
+export interface View extends Options {
   title: string;
   persona: string;
   language: Language;
@@ -33,17 +33,9 @@ export interface View {
   /** Set when a form or an agenda puts the question. */
   guidance: Guidance | undefined;
   context: JsonObject;
-  /** The flow's own. */
-  actions: ActionView[];
-  repairs: ActionView[];
-  lookups: LookupView[];
   /** An effect is running, and the state has no question of its own meanwhile. */
   working: boolean;
   awaitsOperator: boolean;
-  /** The state moves on once its opening words have played. */
-  awaitsSpoken: boolean;
-  /** How a secret that is being asked for may be given. */
-  secret: "keyed" | "spoken" | undefined;
   parting: Parting | undefined;
 }
 
@@ -65,18 +57,14 @@ function buildView(flow: Flow, snapshot: Snapshot): View {
   const { parting, context } = snapshot;
   const language = languageOf(flow, snapshot);
   const open = snapshot.status === "active" && snapshot.caller === "present" && !parting;
-  const takes = (event: string): boolean => open && leaves.some((leaf) => candidates(leaf, event).length > 0);
   const present = (texts: (Text | undefined)[]): Text[] => [...new Set(texts)].flatMap((text) => text || []);
   const join = (texts: (Text | undefined)[], between: string): string =>
     present(texts)
       .map((text) => render(text, snapshot, language, flow.fieldTypes))
       .join(between);
   const guidance = open ? metas.findLast((meta) => meta.guide)?.guide?.(context, language) : undefined;
-  const held = metas
-    .flatMap((meta) => meta.hold ?? [])
-    .filter((name) => metas.every(({ form }) => form !== name))
-    .map(actionOf);
-  const actions = actionViews(flow, takes, { context, language, guidance, held });
+  const options = open ? optionsIn(flow, nodes, { context, language, guidance }) : NO_OPTIONS;
+  const { actions } = options;
   const speakers = parting?.aside ? [] : speakersOf(leaves, actions);
   // No reply follows exact words, so another region's prompt is spoken with them.
   const exact = speakers.some((meta) => meta?.say) ? speakers.map((meta) => meta?.say ?? meta?.prompt) : [];
@@ -86,11 +74,6 @@ function buildView(flow: Flow, snapshot: Snapshot): View {
       ? requiredText(say, valuesIn(present(exact), context))
       : undefined;
 
-  const secrets = actions.flatMap(({ params }) =>
-    Object.values(params).flatMap(({ secret }) => secret ?? []),
-  );
-  const secret =
-    secrets.length === 0 ? undefined : secrets.every(({ spoken }) => spoken) ? "spoken" : "keyed";
   const revealed = metas.flatMap((meta) => meta.reveal ?? []);
   const progress = new Set(actions.map(({ name }) => flow.actions.get(name)?.gathers?.facts));
   const asks = (leaf: AnyStateNode): boolean =>
@@ -121,19 +104,9 @@ function buildView(flow: Flow, snapshot: Snapshot): View {
       Object.fromEntries(revealed.map((field) => [field, context[field] ?? null])),
       ...[...progress].map((facts) => facts?.(context, language)),
     ),
-    actions,
-    repairs: open ? repairViews(flow, { language, guidance }, actions, secret === "keyed") : [],
-    lookups: open
-      ? lookupViews(
-          flow,
-          language,
-          metas.flatMap((meta) => meta.tools ?? []),
-        )
-      : [],
+    ...options,
     working: Object.values(snapshot.effects).some(({ detached }) => !detached) && !leaves.some(asks),
     awaitsOperator: snapshot.approval !== undefined,
-    awaitsSpoken: takes("call.spoken"),
-    secret,
     parting,
   };
 }

@@ -37,7 +37,7 @@ const open = (...invariants) =>
   });
 
 /** Words in capitals are actions, and "done" ends the open effect. Gives the last step. */
-function after(rule, steps) {
+function lastStep(rule, steps) {
   const run = pureRun(open(rule));
   for (const step of steps.split(" ")) {
     expect(run.last.verdict).toEqual({ accepted: true });
@@ -86,9 +86,9 @@ test.each([
     "pay starts without NAME",
   ],
 ])("%j allows %s, and not %s", (rule, allowed, broken, how) => {
-  expect(after(rule, allowed).verdict).toEqual({ accepted: true });
+  expect(lastStep(rule, allowed).verdict).toEqual({ accepted: true });
   if (broken)
-    expect(after(rule, broken).verdict).toMatchObject({
+    expect(lastStep(rule, broken).verdict).toMatchObject({
       reason: "flow_error",
       hint: expect.stringContaining(how),
     });
@@ -103,14 +103,14 @@ describe("in a live run", () => {
   });
 
   test("a fact that would break one parks the run", () => {
-    const { snapshot } = after({ never: "vault", from: "paying" }, "PAY done");
+    const { snapshot } = lastStep({ never: "vault", from: "paying" }, "PAY done");
 
     expect(snapshot).toMatchObject({ status: "parked", value: "paying" });
   });
 
   test("starting over forgets what was earned, and not what has been done", () => {
-    const earned = after({ effect: "pay", needs: ["NAME"] }, "NAME call.start_over PAY");
-    const done = after({ atMostOnce: "hall" }, "HALL call.start_over HALL");
+    const earned = lastStep({ effect: "pay", needs: ["hall"] }, "HALL call.start_over PAY");
+    const done = lastStep({ atMostOnce: "hall" }, "HALL call.start_over HALL");
 
     expect([earned.verdict.reason, done.verdict.reason]).toEqual(["flow_error", "flow_error"]);
   });
@@ -125,7 +125,7 @@ describe("in a live run", () => {
   });
 
   test("a condition that gives no plain answer is an error, and not a pass", () => {
-    const { verdict } = after({ in: "hall", requires: async () => false }, "HALL");
+    const { verdict } = lastStep({ in: "hall", requires: async () => false }, "HALL");
 
     expect(verdict.hint).toContain("must give true or false");
   });
