@@ -6,7 +6,7 @@ demo:
 
 questions:
   - text: Which is your favourite chocolate bar?
-    choices: [Peanut Mountain, Velvet Moon, Almond Thunder]
+    choices: [Peanut Mountain, Velvet Moon, Walnut Crunch]
   - text: That one has nuts. Should the school allow nuts?
     choices: [Everywhere, Only outside, Not at school]
   - text: What is a fair price for a bar?

@@ -103,7 +103,7 @@ export class Stepper {
         visit,
         move,
         next,
-        new Set([...this.viewed(visit), ...access.reads, ...said]),
+        new Set([...this.viewed(visit), ...access.reads, ...access.amends, ...said]),
         written,
       );
     }

@@ -1,4 +1,5 @@
 import { type AnyEventObject, assign } from "xstate";
+import { isAmendment } from "../core/amendment.ts";
 import { assembled } from "../core/define-flow.ts";
 import { SAY } from "../core/definition.ts";
 import type { Flow } from "../core/flow.ts";
@@ -19,12 +20,19 @@ export class UndeclaredError extends Error {
 export interface Access {
   reads: Set<string>;
   writes: Set<string>;
+  /** Fields that it added to. What they held decided nothing, but lives on in them. */
+  amends: Set<string>;
   /** What the invariants' conditions read, once the step was taken. */
   judged: Set<string>;
   undeclared?: UndeclaredError;
 }
 
-const noAccess = (): Access => ({ reads: new Set(), writes: new Set(), judged: new Set() });
+const noAccess = (): Access => ({
+  reads: new Set(),
+  writes: new Set(),
+  amends: new Set(),
+  judged: new Set(),
+});
 
 type Code = (...args: never[]) => unknown;
 type Args = { context: JsonObject; event: AnyEventObject };
@@ -77,6 +85,8 @@ export class Watch {
   /** Fields that are read outside a transition, and so matter in every state. */
   readonly always = new Set<string>();
   #access = noAccess();
+  /** The guards of one step are given one context, and wrapping it is slow. */
+  #last: { source: JsonObject; context: JsonObject } | undefined;
   /** By invoke id: the steps whose outcomes are not declared, or `true` for a whole effect. */
   readonly #undeclared = new Map<string, string[] | true>();
   /** The states that an invariant requires something of. */
@@ -190,10 +200,15 @@ export class Watch {
   #assign(assignment: Code | object): unknown {
     return assign((given, params) => {
       const args = this.#args(given) as never;
-      const run = (it: unknown): unknown => (typeof it === "function" ? it(args, params) : it);
+      const run = (it: unknown, field: string): unknown => {
+        if (isAmendment(it)) return it.onto(given.context[field], args);
+        return typeof it === "function" ? it(args, params) : it;
+      };
       const changes =
-        typeof assignment === "function" ? { ...Object(run(assignment)) } : mapValues(assignment, run);
-      for (const field of Object.keys(changes)) this.#access.writes.add(field);
+        typeof assignment === "function" ? { ...Object(run(assignment, "")) } : mapValues(assignment, run);
+      const { amends, writes } = this.#access;
+      for (const field of Object.keys(changes))
+        (isAmendment(Object(assignment)[field]) ? amends : writes).add(field);
       return changes;
     });
   }
@@ -203,7 +218,9 @@ export class Watch {
   };
 
   #args(args: Args): Args {
-    return { ...args, context: reporting(args.context, this.#read), event: this.#event(args.event) };
+    if (this.#last?.source !== args.context)
+      this.#last = { source: args.context, context: reporting(args.context, this.#read) };
+    return { ...args, context: this.#last.context, event: this.#event(args.event) };
   }
 
   #event(event: AnyEventObject): AnyEventObject {

@@ -1,8 +1,8 @@
-import { assign, cancel, raise } from "xstate";
+import { cancel, raise } from "xstate";
 import { hangUp, transferTo } from "../core/call-control.ts";
 import { say } from "../core/definition.ts";
 import { setLanguage } from "../core/language-change.ts";
-import { notAmong } from "../core/unknown-name.ts";
+import { compileAssign } from "./compile-assign.ts";
 import type { FlowData } from "./flow-shape.ts";
 import type { ActionData, InvokeData, StateData, TransitionData } from "./machine-shape.ts";
 import type { Lender } from "./registry.ts";
@@ -21,16 +21,8 @@ function raising(given: NonNullable<ActionData["raise"]>, site: Site): unknown {
 }
 
 function compileAction(data: ActionData, site: Site, scopes: Scopes, event: string | undefined): unknown[] {
-  const assigning = (values: NonNullable<ActionData["assign"]>): unknown =>
-    assign(
-      mapValues(values, (value, field) => {
-        const here = site.at("assign", field);
-        here.report(notAmong("a context field", field, scopes.fields));
-        return here.computed(value, scopes.on(event));
-      }),
-    );
   const made: Record<string, unknown> = {
-    assign: data.assign && assigning(data.assign),
+    assign: data.assign && compileAssign(data.assign, site.at("assign"), scopes.fields, scopes.on(event)),
     say: data.say && say(data.say),
     raise: data.raise !== undefined && raising(data.raise, site.at("raise")),
     cancel: data.cancel !== undefined && cancel(data.cancel),

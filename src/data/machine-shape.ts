@@ -4,7 +4,14 @@ import { byField, expression, json, name, named, names, noted, oneOrMore, text }
 
 const oneAction = z
   .strictObject({
-    assign: noted(byField(json), "New values by context field. Each text in them is an expression."),
+    assign: noted(
+      named(
+        /^[a-zA-Z]\w*(\.(?!constructor$|prototype$)[a-zA-Z]\w*)?$/,
+        "must be a field, or field.part",
+        json,
+      ),
+      "New values by context field, or by field.part. Each text in them is an expression.",
+    ),
     say: text,
     raise: z.union([
       name,

@@ -7,6 +7,7 @@ import { beginCall, openEffects, play } from "../../src/check/moves.ts";
 import { searchNow } from "../../src/check/search.ts";
 import { pathTo } from "../../src/check/visit.ts";
 import { openingOf } from "../../src/check/world.ts";
+import { amendment } from "../../src/core/amendment.ts";
 import { InvariantError } from "../../src/core/uphold.ts";
 
 const STATES = ["p", "q", "r", "s"];
@@ -22,7 +23,7 @@ const condition = fc.tuple(field, small, field, small, fc.boolean()).map(
 );
 
 const change = fc
-  .tuple(field, field, small, fc.nat(3))
+  .tuple(field, field, small, fc.nat(4))
   .map(
     ([to, from, by, style]) =>
       [
@@ -30,6 +31,7 @@ const change = fc
         assign({ [to]: ({ context }) => (context[from] + by) % 3 }),
         assign(({ context }) => (context[from] === by ? { [to]: (context[to] + 1) % 3 } : {})),
         enqueueActions(({ context, enqueue }) => enqueue.assign({ [to]: context[from] })),
+        assign({ [to]: amendment(to, (held, { context }) => (held + context[from] * by + 1) % 3) }),
       ][style],
   );
 

@@ -175,6 +175,25 @@ machine:
   );
 });
 
+test("an assign can set parts of a field, from the context as it was", () => {
+  const source = `
+name: parts
+context: { order: { id: 1, count: 1 }, extra: null }
+machine:
+  entry: { assign: { order.count: context.order.count + 1, order.was: context.order.count, extra.a: true } }
+  initial: done
+  states: { done: { type: final } }
+`;
+  expect(pureRun(flowIn(source)).snapshot.context).toEqual({
+    order: { id: 1, count: 2, was: 1 },
+    extra: { a: true },
+  });
+  expect(() => flowIn(changed(source, "extra.a", "order"))).toThrow("All of order is set here too");
+  expect(() => flowIn(changed(source, "extra.a", "extra.__proto__"))).toThrow(
+    "must be a field, or field.part",
+  );
+});
+
 test("readFlow names a file that is missing", () => {
   expect(() => readFlow("missing.yaml")).toThrow("missing.yaml cannot be read");
 });

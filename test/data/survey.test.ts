@@ -125,6 +125,15 @@ test("the check proves rules on numbers and on earlier answers", async () => {
   });
 });
 
+test("the check of the longest survey grows with its questions, and not with their answers", async () => {
+  const choices = [..."ABCD"].map((it) => `Choice ${it}`);
+  const questions = Array.from({ length: 100 }, (_, at) => ({ text: `Question ${at}?`, choices }));
+  const rules = ["Q1 = C2 AND Q50 = C3 => SKIP TO Q60", "Q70 = C1 => END"];
+  const { sound, search } = await checkFlow(flowIn(JSON.stringify({ name: "long", questions, rules })));
+  expect(sound).toBe(true);
+  expect(search.configurations).toBeLessThan(2_000);
+});
+
 test("a call goes where the rules, read plainly, send it", async () => {
   const SIGNS = {
     "=": (a, b) => a === b,

@@ -18,7 +18,7 @@ function pressing(keys) {
 test.each([
   ["111", "q1 q2 q3 completed", { q1: "Peanut Mountain", q2: "Everywhere", q3: "Fifty cents" }],
   ["122", "q1 q2 q3 completed", { q1: "Peanut Mountain", q2: "Only outside", q3: "One dollar" }],
-  ["333", "q1 q2 q3 completed", { q1: "Almond Thunder", q2: "Not at school", q3: "Two dollars" }],
+  ["333", "q1 q2 q3 completed", { q1: "Walnut Crunch", q2: "Not at school", q3: "Two dollars" }],
   ["21", "q1 q3 completed", { q1: "Velvet Moon", q3: "Fifty cents" }],
 ])("the keys %s go through %s", (keys, path, answers) => {
   expect(pressing(keys)).toEqual({ path, answers });

@@ -82,7 +82,7 @@ function repliesTo(question: Question, at: number, plan: Plan): Reply[] {
 
 function transitionsOf({ recorded, answer }: Reply, at: number, { rules, kept, stateAt }: Plan) {
   const assign = {
-    ...(recorded && { answers: `context.answers + {"${questionId(at)}": ${recorded}}` }),
+    ...(recorded && { [`answers.${questionId(at)}`]: recorded }),
     ...(kept.has(at) && { [keptField(at)]: answer === undefined ? "event.answer" : answer }),
   };
   return routesOf(rules, at, answer).map(({ to, ...guard }) => ({
