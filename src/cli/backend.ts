@@ -1,13 +1,12 @@
 import { randomUUID } from "node:crypto";
 import { pino } from "pino";
 import type { Flow } from "../core/flow.ts";
-import type { Registry } from "../data/index.ts";
 import { systemClock } from "../host/clock.ts";
 import { ConfigError } from "../host/config-error.ts";
 import { Runtime } from "../runtime/runtime.ts";
 import { apiRoutes } from "../server/api.ts";
 import { answersOf } from "../server/definitions/answers.ts";
-import { BuiltVersions } from "../server/definitions/built-versions.ts";
+import { BuiltVersions, type LoadedRegistry } from "../server/definitions/built-versions.ts";
 import { Publisher } from "../server/definitions/publisher.ts";
 import { localUrl } from "../server/listen.ts";
 import { readSettings, type Settings } from "../server/settings.ts";
@@ -29,7 +28,7 @@ export interface Backend extends AsyncDisposable {
   /** Which one it acts on, in words that give no password away. */
   database: string;
   /** Call it before a request that steps a run. A server has its own flows and registries, and ignores it. */
-  serve(nameOrPath: string | undefined, registry?: Registry): Promise<void>;
+  serve(nameOrPath: string | undefined, registry?: LoadedRegistry): Promise<void>;
 }
 
 export interface Reader extends Source, AsyncDisposable {
@@ -127,7 +126,7 @@ async function ownBackend(
   const db = parts.adopt(await openDatabase(settings.storage, systemClock), (it) => it.close());
   if (!mayCreate) await ownMigrations(db);
   await migrate(db);
-  let registry: Registry = {};
+  let registry: LoadedRegistry = {};
   const open = (flows: Flow[]): Promise<Runtime> =>
     Runtime.open(db, flows, systemClock, log, false, new BuiltVersions(db, () => registry));
   let runtime = await open([]);

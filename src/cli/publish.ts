@@ -1,11 +1,11 @@
 import { readFile } from "node:fs/promises";
 import { relative } from "node:path";
 import { z } from "zod";
-import type { Registry } from "../data/index.ts";
-import { CHECK_LIMIT_MS } from "../server/definitions/publisher.ts";
+import type { LoadedRegistry } from "../server/definitions/built-versions.ts";
+import { CHECK_LIMIT_MS } from "../server/definitions/checks.ts";
 import { openRunsBackend } from "./backend.ts";
-import { registryAt } from "./listing.ts";
-import { loadDefinition, locate } from "./load-flow.ts";
+import { definitionAt, registryAt } from "./listing.ts";
+import { locate } from "./load-flow.ts";
 import { print, printJson } from "./print.ts";
 import { ApiError } from "./server-api.ts";
 import { UsageError } from "./usage-error.ts";
@@ -19,7 +19,7 @@ interface Request {
   route: string;
   body: object;
   /** For when no server is running. One that is has its own. */
-  registry: Registry | undefined;
+  registry: LoadedRegistry | undefined;
   mayCreate: boolean;
 }
 
@@ -67,14 +67,13 @@ async function send(
 
 /** False if the check did not pass. */
 export async function publish(path: string, options: PublishOptions): Promise<boolean> {
-  const loaded = await loadDefinition(path);
+  const loaded = await definitionAt(path, await registryAt(options.registry));
   if (!loaded)
     throw new UsageError(`${path} is a TypeScript flow. Only JSON and YAML are published: serve it instead.`);
-  const registry = (await registryAt(options.registry)) ?? loaded.registry;
   // The file as it is written, so that a fault which only the server can find is told with its place.
   const file = locate(path);
   const route = `/flows?${new URLSearchParams({ file: relative(".", file) })}`;
-  return send({ route, body: await readFile(file), registry, mayCreate: true }, options);
+  return send({ route, body: await readFile(file), registry: loaded.registry, mayCreate: true }, options);
 }
 
 /** Publishes a stored version again. False if the check did not pass. */

@@ -7,8 +7,9 @@ import { definitionsIn, noVersion, type StoredVersion } from "../store/definitio
 import { type Authenticated, needs } from "./access.ts";
 import { answersOf, noSurvey } from "./definitions/answers.ts";
 import { definitionIn } from "./definitions/built-versions.ts";
+import { PublisherBusyError, UnsoundError } from "./definitions/checks.ts";
 import { FLOW_NAME, NameTakenError } from "./definitions/names.ts";
-import { type Publisher, PublisherBusyError, UnsoundError } from "./definitions/publisher.ts";
+import type { Publisher } from "./definitions/publisher.ts";
 import { limitBody } from "./request-body.ts";
 import { parsed, refuse } from "./run-requests.ts";
 

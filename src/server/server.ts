@@ -9,7 +9,6 @@ import { remoteControl } from "../carriers/remote-control.ts";
 import { telnyxCarrier } from "../carriers/telnyx/telnyx.ts";
 import { twilioCarrier } from "../carriers/twilio/twilio.ts";
 import type { Flow } from "../core/flow.ts";
-import type { Registry } from "../data/index.ts";
 import { type Clock, systemClock } from "../host/clock.ts";
 import { withDeadline } from "../host/deadline.ts";
 import type { Log } from "../host/log.ts";
@@ -24,7 +23,7 @@ import { LocalSpeech } from "../voice/local/speech/local-speech.ts";
 import { piecesToRecord } from "../voice/recorded/pieces.ts";
 import { apiRoutes } from "./api.ts";
 import { createApp } from "./app.ts";
-import { BuiltVersions } from "./definitions/built-versions.ts";
+import { BuiltVersions, type LoadedRegistry } from "./definitions/built-versions.ts";
 import { Follower } from "./definitions/follower.ts";
 import { type DataListing, openDirectory, sortListings } from "./definitions/listings.ts";
 import { refuseStoredVersion } from "./definitions/names.ts";
@@ -40,7 +39,7 @@ const READY_MS = 2_000;
 export interface ServerOptions {
   flow: Flow | readonly (Listing | DataListing)[];
   /** For checking a definition that is published through this server, and that it does not serve. */
-  registry?: Registry | undefined;
+  registry?: LoadedRegistry | undefined;
   settings: Settings;
   /** In place of the settings' storage. With this or `db`, recordings are kept only in a `dataDir` given here. */
   storage?: Storage;
@@ -87,7 +86,8 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
   if (written.length === 0) await migrate(db);
   for (const flow of written) await refuseStoredVersion(db, flow);
   const speech = options.speech ?? parts.adopt(new LocalSpeech(clock), (it) => it.close());
-  const registryOf = (name: string): Registry | undefined => stored.find((it) => it.name === name)?.registry;
+  const registryOf = (name: string): LoadedRegistry | undefined =>
+    stored.find((it) => it.name === name)?.registry;
   const built = new BuiltVersions(db, registryOf);
   const runtime = await Runtime.open(db, written, clock, log, !options.passing, built);
   parts.defer(() => runtime.close());

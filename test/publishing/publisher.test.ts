@@ -1,11 +1,21 @@
+import { fork } from "node:child_process";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test, vi } from "vitest";
 import { checkFlow } from "../../src/check/check.ts";
-import { CHECK_LIMIT_MS, Publisher, PublisherBusyError } from "../../src/server/definitions/publisher.ts";
+import { registryAt } from "../../src/cli/listing.ts";
+import { CHECK_LIMIT_MS, PublisherBusyError } from "../../src/server/definitions/checks.ts";
+import { Publisher } from "../../src/server/definitions/publisher.ts";
 import { eventually } from "../support/rig.ts";
+import { scratchFolder } from "../support/scratch.ts";
 import { definitionOf, listing, poll } from "./documents.ts";
 import { node } from "./node.ts";
 
 vi.mock("../../src/check/check.ts", { spy: true });
+vi.mock("node:child_process", async (original) => {
+  const module = await original();
+  return { ...module, fork: vi.fn(module.fork) };
+});
 const real = await vi.importActual("../../src/check/check.ts");
 
 /** Its count has no bound, so its search has no end of its own. */
@@ -27,9 +37,11 @@ const endless = {
   },
 };
 
+const ownProcess = () => eventually(() => vi.mocked(fork).mock.results[0]?.value);
+
 async function checking() {
   const it = await node(listing(poll()));
-  vi.mocked(checkFlow).mockClear();
+  vi.clearAllMocks();
   return { ...it, begun: () => eventually(() => vi.mocked(checkFlow).mock.calls.length > 0) };
 }
 
@@ -72,10 +84,35 @@ test("a ninth check is turned away, and those that waited in vain are not called
   expect(await publish(poll("Later?"))).toEqual({ version: 2, changed: true });
 });
 
-test("a server that stops gives its check up", async () => {
+test("a large search moves to a process of its own, which loads the registry and ends with the check", async () => {
+  const file = join(scratchFolder(), "registry.ts");
+  writeFileSync(
+    file,
+    `import { effect } from "ringfence";
+    export default { effects: { send: effect(() => null, { outcomes: { sent: null } }) } };`,
+  );
+  const it = await node(listing(poll(), await registryAt(file)));
+  vi.clearAllMocks();
+  const large = structuredClone(endless);
+  const { states } = large.machine;
+  states.asking.on.MORE.guard = "context.count < 7000";
+  states.asking.on.STOP = "sending";
+  states.sending = { invoke: { src: "send", onDone: "over", onError: "over" } };
+  expect(await it.publish(large)).toMatchObject({ code: 201, serving: 2 });
+  expect((await ownProcess()).killed).toBe(true);
+});
+
+test.each([
+  ["its deadline", (it) => it.clock.advance(CHECK_LIMIT_MS), /took more than 60 s/],
+  ["a stop", (it) => it.publisher.stop(), /the server is stopping/],
+  ["the system", (_, child) => child.kill("SIGKILL"), /did not end.*SIGKILL/],
+])("a check whose process is ended by %s publishes nothing", async (_, end, message) => {
   const it = await checking();
-  void it.publish(endless).catch(() => {});
-  await it.begun();
-  await it.server.close();
-  await expect(vi.mocked(checkFlow).mock.results[0].value).rejects.toThrow("the server is stopping");
+  const publisher = new Publisher(it.server.runtime, () => ({}));
+  const refused = publisher.publish(definitionOf(endless), "test").catch((error) => error.message);
+  const child = await ownProcess();
+  const exited = new Promise((resolve) => child.on("exit", (_, signal) => resolve(signal)));
+  await end({ ...it, publisher }, child);
+  expect([await refused, await exited]).toEqual([expect.stringMatching(message), "SIGKILL"]);
+  expect(await it.stored()).toEqual([[1, "serve"]]);
 });

@@ -11,6 +11,11 @@ const KEPT = 32;
 /** A caller may be waiting. */
 const READ_MS = 5_000;
 
+export interface LoadedRegistry extends Registry {
+  /** Where another process can load it from. An empty one has none. */
+  file?: string;
+}
+
 export function documentOf({ name, document }: DataDefinition): Document {
   return { name, json: JSON.stringify(document) };
 }

@@ -3,13 +3,13 @@ import { join } from "node:path";
 import { Directory, type Listing, refuseRivals } from "../../call/directory.ts";
 import { FlowError } from "../../core/errors.ts";
 import type { Flow } from "../../core/flow.ts";
-import { type DataDefinition, flowOf, type Registry } from "../../data/index.ts";
+import { type DataDefinition, flowOf } from "../../data/index.ts";
 import { ConfigError } from "../../host/config-error.ts";
 import { CODE_ROOT } from "../../host/package-files.ts";
 import type { Runtime } from "../../runtime/runtime.ts";
 import { DefinitionStore } from "../../store/definition-store.ts";
 import { migrate } from "../../store/migrate.ts";
-import { documentOf } from "./built-versions.ts";
+import { documentOf, type LoadedRegistry } from "./built-versions.ts";
 import { LOOKED_BACK } from "./follower.ts";
 import { refuseTakenName } from "./names.ts";
 import type { Publisher } from "./publisher.ts";
@@ -17,7 +17,7 @@ import type { Publisher } from "./publisher.ts";
 /** A flow that is served from the database. */
 export interface DataListing extends Pick<Listing, "number"> {
   name: string;
-  registry: Registry;
+  registry: LoadedRegistry;
   /** Its file, if it has one. */
   definition?: DataDefinition | undefined;
   /** The file counts only while nothing is published under the name. */
