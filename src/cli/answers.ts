@@ -6,7 +6,7 @@ import { writeExport } from "./save-file.ts";
 import { UsageError } from "./usage-error.ts";
 
 export async function exportAnswers(survey: string, { out }: { out?: string }): Promise<void> {
-  const name = isName(survey) ? survey : (await loadDefinition(survey))?.definition.name;
+  const name = isName(survey) ? survey : (await loadDefinition(survey, {}))?.definition.name;
   if (!name) throw new UsageError(`${survey} is a TypeScript flow, and not a survey.`);
   await using source = await openReader();
   const text = await source.answers(name);

@@ -10,7 +10,8 @@ import { SimulatedTelnyx } from "../testing/carriers/telnyx/simulated-telnyx.ts"
 import { SimulatedTwilio } from "../testing/carriers/twilio/simulated-twilio.ts";
 import { CallWatcher, describeEvent } from "./call-watcher.ts";
 import { loadEnvironment } from "./environment.ts";
-import { listingOf, refuseUnknown, registryAt } from "./listing.ts";
+import { listingOf, refuseUnknown } from "./listing.ts";
+import { registryAt } from "./load-registry.ts";
 import { Recorder } from "./recorder.ts";
 import { startBeside } from "./start-beside.ts";
 import type { Turn } from "./turns.ts";

@@ -5,12 +5,14 @@ import type { Bounds, Progress } from "../check/search.ts";
 import { MachineError } from "../core/errors.ts";
 import { loadEnvironment } from "./environment.ts";
 import { loadFlow } from "./load-flow.ts";
+import { registryAt } from "./load-registry.ts";
 import { print, printJson } from "./print.ts";
 import { saveTests } from "./save-tests.ts";
 import { flowPath } from "./shipped-flow.ts";
 import { UsageError } from "./usage-error.ts";
 
 export interface CheckOptions extends Bounds {
+  registry?: string;
   saveTests?: string;
   json?: boolean;
 }
@@ -36,8 +38,9 @@ function progressLine(): { show(progress: Progress): void; clear(): void } {
   };
 }
 
-async function reportOn(nameOrPath: string, { detours, maxConfigurations }: Bounds): Promise<Report> {
-  const flow = await loadFlow(nameOrPath).catch((error: unknown) => {
+async function reportOn(nameOrPath: string, options: CheckOptions): Promise<Report> {
+  const { detours, maxConfigurations, registry } = options;
+  const flow = await loadFlow(nameOrPath, await registryAt(registry)).catch((error: unknown) => {
     const misfit = [error, Object(error).cause].find((it) => it instanceof MachineError);
     if (!misfit) throw error;
     return misfit;
@@ -54,9 +57,10 @@ export async function check(nameOrPath: string, options: CheckOptions): Promise<
     throw new UsageError(`--save-tests ${file} must name a new .ts or .js file, such as found.test.ts.`);
   // A flow's states can depend on its settings, such as whether there is a person to transfer to.
   loadEnvironment();
-  const report = await reportOn(flowPath(nameOrPath), options);
+  const path = flowPath(nameOrPath);
+  const report = await reportOn(path, options);
   if (json) printJson(report);
   else print(reportText(report).split("\n"));
-  if (file !== undefined) await saveTests(report, nameOrPath, file);
+  if (file !== undefined) await saveTests(report, { flow: path, registry: options.registry }, file);
   return report.sound;
 }

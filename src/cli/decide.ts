@@ -3,7 +3,7 @@ import { z } from "zod";
 import { ConfigError } from "../host/config-error.ts";
 import { describeRequest, operatorToken, type Request, request, waitingRequests } from "./approvals.ts";
 import { openBackend } from "./backend.ts";
-import { registryAt } from "./listing.ts";
+import { registryAt } from "./load-registry.ts";
 import { printable } from "./printable.ts";
 import { type Api, ApiError } from "./server-api.ts";
 import { shippedFlow } from "./shipped-flow.ts";

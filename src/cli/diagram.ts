@@ -3,6 +3,7 @@ import { type ChartOptions, chartOf } from "../check/chart.ts";
 import { mermaidOf } from "../check/mermaid.ts";
 import { loadEnvironment } from "./environment.ts";
 import { loadFlow } from "./load-flow.ts";
+import { registryAt } from "./load-registry.ts";
 import { saveFile } from "./save-file.ts";
 import { UsageError } from "./usage-error.ts";
 
@@ -11,6 +12,7 @@ type Format = "mermaid" | "svg";
 export interface DiagramOptions extends ChartOptions {
   format?: Format;
   out?: string;
+  registry?: string;
 }
 
 const FORMATS = new Map<string, Format>([
@@ -33,7 +35,7 @@ export async function diagram(nameOrPath: string, options: DiagramOptions): Prom
   const format = formatOf(options);
   // A flow's states can depend on its settings, such as whether there is a person to transfer to.
   loadEnvironment();
-  const chart = chartOf(await loadFlow(nameOrPath), options);
+  const chart = chartOf(await loadFlow(nameOrPath, await registryAt(options.registry)), options);
   const text = format === "svg" ? await (await import("../check/svg.ts")).svgOf(chart) : mermaidOf(chart);
   if (options.out === undefined) process.stdout.write(text);
   else await saveFile([text], options.out);

@@ -9,7 +9,8 @@ import { localUrl } from "../server/listen.ts";
 import { startServer } from "../server/server.ts";
 import { readSettings } from "../server/settings.ts";
 import { loadEnvironment } from "./environment.ts";
-import { listingOf, nameIn, refuseUnknown, registryAt } from "./listing.ts";
+import { listingOf, nameIn, refuseUnknown } from "./listing.ts";
+import { registryAt } from "./load-registry.ts";
 import { stopSignal, warmLocalEngine } from "./serve.ts";
 import { type Api, apiAt, isUp } from "./server-api.ts";
 

@@ -5,8 +5,8 @@ import { type DataDefinition, flowOf, type Registry } from "../data/index.ts";
 import { definitionIn } from "../server/definitions/built-versions.ts";
 import type { DefinitionSource } from "../store/definition-source.ts";
 import type { RunRecord } from "../store/run-source.ts";
-import { registryAt } from "./listing.ts";
 import { earlierVersion, loadDefinition, loadFlow } from "./load-flow.ts";
+import { registryAt } from "./load-registry.ts";
 import { shippedFlow } from "./shipped-flow.ts";
 import { UsageError } from "./usage-error.ts";
 
@@ -38,14 +38,14 @@ export async function flowsOfRun(
   };
   // The shipped flow comes last, so that it stands in only for a version that was not given.
   for (const path of [...(options.flow ?? []), shippedFlow(name) ?? []].flat()) {
-    const data = await loadDefinition(path);
+    const data = await loadDefinition(path, registry);
     if (!data) {
       const earlier = [...versions].flatMap((version) => earlierVersion(path, version) ?? []);
       for (const file of [path, ...earlier]) add(await loadFlow(file), file);
     } else if (![...paths.keys()].some(({ version }) => version === flowVersion)) {
       // The file may have been edited since, so beside a stored version it only brings its registry.
       const definition = stored && data.definition.name === name ? stored : data.definition;
-      add(built(definition, registry ?? data.registry, flowVersion), path);
+      add(built(definition, data.registry, flowVersion), path);
     }
   }
   if (stored && ![...paths.keys()].some(({ version }) => version === flowVersion))

@@ -5,8 +5,8 @@ import type { RunFilter } from "../store/run-search.ts";
 import type { RunSource } from "../store/run-source.ts";
 import { chosenRuns, filterIn } from "./chosen-runs.ts";
 import { differenceLines, nameOf, placeOf } from "./divergence-words.ts";
-import { definitionAt, registryAt } from "./listing.ts";
-import { loadFlow } from "./load-flow.ts";
+import { loadDefinition, loadFlow } from "./load-flow.ts";
+import { registryAt } from "./load-registry.ts";
 import { counted, print, printJson } from "./print.ts";
 import { UsageError } from "./usage-error.ts";
 
@@ -42,7 +42,7 @@ export async function gate(
   ids: string[],
   options: GateOptions,
 ): Promise<boolean> {
-  const data = await definitionAt(path, await registryAt(options.registry));
+  const data = await loadDefinition(path, await registryAt(options.registry));
   const flow = data ? flowOf(data.definition, data.registry) : await loadFlow(path);
   const groups = new Map<string, Group>();
   let [replayed, diverged, stranded] = [0, 0, 0];

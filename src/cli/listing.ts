@@ -1,33 +1,16 @@
 import { existsSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
 import type { Listing } from "../call/directory.ts";
-import type { DataDefinition } from "../data/index.ts";
 import { isShippedCode } from "../host/package-files.ts";
 import type { LoadedRegistry } from "../server/definitions/built-versions.ts";
 import { type DataListing, UnpublishedError } from "../server/definitions/listings.ts";
 import { FLOW_NAME } from "../server/definitions/names.ts";
 import { hasDatabase } from "../store/data-folder.ts";
 import type { Storage } from "../store/open-database.ts";
-import { loadDefinition, loadFlow, loadRegistry, locate } from "./load-flow.ts";
+import { loadDefinition, loadFlow } from "./load-flow.ts";
 import { isShipped } from "./shipped-flow.ts";
 
 export function isName(text: string): boolean {
   return FLOW_NAME.test(text);
-}
-
-export async function registryAt(path: string | undefined): Promise<LoadedRegistry | undefined> {
-  return path === undefined ? undefined : { ...(await loadRegistry(path)), file: resolve(path) };
-}
-
-/** Nothing for a flow that is code. `registry` is used in place of the one beside the file. */
-export async function definitionAt(
-  path: string,
-  registry: LoadedRegistry | undefined,
-): Promise<{ definition: DataDefinition; registry: LoadedRegistry } | undefined> {
-  const loaded = await loadDefinition(path);
-  if (!loaded) return undefined;
-  const beside = ["registry.ts", "registry.js"].map((it) => join(dirname(locate(path)), it)).find(existsSync);
-  return { ...loaded, registry: registry ?? (await registryAt(beside)) ?? {} };
 }
 
 /** What a command's `<flow>` names. */
@@ -41,7 +24,7 @@ export async function listingOf(
     return listingOf(`./${nameOrPath}`, registry);
   if (!shipped && isName(nameOrPath) && !existsSync(nameOrPath))
     return { name: nameOrPath, registry: registry ?? {} };
-  const loaded = await definitionAt(nameOrPath, registry);
+  const loaded = await loadDefinition(nameOrPath, registry);
   if (!loaded) return { flow: await loadFlow(nameOrPath) };
   return { name: loaded.definition.name, ...loaded, standIn: shipped };
 }

@@ -3,11 +3,12 @@ import { basename, dirname, join, relative, resolve } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { FlowError, messageOf } from "../core/errors.ts";
 import type { Flow } from "../core/flow.ts";
-import type { DataDefinition, Registry } from "../data/index.ts";
+import type { DataDefinition } from "../data/index.ts";
 import { MAX_DEFINITION_BYTES } from "../data/limits.ts";
 import { CODE_ROOT } from "../host/package-files.ts";
+import type { LoadedRegistry } from "../server/definitions/built-versions.ts";
 import { importCode } from "./import-code.ts";
-import { loadRegistry } from "./load-registry.ts";
+import { registryAt } from "./load-registry.ts";
 
 const MACHINES = join(CODE_ROOT, "machines");
 const ENTRY_FILES = ["flow.ts", "flow.js", "index.ts", "index.js", "flow.yaml", "flow.yml", "flow.json"];
@@ -50,10 +51,15 @@ export function earlierVersion(nameOrPath: string, version: number): string | un
   return firstIn(join(dirname(entry), "earlier"), [`${version}.ts`, `${version}.js`]);
 }
 
-/** A flow that is written as data, with the registry beside it. Undefined for one that is code. */
+export function registryBeside(file: string): string | undefined {
+  return firstIn(dirname(file), ["registry.ts", "registry.js"]);
+}
+
+/** Undefined for a flow that is code. `registry` is used in place of the one beside the file. */
 export async function loadDefinition(
   nameOrPath: string,
-): Promise<{ definition: DataDefinition; registry: Registry } | undefined> {
+  registry?: LoadedRegistry,
+): Promise<{ definition: DataDefinition; registry: LoadedRegistry } | undefined> {
   const file = locate(nameOrPath);
   if (!DATA.test(file)) return undefined;
   const shownAs = relative(".", file).startsWith("..") ? file : relative(".", file);
@@ -62,12 +68,11 @@ export async function loadDefinition(
     throw new FlowError(`${shownAs} cannot be read: ${messageOf(error)}`, { cause: error });
   });
   const definition = (await dataFormat()).readDefinition(bytes, shownAs);
-  const registry = firstIn(dirname(file), ["registry.ts", "registry.js"]);
-  return { definition, registry: registry ? await loadRegistry(registry) : {} };
+  return { definition, registry: registry ?? (await registryAt(registryBeside(file))) ?? {} };
 }
 
-export async function loadFlow(nameOrPath: string): Promise<Flow> {
-  const data = await loadDefinition(nameOrPath);
+export async function loadFlow(nameOrPath: string, registry?: LoadedRegistry): Promise<Flow> {
+  const data = await loadDefinition(nameOrPath, registry);
   if (data) return (await dataFormat()).flowOf(data.definition, data.registry);
   const loaded = await importCode(locate(nameOrPath), nameOrPath);
   if (Object(loaded).kind !== "ringfence.flow") {
@@ -75,4 +80,3 @@ export async function loadFlow(nameOrPath: string): Promise<Flow> {
   }
   return loaded as Flow;
 }
-export { loadRegistry };

@@ -4,6 +4,7 @@ import { describeIssues, effectOrSaga } from "../core/definition-problems.ts";
 import { FlowError } from "../core/errors.ts";
 import { isRecord } from "../core/json.ts";
 import type { Registry } from "../data/index.ts";
+import type { LoadedRegistry } from "../server/definitions/built-versions.ts";
 import { importCode } from "./import-code.ts";
 
 const registry = z
@@ -14,7 +15,9 @@ const registry = z
   })
   .partial();
 
-export async function loadRegistry(path: string): Promise<Registry> {
+/** Nothing for no path. */
+export async function registryAt(path: string | undefined): Promise<LoadedRegistry | undefined> {
+  if (path === undefined) return undefined;
   const loaded = await importCode(resolve(path), path);
   if (!isRecord(loaded))
     throw new FlowError(
@@ -23,5 +26,5 @@ export async function loadRegistry(path: string): Promise<Registry> {
   const problems = describeIssues(registry.safeParse(loaded).error);
   if (problems.length > 0)
     throw new FlowError([`The registry ${path} cannot be used:`, ...problems].join("\n  - "));
-  return loaded as Registry;
+  return { ...(loaded as Registry), file: resolve(path) };
 }

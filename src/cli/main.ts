@@ -90,6 +90,7 @@ program
   )
   .option("--max-configurations <count>", "where to cut the search short (default: 250000)", count())
   .option("--save-tests <file>", "save the calls that fail as a new vitest file")
+  .addOption(registryOption())
   .option("--json", "print only the report, as JSON")
   .action(async (flow: string, options: CheckOptions) => {
     if (!(await (await import("./check.ts")).check(flow, options))) process.exitCode = FAILED;
@@ -102,6 +103,7 @@ program
   .option("--out <file>", "save it as a .svg or .mmd file, in place of printing it")
   .addOption(new Option("--format <name>", "what to print (default: mermaid)").choices(["mermaid", "svg"]))
   .option("--expand", "also draw the states inside forms and the agenda")
+  .addOption(registryOption())
   .action(async (flow: string, options: DiagramOptions) =>
     (await import("./diagram.ts")).diagram(flow, options),
   );

@@ -4,8 +4,8 @@ import { z } from "zod";
 import type { LoadedRegistry } from "../server/definitions/built-versions.ts";
 import { CHECK_LIMIT_MS } from "../server/definitions/checks.ts";
 import { openRunsBackend } from "./backend.ts";
-import { definitionAt, registryAt } from "./listing.ts";
-import { locate } from "./load-flow.ts";
+import { loadDefinition, locate } from "./load-flow.ts";
+import { registryAt } from "./load-registry.ts";
 import { print, printJson } from "./print.ts";
 import { ApiError } from "./server-api.ts";
 import { UsageError } from "./usage-error.ts";
@@ -67,7 +67,7 @@ async function send(
 
 /** False if the check did not pass. */
 export async function publish(path: string, options: PublishOptions): Promise<boolean> {
-  const loaded = await definitionAt(path, await registryAt(options.registry));
+  const loaded = await loadDefinition(path, await registryAt(options.registry));
   if (!loaded)
     throw new UsageError(`${path} is a TypeScript flow. Only JSON and YAML are published: serve it instead.`);
   // The file as it is written, so that a fault which only the server can find is told with its place.

@@ -9,7 +9,7 @@ import { differenceLines, placeOf } from "./divergence-words.ts";
 import { fileSource } from "./export-file.ts";
 import { flowsOfRun } from "./flows-of-run.ts";
 import { type GateOptions, gate } from "./gate.ts";
-import { registryAt } from "./listing.ts";
+import { registryAt } from "./load-registry.ts";
 import { counted, print, printJson, table } from "./print.ts";
 import { openWork } from "./timeline.ts";
 import { standing } from "./unpark-run.ts";

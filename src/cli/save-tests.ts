@@ -1,12 +1,15 @@
-import { existsSync } from "node:fs";
-import { dirname, join, relative, resolve, sep } from "node:path";
+import { dirname, relative, resolve, sep } from "node:path";
 import type { Report } from "../check/check.ts";
 import { testFile } from "../check/test-source.ts";
-import { locate } from "./load-flow.ts";
+import { locate, registryBeside } from "./load-flow.ts";
 import { saveFile } from "./save-file.ts";
 
 /** Saves the calls that fail as a vitest file, and says on stderr what it did. */
-export async function saveTests({ findings }: Report, nameOrPath: string, file: string): Promise<void> {
+export async function saveTests(
+  { findings }: Report,
+  paths: { flow: string; registry: string | undefined },
+  file: string,
+): Promise<void> {
   const tests = findings.flatMap(({ test }) => test ?? []);
   if (tests.length === 0) {
     process.stderr.write(`No call fails, so ${file} was not written.\n`);
@@ -14,8 +17,8 @@ export async function saveTests({ findings }: Report, nameOrPath: string, file: 
   }
   const specifier = (path: string): string =>
     `./${relative(dirname(resolve(file)), path).replaceAll(sep, "/")}`.replace(/^\.\/\.\.\//, "../");
-  const entry = locate(nameOrPath);
-  const registry = ["registry.ts", "registry.js"].map((it) => join(dirname(entry), it)).find(existsSync);
+  const entry = locate(paths.flow);
+  const registry = paths.registry ?? registryBeside(entry);
   const data = /\.m?[jt]s$/.test(entry) ? undefined : { registry: registry && specifier(registry) };
   await saveFile([testFile(specifier(entry), tests, data)], file);
   process.stderr.write(`Saved ${tests.length === 1 ? "1 test" : `${tests.length} tests`} in ${file}.\n`);

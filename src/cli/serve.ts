@@ -9,7 +9,8 @@ import { readSettings, type Settings } from "../server/settings.ts";
 import { DefinitionStore } from "../store/definition-store.ts";
 import { numberedFlow } from "./arguments.ts";
 import { loadEnvironment } from "./environment.ts";
-import { listingOf, refuseUnknown, registryAt } from "./listing.ts";
+import { listingOf, refuseUnknown } from "./listing.ts";
+import { registryAt } from "./load-registry.ts";
 
 export function describeSettings(settings: Settings): [string, string][] {
   const { storage, publicUrl, openai } = settings;

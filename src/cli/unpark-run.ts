@@ -3,7 +3,7 @@ import { messageOf } from "../core/errors.ts";
 import { apiSource } from "./api-source.ts";
 import { openRunsBackend } from "./backend.ts";
 import { chosenRun } from "./chosen-runs.ts";
-import { registryAt } from "./listing.ts";
+import { registryAt } from "./load-registry.ts";
 import { print } from "./print.ts";
 import { shippedFlow } from "./shipped-flow.ts";
 import { UsageError } from "./usage-error.ts";

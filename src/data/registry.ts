@@ -7,7 +7,7 @@ import type { Site } from "./site.ts";
 /**
  * The code that a data flow can name.
  *
- * @example export default { effects: { book }, tools: { getBookings } } satisfies Registry;
+ * @example export default { effects: { book }, tools: { getBookings } };
  */
 export interface Registry {
   effects?: Record<string, Effect | Saga>;

@@ -37,6 +37,13 @@ test.each([
   expect([code, stdout + stderr]).toEqual([expected, expect.stringContaining(told)]);
 });
 
+test.each(["check", "diagram"])("%s loads --registry, and not the one beside the file", async (command) => {
+  const cwd = folderWith(RENEWAL, "export default {");
+  writeFileSync(join(cwd, "other.ts"), textAt("test/data/renewal/registry.ts"));
+  const run = await ringfence([command, "flow.yaml", "--registry", "other.ts"], { cwd });
+  expect(run).toMatchObject({ code: 0, stdout: expect.stringContaining("charge") });
+});
+
 test.each([
   ["export const effects = {};", "exports no registry"],
   ["export default { effects: { charge() {} } };", "effects.charge: wrap it in effect()"],

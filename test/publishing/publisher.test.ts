@@ -3,7 +3,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
 import { checkFlow } from "../../src/check/check.ts";
-import { registryAt } from "../../src/cli/listing.ts";
+import { registryAt } from "../../src/cli/load-registry.ts";
 import { CHECK_LIMIT_MS, PublisherBusyError } from "../../src/server/definitions/checks.ts";
 import { Publisher } from "../../src/server/definitions/publisher.ts";
 import { eventually } from "../support/rig.ts";

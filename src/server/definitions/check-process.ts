@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { checkFlow } from "../../check/check.ts";
-import { loadRegistry } from "../../cli/load-registry.ts";
+import { registryAt } from "../../cli/load-registry.ts";
 import { messageOf } from "../../core/errors.ts";
 import { flowOf, readDefinition } from "../../data/index.ts";
 import type { CheckAnswer, CheckRequest } from "./check-apart.ts";
@@ -14,7 +14,7 @@ function leaveIfOrphaned(): void {
 
 async function answerTo({ name, json, registryFile }: CheckRequest): Promise<CheckAnswer> {
   try {
-    const registry = registryFile === undefined ? {} : await loadRegistry(registryFile);
+    const registry = (await registryAt(registryFile)) ?? {};
     const flow = flowOf(readDefinition(json, `${name}.json`), registry);
     return { report: await checkFlow(flow, { pause: leaveIfOrphaned }) };
   } catch (error) {
