@@ -17,7 +17,7 @@ export default defineFlow({
     {
       name: "only the right ID verifies",
       never: "verified",
-      after: "greeting",
+      from: "awaitingVerification",
       when: ({ event }) => event.id !== "6789",
     },
     { name: "no fourth try", in: "awaitingVerification", requires: ({ context }) => context.wrongTries < 3 },
