@@ -3,6 +3,8 @@ import type { Context } from "./context.ts";
 
 type Order = { account?: "checking" | "savings"; amount?: number };
 
+type Transfer = Pick<Context, "account" | "amountCents" | "outcome" | "reference">;
+
 interface LastCall {
   state: string;
   context: Context & { order: Order };
@@ -17,7 +19,7 @@ export function isUnfinished({ state, live }: Omit<LastCall, "context">): boolea
   return !live && UNFINISHED.some((name) => state === `signedIn.${name}`);
 }
 
-export function newsOf({ account, amountCents, outcome, reference }: Context): string {
+export function newsOf({ account, amountCents, outcome, reference }: Transfer): string {
   const transfer = `transfer ${amountCents > 0 ? `of ${formatMoney(amountCents)} ` : ""}from ${account}`;
   switch (outcome) {
     case "":
@@ -34,7 +36,7 @@ export function newsOf({ account, amountCents, outcome, reference }: Context): s
 /** What a call needs to go on with the last one's transfer. */
 export function recalled({ context }: LastCall): { order: Order; news: string } {
   const { account = "", amount = 0 } = context.order;
-  return { order: context.order, news: newsOf({ ...context, account, amountCents: amount, outcome: "" }) };
+  return { order: context.order, news: newsOf({ account, amountCents: amount, outcome: "", reference: "" }) };
 }
 
 /** Version 3 had no form, and kept an order that was being given in the same fields as one that was checked. */

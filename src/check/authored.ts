@@ -16,6 +16,11 @@ export function hasForms({ definition: { forms, requests } }: Flow): boolean {
   return Object.keys({ ...forms, ...requests }).length > 0;
 }
 
+/** Requests and offers have ids, which differ between runs that are otherwise alike. */
+export function hasIds({ definition: { requests = {} }, effects }: Flow): boolean {
+  return Object.keys(requests).length > 0 || [...effects.values()].some((it) => "looksUp" in it);
+}
+
 /** The state as its author wrote it. Nothing for one that a form or an agenda has added. */
 function sourceOf({ definition: { machine } }: Flow, { path }: AnyStateNode): { on?: object } | undefined {
   const root = "implementations" in machine ? Object(machine).config : machine;

@@ -1,16 +1,18 @@
 import { EXPIRED } from "../core/forms/actions.ts";
-import { type EarlierRun, TRANSFER_OUTCOMES } from "../core/input.ts";
+import { TRANSFER_OUTCOMES } from "../core/input.ts";
+import { CHANGE_LANGUAGE } from "../core/language-change.ts";
 import { REPAIRS } from "../core/repair.ts";
-import { activeNodes, leavesOf, type Snapshot } from "../core/snapshot.ts";
+import { activeNodes, type Snapshot } from "../core/snapshot.ts";
 import { type View, viewOf } from "../core/view.ts";
 import type { HostileModel } from "./hostile-model.ts";
 import { hasKeypadRoute } from "./keypad-route.ts";
+import { LastCalls } from "./last-calls.ts";
 import type { Place } from "./liveness.ts";
 import { Memo } from "./memo.ts";
 import type { Choices, Move } from "./moves.ts";
 import type { Stepper } from "./stepper.ts";
 import type { Visit } from "./visit.ts";
-import { happenings } from "./world.ts";
+import { happenings, otherEndings } from "./world.ts";
 
 const ENDINGS = ["call.ended", ...TRANSFER_OUTCOMES.map((it) => `call.transfer.${it}`)];
 
@@ -19,19 +21,26 @@ interface Known {
   /** Undefined until they are allowed. */
   detours: Visit[] | undefined;
   hasDetours: boolean;
+  /** Some of them could lead to another state, as a change of language cannot. */
+  strays: boolean;
   /** The steps that verify the caller, each with how many of the earlier calls it has been tried with. */
   verifying: { move: Move; identity: string; tried: number }[];
 }
 
 /** The moves that are open to a run, with the snapshot that they were found from. */
-type Plan = Choices & { snapshot: Snapshot };
+type Plan = Choices & {
+  snapshot: Snapshot;
+  /** By the actions that were accepted: whether no key leads on. */
+  keyless: Map<string, boolean>;
+};
+
+const changesLanguage = (move: Move): boolean => "action" in move && move.action === CHANGE_LANGUAGE;
 
 /** Every step that can follow a visit. Each is taken once, however often a search comes back to it. */
 export class Branches {
-  /** For a ring-back: the first call to have been left in each state. */
-  readonly lastCalls: EarlierRun[] = [];
-  /** By each state that waits for the caller: whether keys have been seen to lead on from it. */
-  readonly keypadRoutes = new Map<Place, boolean>();
+  readonly lastCalls: LastCalls;
+  /** By state: the first call that waits there for an answer that no key can give. */
+  readonly keyless = new Map<Place, Visit>();
   readonly #stepper: Stepper;
   readonly #model: HostileModel;
   readonly #known = new Map<Visit, Known>();
@@ -43,20 +52,23 @@ export class Branches {
   constructor(stepper: Stepper, model: HostileModel) {
     this.#stepper = stepper;
     this.#model = model;
+    this.lastCalls = new LastCalls(stepper);
   }
 
-  /** `withheld`: there are detours from here, and `detour` did not allow them. */
-  from(visit: Visit, detour: boolean): { visits: Visit[]; withheld: boolean } {
+  /** `withheld`: there are detours from here, and `detour` did not allow them. `unsure`: one may be a way out. */
+  from(visit: Visit, detour: boolean): { visits: Visit[]; withheld: boolean; unsure: boolean } {
     const known = this.#known.get(visit) ?? this.#usual(visit);
-    if (!detour || !known.hasDetours) return { visits: known.usual, withheld: known.hasDetours };
+    const { usual, hasDetours, strays } = known;
+    if (!detour || !hasDetours) return { visits: usual, withheld: hasDetours, unsure: strays };
+    const { all } = this.lastCalls;
     const moves = known.detours ? [] : [...this.#planOf(visit).detours];
     for (const step of known.verifying) {
-      const theirs = this.lastCalls.slice(step.tried).filter(({ identity }) => identity === step.identity);
-      moves.push(...theirs.map((lastCall) => ({ ...step.move, lastCall })));
-      step.tried = this.lastCalls.length;
+      const theirs = all.slice(step.tried).filter(({ identity }) => identity === step.identity);
+      moves.push(...theirs.map((lastCall) => this.lastCalls.after(lastCall, step.move)));
+      step.tried = all.length;
     }
     known.detours = [...(known.detours ?? []), ...this.#take(visit, moves, visit.detours + 1)];
-    return { visits: [...known.usual, ...known.detours], withheld: false };
+    return { visits: [...usual, ...known.detours], withheld: false, unsure: false };
   }
 
   /** The steps that never reach the machine, and so go the same way whatever its context holds. */
@@ -84,9 +96,8 @@ export class Branches {
     const offered = this.#model.offered(view, snapshot);
     const world = happenings(flow, snapshot, view);
     const usual = [...offered.usual, ...world.usual, ...this.#defaults(visit, snapshot, view, true)];
-    const plan = { usual, detours: [...offered.detours, ...world.detours], snapshot };
+    const plan = { usual, detours: [...offered.detours, ...world.detours], snapshot, keyless: new Map() };
     if (this.#stepper.shares) this.#plans.set(visit.fingerprint, this.#stepper.viewed(visit), plan);
-    this.#noteLastCall(snapshot);
     return plan;
   }
 
@@ -100,14 +111,22 @@ export class Branches {
       usual,
       detours: undefined,
       hasDetours: plan.detours.length + verifying.length > 0,
+      strays: verifying.length > 0 || !plan.detours.every(changesLanguage),
       verifying,
     };
     this.#known.set(visit, known);
-    if (visit.place && !this.keypadRoutes.get(visit.place)) {
-      const routed = hasKeypadRoute(this.#stepper.flow, plan.snapshot, usual);
-      if (routed !== undefined) this.keypadRoutes.set(visit.place, routed);
-    }
+    this.lastCalls.note(visit, plan.snapshot);
+    if (visit.place && !this.keyless.has(visit.place) && this.#isKeyless(plan, usual))
+      this.keyless.set(visit.place, visit);
     return known;
+  }
+
+  #isKeyless({ snapshot, keyless }: Plan, next: readonly Visit[]): boolean {
+    const accepted = new Set(next.flatMap(({ trace }) => (trace.taken.length > 0 && trace.action) || []));
+    const key = [...accepted].join();
+    const found = keyless.get(key) ?? hasKeypadRoute(this.#stepper.flow, snapshot, [...accepted]) === false;
+    keyless.set(key, found);
+    return found;
   }
 
   #take(visit: Visit, moves: readonly Move[], detours?: number): Visit[] {
@@ -136,16 +155,11 @@ export class Branches {
     if (opening?.call.direction === "outbound" && !visit.recall.voicemail)
       all.push(["call.voicemail", { kind: "voicemail" }]);
     all.push(["call.ended", { kind: "hangUp" }]);
+    if (handled.has("call.ended")) {
+      const call = { first: "opening" in visit.from, transferred: visit.recall.transferred ?? false };
+      for (const move of otherEndings(snapshot, view, call)) all.push(["call.ended", move]);
+    }
     const mayBeHeard = (event: string): boolean => handled.has(event) || (goesOn && event !== "call.repeat");
     return all.filter(([event]) => mayBeHeard(event) === heard).map(([, move]) => move);
-  }
-
-  #noteLastCall({ identities = [], status, value, context }: Snapshot): void {
-    const [identity, another] = identities;
-    if (identity === undefined || another !== undefined || status === "done") return;
-    const state = leavesOf(value).join(",");
-    if (this.lastCalls.some((it) => it.identity === identity && it.state === state)) return;
-    for (const live of [false, true])
-      this.lastCalls.push({ identity, runId: "earlier", state, context, live });
   }
 }

@@ -22,7 +22,7 @@ function markBack(
  */
 export function deadEnds(configurations: readonly Configuration[], endless: boolean): Configuration[] {
   const open = configurations.filter(({ visit }) => visit.stage === "open");
-  if (endless) return open.filter(({ onward, ends }) => onward.length === 0 && !ends);
+  if (endless) return open.filter(({ onward, ends, unsure }) => onward.length === 0 && !ends && !unsure);
 
   const before = new Map(configurations.map((it): [Configuration, Configuration[]] => [it, []]));
   for (const from of configurations) for (const to of from.onward) before.get(to)?.push(from);
@@ -34,7 +34,7 @@ export function deadEnds(configurations: readonly Configuration[], endless: bool
     });
   const ending = new Set<Configuration>();
   startsIn(
-    configurations.filter(({ ends }) => ends),
+    configurations.filter(({ ends, unsure }) => ends || unsure),
     ending,
   );
   // The last of these can reach no earlier one, so it is in a trap. The same holds for each that is then left.

@@ -63,13 +63,15 @@ function moveLine(flow: Flow, before: Snapshot, move: Move): string {
     case "timeOut":
       return aside(`time runs out for ${move.timer}`);
     case "decide":
-      return aside(`an operator has ${move.decision} it`);
+      return aside(
+        `${move.operator ? `the operator "${move.operator}"` : "an operator"} has ${move.decision} it`,
+      );
     case "transfer":
       return aside(`the transfer ends: ${move.outcome}`);
     case "voicemail":
       return aside("a voicemail has answered");
     case "hangUp":
-      return aside("the call ends");
+      return aside(`the call ends${move.cause ? `: ${move.cause}` : ""}`);
   }
 }
 

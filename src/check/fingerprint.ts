@@ -92,7 +92,10 @@ export class Fingerprints {
       snapshot.heard?.turn === snapshot.turn,
       parting && [parting.kind, parting.aside, parting.kind === "transfer" ? parting.target : parting.cause],
       effects,
-      timers.map(({ id, event, dueAt }) => [id, event, dueAt]),
+      timers.map(({ id, event, dueAt, correlationId }, at) => [
+        [id, event, dueAt],
+        correlationId === timers[at - 1]?.correlationId,
+      ]),
       // A consent's values are those of the context for as long as it holds.
       consents.map(({ action, effects, inputs, values }) => [
         [action, effects, inputs],

@@ -5,7 +5,6 @@ import { PERSON } from "../core/repair.ts";
 import { activeNodes, type Snapshot } from "../core/snapshot.ts";
 import { isLeaf } from "../core/state-nodes.ts";
 import { viewOf } from "../core/view.ts";
-import type { Visit } from "./visit.ts";
 
 const ASK_FOR_PERSON = "call.ask_for_person";
 
@@ -13,9 +12,12 @@ const ASK_FOR_PERSON = "call.ask_for_person";
  * Whether keys can answer the open question, or reach a person. Undefined where nothing is asked of the caller.
  * A parent's actions, such as a goodbye, are no answer to a state that has actions of its own.
  */
-export function hasKeypadRoute(flow: Flow, snapshot: Snapshot, next: readonly Visit[]): boolean | undefined {
+export function hasKeypadRoute(
+  flow: Flow,
+  snapshot: Snapshot,
+  accepted: readonly string[],
+): boolean | undefined {
   const view = viewOf(flow, snapshot);
-  const accepted = next.filter(({ trace }) => trace.taken.length > 0).map(({ trace }) => trace.action);
   const offered = view.actions.map(({ name }) => name).filter((it) => accepted.includes(it));
   if (offered.length === 0 || view.working || view.awaitsSpoken || view.awaitsOperator) return undefined;
 

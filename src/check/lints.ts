@@ -84,12 +84,11 @@ function trapped(flow: Flow, { configurations }: Search): Found[] {
   return [...Map.groupBy(found, ({ message }) => message).values()].flatMap((it) => it.slice(0, 1));
 }
 
-function keyless({ configurations, keypadRoutes }: Search): Found[] {
-  return [...keypadRoutes].flatMap(([place, routed]): Found[] => {
-    const visit = routed ? undefined : configurations.find((it) => it.visit.place === place)?.visit;
+function withNoKeys({ keyless }: Search): Found[] {
+  return [...keyless].map(([place, visit]): Found => {
     const mend = `Give one of its actions a key or a value that can be keyed, or add a "person" target.`;
     const message = `In ${place.state} no key leads onward or to a person. ${mend}`;
-    return visit ? [{ kind: "no_keypad_route", message, visit }] : [];
+    return { kind: "no_keypad_route", message, visit };
   });
 }
 
@@ -117,6 +116,6 @@ export function lint(flow: Flow, search: Search): Found[] {
     ...sure,
     ...(blocked ? [] : neverReached(flow, reachedBy(search))),
     ...trapped(flow, search),
-    ...keyless(search),
+    ...withNoKeys(search),
   ];
 }

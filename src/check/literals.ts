@@ -9,7 +9,10 @@ export interface Literals {
 
 const NUMBER = String.raw`(?<![\w.])-?\d[\d_]*(?:e\d+)?(?![\w.])`;
 const TEXT = /"([^"\\]+)"|'([^'\\]+)'/g;
-const THRESHOLD = new RegExp(String.raw`(?<!=)[<>]=?\s*(${NUMBER})|(${NUMBER})\s*[<>]`, "g");
+const THRESHOLD = new RegExp(
+  String.raw`(?:(?<!=)[<>]=?|[=!]==?)\s*(${NUMBER})|(${NUMBER})\s*(?:[<>]|[=!]=)`,
+  "g",
+);
 const ANY_NUMBER = new RegExp(`(${NUMBER})`, "g");
 
 function sourceOf(flow: Flow, guard: unknown): string {
@@ -20,6 +23,23 @@ function sourceOf(flow: Flow, guard: unknown): string {
   }
   const { type = guard, params } = Object(guard);
   return `${sourceOf(flow, flow.machine.implementations.guards[type])} ${JSON.stringify(params) ?? ""}`;
+}
+
+/** An `assign` can make the comparison, and leave a guard only its answer. */
+function assignsIn(flow: Flow): string {
+  const { root, implementations } = flow.machine;
+  const written: unknown[] = allNodes(root).flatMap((node) => [
+    ...node.entry,
+    ...node.exit,
+    ...transitionsFrom(node).flatMap(({ actions }) => actions),
+  ]);
+  return [...written, ...Object.values(implementations.actions)]
+    .flatMap((action) => {
+      const { assignment, collect } = Object(action);
+      return collect ?? (typeof assignment === "function" ? assignment : Object.values(assignment ?? {}));
+    })
+    .filter((it) => typeof it === "function")
+    .join("\n");
 }
 
 const found = (source: string, pattern: RegExp): string[] =>
@@ -45,7 +65,10 @@ export function literalsFor(flow: Flow, action: string): Literals {
   const all = [...guards.map(({ guard }) => guard), ...checks, ...rules]
     .map((it) => sourceOf(flow, it))
     .join("\n");
-  const numbers = [...found(own.join("\n").replace(TEXT, ""), ANY_NUMBER), ...found(all, THRESHOLD)];
+  const numbers = [
+    ...found(own.join("\n").replace(TEXT, ""), ANY_NUMBER),
+    ...found(`${all}\n${assignsIn(flow)}`, THRESHOLD),
+  ];
   return {
     texts: [...new Set(found(all, TEXT))],
     numbers: [...new Set(numbers.map((it) => Number(it.replaceAll("_", ""))))],

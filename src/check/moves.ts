@@ -37,7 +37,7 @@ export type Move = (
   | { kind: "decide"; decision: Decision; operator?: string; note?: string }
   | { kind: "transfer"; outcome: TransferOutcome }
   | { kind: "voicemail" }
-  | { kind: "hangUp" }
+  | { kind: "hangUp"; cause?: string }
 ) & { lastCall?: EarlierRun };
 
 export interface Choices {
@@ -169,7 +169,7 @@ function inputOf(
       return { kind: "answered_by", source: "carrier", verdict: "voicemail" };
     case "hangUp": {
       const cause = snapshot.parting?.kind === "hang_up" ? snapshot.parting.cause : "caller_hung_up";
-      return { kind: "hangup", source: "carrier", cause };
+      return { kind: "hangup", source: "carrier", cause: move.cause ?? cause };
     }
   }
 }
@@ -186,6 +186,13 @@ export function beginCall(flow: Flow, opening: Opening, at = START): StepResult 
 
 /** The production `step`, given the input that a real call would make of the move. */
 export function play(flow: Flow, snapshot: Snapshot, move: Move, at = START): StepResult {
-  const envelope = { id: "", at, reason: "", correlationId: "", earlier: move.lastCall };
+  // Timers that one step starts then share an id, which no other step's have.
+  const correlationId = `after ${snapshot.opened}`;
+  const envelope = { id: "", at, reason: "", correlationId, earlier: move.lastCall };
   return step(flow, snapshot, Object.assign(envelope, inputOf(flow, snapshot, move, at)));
+}
+
+/** The step began the machine again, with a new context. */
+export function startsOver({ moves = [] }: StepResult): boolean {
+  return moves.some(({ event, entered }) => !event && entered.length > 0);
 }

@@ -50,7 +50,13 @@ function candidates(value: Value, literals: Literals, setting: Setting): Json[] 
       return [Math.max(minimum, Math.min(2, maximum)), minimum, maximum, ...around(literals.numbers)];
     }
     case "date":
-      return ["2030-01-15", "1985-03-04", "2030-01-07", ...literals.texts.filter((it) => /^\d{4}-/.test(it))];
+      return [
+        "2030-01-15",
+        "1985-03-04",
+        "2030-01-07",
+        "2031-01-07",
+        ...literals.texts.filter((it) => /^\d{4}-/.test(it)),
+      ];
     case "time": {
       const isOpen = (it: string): boolean => value.parse(it, setting).ok;
       return ["10:00 am", HOURS.find(isOpen) ?? "", HOURS.findLast(isOpen) ?? "", ...literals.texts];

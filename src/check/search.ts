@@ -1,11 +1,12 @@
 import type { Flow } from "../core/flow.ts";
+import { takesRingBacks } from "../core/ring-back.ts";
 import { Branches } from "./branches.ts";
 import { HostileModel } from "./hostile-model.ts";
 import type { Place } from "./liveness.ts";
 import { valuesOf } from "./memo.ts";
 import { Stepper } from "./stepper.ts";
 import type { Visit } from "./visit.ts";
-import { openingsOf } from "./world.ts";
+import { originsOf } from "./world.ts";
 
 export const MAX_CONFIGURATIONS = 250_000;
 /** One more detour can multiply a search by twenty, so it is allowed only while the search is this small. */
@@ -30,8 +31,10 @@ export interface Configuration {
   detours: number;
   /** Where the flow's own progress leads. */
   onward: Configuration[];
-  /** The flow can end the call from here, or may be able to by a detour that was not allowed. */
+  /** The flow can end the call from here. */
   ends: boolean;
+  /** It may be able to, by a detour that was not allowed. */
+  unsure: boolean;
 }
 
 interface Round {
@@ -47,7 +50,7 @@ export interface Search extends Omit<Round, "withheld"> {
   refused: number;
   /** Null if no bound on detours kept any call out. */
   detours: number | null;
-  keypadRoutes: ReadonlyMap<Place, boolean>;
+  keyless: ReadonlyMap<Place, Visit>;
 }
 
 function keyOf({ fingerprint, place }: Visit): string {
@@ -76,7 +79,7 @@ function* round(
       visit.snapshot = undefined;
       return known;
     }
-    const configuration = known ?? { visit, detours: 0, onward: [], ends: false };
+    const configuration = known ?? { visit, detours: 0, onward: [], ends: false, unsure: false };
     configuration.detours = visit.detours;
     byKey.set(key, configuration);
     queue.push([visit, configuration]);
@@ -87,12 +90,12 @@ function* round(
   for (const [visit, configuration] of queue) {
     found.cutShort = byKey.size > most;
     if (found.cutShort) break;
-    const { visits, withheld } = branches.from(visit, visit.detours < detours);
+    const { visits, withheld, unsure } = branches.from(visit, visit.detours < detours);
     const control = `${visit.fingerprint.control} ${visit.detours}`;
     const common = controls.has(control) ? [] : branches.common(visit);
     controls.add(control);
     found.withheld ||= withheld;
-    configuration.ends ||= withheld;
+    configuration.unsure = unsure;
     for (const next of [...visits, ...common]) {
       const reached = reach(next);
       if (next.onward && reached) configuration.onward.push(reached);
@@ -113,20 +116,20 @@ export function* search(flow: Flow, bounds: Bounds = {}): Generator<Progress, Se
   const { maxConfigurations = MAX_CONFIGURATIONS } = bounds;
   const stepper = new Stepper(flow);
   const branches = new Branches(stepper, new HostileModel(flow));
-  const roots = openingsOf(flow).map((opening) => stepper.first(opening));
+  const roots = originsOf(flow).map((origin) => stepper.first(origin));
   let detours = bounds.detours ?? 1;
   let complete: Search | undefined;
   for (;;) {
-    const lastCalls = branches.lastCalls.length;
     const { withheld, ...found } = yield* round(stepper, branches, roots, maxConfigurations, detours);
     const result = {
       ...found,
       ...stepper.counts,
       detours: withheld ? detours : null,
-      keypadRoutes: branches.keypadRoutes,
+      keyless: branches.keyless,
     };
     if (found.cutShort) return complete ?? result;
-    if (!stepper.settle() || branches.lastCalls.length > lastCalls) continue;
+    if (!stepper.settle()) continue;
+    if (takesRingBacks(flow) && branches.lastCalls.grow(detours)) continue;
     const goesDeeper = withheld && bounds.detours === undefined && found.configurations.length <= SMALL;
     if (!goesDeeper || found.visits.some(({ problem }) => problem)) return result;
     complete = result;

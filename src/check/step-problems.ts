@@ -2,19 +2,20 @@ import { ConsentError } from "../core/consent.ts";
 import { messageOf } from "../core/errors.ts";
 import type { Flow } from "../core/flow.ts";
 import { describeInvariant } from "../core/invariant.ts";
-import { activeNodes, stateName } from "../core/snapshot.ts";
-import { metaOf } from "../core/state-nodes.ts";
+import { activeNodes, type Snapshot, stateName } from "../core/snapshot.ts";
+import { candidates, dottedName, isLeaf, lineage, metaOf } from "../core/state-nodes.ts";
 import { InvariantError } from "../core/uphold.ts";
 import type { FindingKind, Problem } from "./finding.ts";
-import { openEffects, type Step } from "./moves.ts";
+import { openEffects, type Step, startsOver } from "./moves.ts";
 import { isWrite } from "./outcomes.ts";
 import { UndeclaredError } from "./watch.ts";
 
 /** What a search remembers of a call beside its snapshot. */
 export type Recall = {
-  /** The writes made since the caller last agreed to something that lists no effects. */
+  /** The writes made since the caller's last yes, once they have agreed to something that lists no effects. */
   written?: string[];
   voicemail?: true;
+  transferred?: true;
 };
 
 const problem = (kind: FindingKind, about: string, message: string): Problem => ({
@@ -57,10 +58,13 @@ export function problemThrown(flow: Flow, step: Step): Problem | undefined {
   }
   const failure = move.kind === "fail" ? move.error : ended?.open.saga?.failure?.error;
   if (ended && failure === messageOf(thrown)) {
-    if (activeNodes(flow, before).some((node) => metaOf(node).parksOnError)) return undefined;
+    const invoker = activeNodes(flow, before).find(({ invoke }) =>
+      invoke.some(({ id }) => id === ended.open.invokeId),
+    );
+    if (invoker && lineage(invoker).some((node) => metaOf(node).parksOnError)) return undefined;
     const mend = "Add an onError with no guard, or set meta.parksOnError.";
     const message = `${state} has no path for when ${ended.open.name} fails, so the run would be parked. ${mend}`;
-    return problem("no_failure_path", ended.open.invokeId, message);
+    return problem("no_failure_path", `${invoker?.id} ${ended.open.invokeId}`, message);
   }
   return problem("flow_error", messageOf(thrown), `In ${state} the flow throws: ${messageOf(thrown)}`);
 }
@@ -77,11 +81,27 @@ function droppedResult(flow: Flow, step: Step): Problem | undefined {
   const mend =
     "Withdraw the event there, as in on: { CANCEL: {} }, or mark the effect readOnly if it changes nothing.";
   const message = `${stateName(flow, before)} can be left while ${open.name} is running, and its result is then not handled. ${mend}`;
-  return problem("dropped_result", open.invokeId, message);
+  return problem("dropped_result", `${open.name} ${open.invokeId}`, message);
 }
 
-function untimed({ result: { snapshot } }: Step): Problem | undefined {
+/** A timer that leads to a final child ends the wait through its parent's `onDone`. */
+function finishesParent(flow: Flow, snapshot: Snapshot): boolean {
+  const leaves = activeNodes(flow, snapshot).filter(isLeaf);
+  return Object.values(snapshot.timers)
+    .flatMap(({ event }) => leaves.flatMap((leaf) => candidates(leaf, String(event.type))))
+    .flatMap(({ target = [] }) => target)
+    .some(
+      ({ type, parent }) =>
+        type === "final" &&
+        parent &&
+        dottedName(parent) === snapshot.approval?.state &&
+        parent.transitions.has(`xstate.done.state.${parent.id}`),
+    );
+}
+
+function untimed(flow: Flow, { result: { snapshot } }: Step): Problem | undefined {
   if (!snapshot.approval || snapshot.approval.deadline !== undefined) return undefined;
+  if (finishesParent(flow, snapshot)) return undefined;
   const { state } = snapshot.approval;
   return problem(
     "no_time_limit",
@@ -96,8 +116,10 @@ export function reviewStep(flow: Flow, step: Step, known: Recall): { recall: Rec
   let recall = move.kind === "voicemail" ? { ...known, voicemail: true as const } : known;
   if (move.kind === "agree") {
     const listsNone = flow.actions.get(move.action)?.consent === true;
-    recall = { ...recall, written: listsNone ? [] : undefined };
+    recall = { ...recall, written: listsNone || recall.written ? [] : undefined };
   }
+  if (move.kind === "transfer" && move.outcome === "answered") recall = { ...recall, transferred: true };
+  if (recall.written && startsOver(result)) recall = { ...recall, written: undefined };
   let reused: Problem | undefined;
   for (const [key, { name, consent }] of Object.entries(result.snapshot.effects)) {
     const { written } = recall;
@@ -107,5 +129,5 @@ export function reviewStep(flow: Flow, step: Step, known: Recall): { recall: Rec
       reused = problem("reused_consent", name, `${name} can run twice on one yes. ${mend}`);
     else recall = { ...recall, written: [...written, name].sort() };
   }
-  return { recall, problem: reused ?? droppedResult(flow, step) ?? untimed(step) };
+  return { recall, problem: reused ?? droppedResult(flow, step) ?? untimed(flow, step) };
 }

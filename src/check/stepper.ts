@@ -1,27 +1,27 @@
 import { messageOf } from "../core/errors.ts";
 import type { Flow } from "../core/flow.ts";
-import type { Opening } from "../core/input.ts";
 import { newlyVerified } from "../core/ring-back.ts";
 import { activeNodes, type Snapshot, stateName } from "../core/snapshot.ts";
 import { dottedName, isLeaf } from "../core/state-nodes.ts";
 import type { StepResult } from "../core/step.ts";
 import { InvariantError } from "../core/uphold.ts";
-import { hasForms } from "./authored.ts";
+import { hasIds } from "./authored.ts";
 import type { Problem } from "./finding.ts";
 import { Fingerprints } from "./fingerprint.ts";
 import { Liveness } from "./liveness.ts";
-import { beginCall, type Move, play } from "./moves.ts";
+import { beginCall, type Move, play, type Step, startsOver } from "./moves.ts";
 import { Shortcuts } from "./shortcuts.ts";
 import { problemThrown, type Recall, reviewStep } from "./step-problems.ts";
 import { pathTo, type Trace, type Visit } from "./visit.ts";
 import { Watch } from "./watch.ts";
+import type { Origin } from "./world.ts";
 
 const NO_TRACE: Trace = { taken: [], entered: [], action: undefined };
 
 /** Makes one visit from another with the production `step`, and learns from each which fields matter. */
 export class Stepper {
   readonly flow: Flow;
-  /** Runs with one fingerprint can share moves. With forms they cannot, as each has its own ids for offers and requests. */
+  /** Runs with one fingerprint can share moves. */
   readonly shares: boolean;
   readonly counts = { steps: 0, refused: 0 };
   readonly #watch: Watch;
@@ -33,7 +33,7 @@ export class Stepper {
   constructor(flow: Flow) {
     this.#watch = new Watch(flow);
     this.flow = this.#watch.flow;
-    this.shares = !hasForms(flow);
+    this.shares = !hasIds(flow);
     this.#liveness = new Liveness(this.flow);
     this.#fingerprints = new Fingerprints(this.flow);
   }
@@ -48,13 +48,19 @@ export class Stepper {
     return new Set([...this.#watch.always, ...(place?.said ?? [])]);
   }
 
-  first(opening: Opening): Visit {
+  /** The fields that a ring-back has been seen to read of the last call. */
+  get recalled(): ReadonlySet<string> {
+    return this.#watch.recalled;
+  }
+
+  first(origin: Origin): Visit {
+    const { opening } = origin;
     try {
-      return this.#visit({ opening }, 0, beginCall(this.flow, opening), {}, undefined);
+      return this.#visit(origin, 0, beginCall(this.flow, opening), {}, undefined);
     } catch (error) {
       const kind = error instanceof InvariantError ? "broken_invariant" : "flow_error";
       const message = `The flow cannot begin an ${opening.call.direction} call. ${messageOf(error)}`;
-      return this.#stopped({ opening }, { kind, key: message, message });
+      return this.#stopped(origin, { kind, key: message, message });
     }
   }
 
@@ -81,7 +87,7 @@ export class Stepper {
 
   #step(visit: Visit, move: Move, detours: number): Visit | undefined {
     const before = this.snapshotOf(visit);
-    const [result, access] = this.#watch.during(() => play(this.flow, before, move));
+    const [result, access] = this.#watch.during(before, () => play(this.flow, before, move));
     const from = { visit, move };
     const step = { before, move, result };
     let next: Visit | undefined;
@@ -90,10 +96,10 @@ export class Stepper {
       const { recall, problem } = reviewStep(this.flow, step, visit.recall);
       next = this.#visit(from, detours, result, recall, problem);
       next.verifies = newlyVerified(this.flow, before, result.snapshot);
-      next.onward = this.#isOnward(before, move, next.trace);
+      next.onward = this.#isOnward(step);
       if (next.stage === "other" && next.onward && result.snapshot.parting) next.stage = "over";
     }
-    const afresh = result.moves?.some(({ event, entered }) => !event && entered.length > 0) ?? false;
+    const afresh = startsOver(result);
     if (visit.place) this.#liveness.note(visit.place, next?.place, access, afresh);
     // Of a step that threw, it is not known which texts it had begun to fill.
     if (this.shares && result.thrown === undefined) {
@@ -110,8 +116,10 @@ export class Stepper {
     return next;
   }
 
-  #isOnward(before: Snapshot, move: Move, { taken }: Trace): boolean {
-    if (move.kind !== "hangUp") return taken.length > 0 || ["listen", "finish", "fail"].includes(move.kind);
+  #isOnward({ before, move, result }: Step): boolean {
+    // The default start over takes the opening's transitions again, and has no event.
+    const own = result.moves?.some(({ event, taken = [] }) => event && taken.length > 0) ?? false;
+    if (move.kind !== "hangUp") return own || ["listen", "finish", "fail"].includes(move.kind);
     return activeNodes(this.flow, before).some((node) => isLeaf(node) && node.transitions.has("call.ended"));
   }
 

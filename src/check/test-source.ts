@@ -30,7 +30,12 @@ function callOf(move: Move): string {
     case "timeOut":
       return call("timeOut", move.timer, { nth: move.nth });
     case "decide":
-      return call(move.decision === "approved" ? "approve" : "deny");
+      return call(move.decision === "approved" ? "approve" : "deny", {
+        operator: move.operator,
+        note: move.note,
+      });
+    case "hangUp":
+      return call("hangUp", { cause: move.cause });
     case "transfer":
       return call("transfer", move.outcome);
     default:
@@ -38,8 +43,7 @@ function callOf(move: Move): string {
   }
 }
 
-export function scenarioSource({ opening, moves }: Path): string {
-  const placed = opening.call.direction === "outbound" ? opening.input : undefined;
+export function scenarioSource({ placed, moves }: Path): string {
   const earlier = moves.find((it) => it.lastCall)?.lastCall;
   const lastCall = earlier && { state: earlier.state, context: earlier.context, live: earlier.live };
   const options = placed || lastCall ? `, ${code({ placed, lastCall })}` : "";

@@ -1,10 +1,10 @@
-import type { Opening } from "../core/input.ts";
 import type { Snapshot } from "../core/snapshot.ts";
 import type { Problem } from "./finding.ts";
 import type { Fingerprint } from "./fingerprint.ts";
 import type { Place } from "./liveness.ts";
 import type { Move } from "./moves.ts";
 import type { Recall } from "./step-problems.ts";
+import type { Origin } from "./world.ts";
 
 /** What a step went through. Steps that went the same way share one. */
 export interface Trace {
@@ -15,7 +15,7 @@ export interface Trace {
 
 /** Where one call has got to. */
 export interface Visit {
-  from: { visit: Visit; move: Move } | { opening: Opening };
+  from: { visit: Visit; move: Move } | Origin;
   detours: number;
   trace: Trace;
   problem: Problem | undefined;
@@ -33,8 +33,7 @@ export interface Visit {
   snapshot: Snapshot | undefined;
 }
 
-export interface Path {
-  opening: Opening;
+export interface Path extends Origin {
   moves: Move[];
 }
 
@@ -49,5 +48,5 @@ export function pathTo(visit: Visit): Path {
   const moves: Move[] = [];
   let { from } = visit;
   for (; "visit" in from; { from } = from.visit) moves.push(from.move);
-  return { opening: from.opening, moves: moves.reverse() };
+  return { ...from, moves: moves.reverse() };
 }

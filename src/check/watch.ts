@@ -5,11 +5,14 @@ import { SAY } from "../core/definition.ts";
 import type { Flow } from "../core/flow.ts";
 import type { AnyDefinition } from "../core/flow-definition.ts";
 import { MEMORY } from "../core/forms/memory.ts";
+import { RANG_BACK } from "../core/input.ts";
 import { isRecord, type JsonObject } from "../core/json.ts";
-import { allNodes, dottedName } from "../core/state-nodes.ts";
+import type { OpenEffect, Snapshot } from "../core/snapshot.ts";
+import { dottedName } from "../core/state-nodes.ts";
 import type { StepResult } from "../core/step.ts";
 import { pathsIn, type Text } from "../core/template.ts";
 import { hasForms } from "./authored.ts";
+import { reporting } from "./reporting.ts";
 
 /** The flow reads a result that its effect gives no example of. */
 export class UndeclaredError extends Error {
@@ -36,6 +39,7 @@ const noAccess = (): Access => ({
 
 type Code = (...args: never[]) => unknown;
 type Args = { context: JsonObject; event: AnyEventObject };
+type Enqueuing = Args & { enqueue(action: unknown): void; check(guard: unknown): boolean };
 
 /** XState's own parts of a built-in action or guard. Any other function that one carries is the author's. */
 const XSTATES = ["resolve", "retryResolve", "execute", "check"];
@@ -58,24 +62,6 @@ function isConfig(part: unknown): part is Record<string, unknown> {
   return plain || ["guard", "actions", "src"].some((key) => Object.hasOwn(part, key));
 }
 
-function reporting(context: JsonObject, report: (field: string) => void): JsonObject {
-  const copy = {};
-  for (const field of Object.keys(context)) {
-    Object.defineProperty(copy, field, {
-      enumerable: true,
-      get() {
-        report(field);
-        return context[field];
-      },
-      set(value) {
-        report(field);
-        context[field] = value;
-      },
-    });
-  }
-  return copy;
-}
-
 /**
  * The same flow, whose own functions tell which context fields they read and write. Two runs that differ only
  * in fields that nothing will read again behave alike, so a search need follow only one of them.
@@ -84,11 +70,14 @@ export class Watch {
   readonly flow: Flow;
   /** Fields that are read outside a transition, and so matter in every state. */
   readonly always = new Set<string>();
+  /** Fields that a ring-back reads of the caller's last call. */
+  readonly recalled = new Set<string>();
   #access = noAccess();
   /** The guards of one step are given one context, and wrapping it is slow. */
   #last: { source: JsonObject; context: JsonObject } | undefined;
-  /** By invoke id: the steps whose outcomes are not declared, or `true` for a whole effect. */
+  /** By effect: the steps whose outcomes are not declared, or `true` for all of it. */
   readonly #undeclared = new Map<string, string[] | true>();
+  #open: OpenEffect[] = [];
   /** The states that an invariant requires something of. */
   readonly #judged: Set<string>;
 
@@ -102,19 +91,18 @@ export class Watch {
     const kept = flow.formTexts.flatMap(({ text }) => fieldsIn(text));
     if (hasForms(flow)) kept.push(MEMORY, ...Object.keys(forms));
     for (const field of [...required, ...kept]) this.always.add(field);
-    for (const { id, src } of allNodes(flow.machine.root).flatMap(({ invoke }) => invoke)) {
-      const effect = flow.effects.get(String(src));
-      if (!effect) continue;
+    for (const [name, effect] of flow.effects) {
       if ("steps" in effect)
         this.#undeclared.set(
-          id,
+          name,
           effect.steps.flatMap((it) => (it.run.outcomes ? [] : it.name)),
         );
-      else if (!effect.outcomes) this.#undeclared.set(id, true);
+      else if (!effect.outcomes) this.#undeclared.set(name, true);
     }
   }
 
-  during(step: () => StepResult): [StepResult, Access] {
+  during(before: Snapshot, step: () => StepResult): [StepResult, Access] {
+    this.#open = Object.values(before.effects);
     const access = noAccess();
     this.#access = access;
     const result = step();
@@ -188,18 +176,26 @@ export class Watch {
     const own = mapValues(code, (part: unknown, key) => {
       if (XSTATES.includes(key)) return part;
       if (key !== "collect") return this.#part(part);
-      // What it enqueues and checks is out of sight.
-      return (args: Args, ...rest: never[]) => {
-        for (const field of Object.keys(args.context)) this.#read(field);
-        return (part as Code)(this.#args(args) as never, ...rest);
-      };
+      return (args: Enqueuing, ...rest: never[]) => (part as Code)(this.#enqueuing(args) as never, ...rest);
     });
     return Object.assign(() => {}, own);
   }
 
+  #enqueuing(args: Enqueuing): object {
+    // Not all that it can enqueue is watched.
+    for (const field of Object.keys(args.context)) this.#read(field);
+    const enqueue = (action: unknown): void => args.enqueue(this.#part(action));
+    const assign = (assignment: object): void => args.enqueue(this.#assign(assignment));
+    return {
+      ...this.#args(args),
+      enqueue: Object.assign(enqueue, args.enqueue, { assign }),
+      check: (guard: unknown) => args.check(this.#part(guard)),
+    };
+  }
+
   #assign(assignment: Code | object): unknown {
     return assign((given, params) => {
-      const args = this.#args(given) as never;
+      const args = this.#args(given);
       const run = (it: unknown, field: string): unknown => {
         if (isAmendment(it)) return it.onto(given.context[field], args);
         return typeof it === "function" ? it(args, params) : it;
@@ -207,6 +203,10 @@ export class Watch {
       const changes =
         typeof assignment === "function" ? { ...Object(run(assignment, "")) } : mapValues(assignment, run);
       const { amends, writes } = this.#access;
+      for (const field of Object.keys(given.context).filter((it) => !(it in args.context))) {
+        delete given.context[field];
+        writes.add(field);
+      }
       for (const field of Object.keys(changes))
         (isAmendment(Object(assignment)[field]) ? amends : writes).add(field);
       return changes;
@@ -224,7 +224,12 @@ export class Watch {
   }
 
   #event(event: AnyEventObject): AnyEventObject {
-    const undeclared = event.type.startsWith("xstate.done.actor.") && this.#undeclared.get(event.actorId);
+    if (event.type === RANG_BACK) {
+      return { ...event, context: reporting(event.context, (field) => this.recalled.add(field)) };
+    }
+    if (!event.type.startsWith("xstate.done.actor.")) return event;
+    const ended = this.#open.find(({ invokeId, detached }) => invokeId === event.actorId && !detached);
+    const undeclared = ended && this.#undeclared.get(ended.name);
     if (!undeclared) return event;
     const refuse = (field: string): void => {
       if (undeclared === true ? field !== "output" : !undeclared.includes(field)) return;

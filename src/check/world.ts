@@ -14,22 +14,51 @@ import { combinations } from "./samples.ts";
 
 export const CALLER = "+15555550142";
 export const DIALLED = "+15555550100";
+const ANOTHER_OPERATOR = { operator: "another", note: "A note." };
+
+/** The causes that the call gives by itself. Any other follows a hang-up by the flow, which names it. */
+const ANY_TIME = ["stream_lost", "silence", "time_limit", "server_error", "server_stopped"];
+const UNANSWERED = ["busy", "no_answer", "failed"];
+
+/** How a call can end besides the usual way, which is by the flow's own hang-up or else the caller's. */
+export function otherEndings(
+  { opening, parting }: Snapshot,
+  view: View,
+  { first, transferred }: { first: boolean; transferred: boolean },
+): Move[] {
+  const causes = [
+    ...(parting?.kind === "hang_up" ? ["caller_hung_up"] : []),
+    ...ANY_TIME,
+    ...(view.readBack && !view.heard ? ["playback_unproven"] : []),
+    ...(first && opening?.call.direction === "outbound" ? UNANSWERED : []),
+    ...(transferred ? ["transferred"] : []),
+  ];
+  return causes.map((cause) => ({ kind: "hangUp", cause }));
+}
 
 export function openingOf(placed: JsonObject | undefined, from = CALLER, to = DIALLED): Opening {
   return { call: { from, to, direction: placed ? "outbound" : "inbound" }, input: placed ?? {} };
 }
 
+export interface Origin {
+  opening: Opening;
+  /** The inputs of a placed call, before they were parsed. */
+  placed?: JsonObject;
+}
+
 /** A call that comes in, and calls that are placed, if the flow could tell them apart. */
-export function openingsOf(flow: Flow): Opening[] {
-  const inbound = openingOf(undefined);
+export function originsOf(flow: Flow): Origin[] {
+  const inbound = { opening: openingOf(undefined) };
+  const literals = literalsFor(flow, "");
   const canTell =
+    literals.texts.some((it) => it === "busy" || it === "no_answer") ||
     typeof flow.definition.context === "function" ||
     allNodes(flow.machine.root).some(({ transitions }) => transitions.has("call.voicemail"));
   if (!canTell) return [inbound];
   const setting = { language: flow.language, now: START };
-  const placed = combinations(flow.inputs, literalsFor(flow, ""), setting).flatMap((raw) => {
+  const placed = combinations(flow.inputs, literals, setting).flatMap((raw) => {
     const parsed = parseParams(flow.inputs, raw, setting);
-    return parsed.ok ? [openingOf(parsed.value as JsonObject)] : [];
+    return parsed.ok ? [{ opening: openingOf(parsed.value as JsonObject), placed: raw }] : [];
   });
   return [inbound, ...placed];
 }
@@ -56,7 +85,7 @@ function mayFire(timer: Named<OpenTimer>, all: readonly Named<OpenTimer>[]): boo
   const isSooner = (other: Named<OpenTimer>): boolean =>
     other.name !== EXPIRED &&
     other.open.dueAt < timer.open.dueAt &&
-    (began(other) < began(timer) || other.name === timer.name);
+    (began(other) < began(timer) || other.open.correlationId === timer.open.correlationId);
   return !all.some(isSooner);
 }
 
@@ -68,7 +97,8 @@ export function happenings(flow: Flow, snapshot: Snapshot, view: View): Choices 
   const timers = openTimers(flow, snapshot);
   for (const { name, nth } of timers.filter((it) => mayFire(it, timers)))
     (name === EXPIRED ? detours : usual).push({ kind: "timeOut", timer: name, ...(nth > 0 && { nth }) });
-  for (const decision of approval?.decisions ?? []) usual.push({ kind: "decide", decision });
+  for (const decision of approval?.decisions ?? [])
+    usual.push({ kind: "decide", decision }, { kind: "decide", decision, ...ANOTHER_OPERATOR });
   if (caller !== "present") return { usual, detours };
   if (status === "active" && ((view.readBack && !view.heard) || view.awaitsSpoken))
     usual.push({ kind: "listen" });

@@ -3,7 +3,7 @@ import { HANG_UP, type Parting, TRANSFER } from "./call-control.ts";
 import { type Consent, spend, stillHolds } from "./consent.ts";
 import { SAY } from "./definition.ts";
 import { FlowError } from "./errors.ts";
-import { ENTERED, type Flow, LEFT, TAKEN } from "./flow.ts";
+import { ENTERED, type Flow, LEAVING, LEFT, TAKEN } from "./flow.ts";
 import type { Envelope, Evidence } from "./input.ts";
 import { type JsonObject, toExactJson } from "./json.ts";
 import type { Locale } from "./language.ts";
@@ -43,7 +43,9 @@ export interface Advance {
   /** What the machine was sent, and the ids of the transitions that it then took. */
   event?: AnyEventObject;
   taken?: string[];
-  /** The states that were entered and left again, each with the context that it was left with. */
+  /** The same, each with the event in hand and the number of states that had been entered. */
+  takings?: { id: string; event: AnyEventObject; after: number }[];
+  /** The states that were entered and left again, each with the context that it had before its exit actions. */
   passed?: { node: AnyStateNode; context: JsonObject }[];
 }
 
@@ -81,9 +83,10 @@ export function advance(
   let { effects, timers, opened, parting, locale, consents = [] } = before;
   const entered: AnyStateNode[] = [];
   const commands: Command[] = [];
-  const taken: string[] = [];
+  const takings: Advance["takings"] = [];
   const passed: Advance["passed"] = [];
   const invoked = new Set<string>();
+  let beforeExit: JsonObject | undefined;
   // After every action, so that a value which is changed for an effect and then put back does not pass.
   const voidChanged = (context: unknown): void => {
     if (consents.length === 0) return;
@@ -101,15 +104,19 @@ export function advance(
         if (metaOf(node).forget) commands.push({ kind: "forget" });
         break;
       }
+      case LEAVING:
+        beforeExit = action.info.context;
+        break;
       case LEFT: {
         const node = flow.machine.getStateNodeById(String(action.params));
-        if (entered.includes(node)) passed.push({ node, context: action.info.context });
+        if (entered.includes(node)) passed.push({ node, context: beforeExit ?? action.info.context });
+        beforeExit = undefined;
         const { invoke } = node;
         effects = without(effects, (open) => !open.detached && invoke.some(({ id }) => id === open.invokeId));
         break;
       }
       case TAKEN:
-        taken.push(String(action.params));
+        takings.push({ id: String(action.params), event: action.info.event, after: entered.length });
         break;
       case SAY: {
         const text = render(params.text as Text, action.info, languageOf(flow, { locale }), flow.fieldTypes);
@@ -184,7 +191,7 @@ export function advance(
     consents,
     locale,
   };
-  return { snapshot, entered, commands, taken, passed };
+  return { snapshot, entered, commands, taken: takings.map(({ id }) => id), takings, passed };
 }
 
 /** Found by comparison, so that a state which is entered and left within one step starts nothing. */

@@ -6,7 +6,7 @@ import {
   type UnknownMachineConfig,
 } from "xstate";
 import { FlowError } from "./errors.ts";
-import { ENTERED, LEFT, TAKEN } from "./flow.ts";
+import { ENTERED, LEAVING, LEFT, TAKEN } from "./flow.ts";
 import type { Pieces } from "./forms/additions.ts";
 import { expanded } from "./forms/compile.ts";
 import { isRecord, type JsonObject } from "./json.ts";
@@ -74,7 +74,8 @@ export function buildMachine(
   );
   for (const node of allNodes(machine.root)) {
     node.entry = [{ type: ENTERED, params: node.id }, ...node.entry];
-    node.exit = [...node.exit, { type: LEFT, params: node.id }];
+    const leaving = node.exit.length > 0 ? [{ type: LEAVING }] : [];
+    node.exit = [...leaving, ...node.exit, { type: LEFT, params: node.id }];
     for (const [at, transition] of transitionsFrom(node).entries()) {
       if (doesSomething(transition))
         transition.actions = [...transition.actions, { type: TAKEN, params: transitionId(node, at) }];

@@ -70,5 +70,7 @@ export interface Flow {
 
 /** Marker actions, through which a pure transition tells what it entered, left and took. */
 export const ENTERED = "ringfence.entered";
+/** Only a state with exit actions has it, before them. */
+export const LEAVING = "ringfence.leaving";
 export const LEFT = "ringfence.left";
 export const TAKEN = "ringfence.taken";

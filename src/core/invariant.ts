@@ -38,7 +38,7 @@ export type Invariant<
 
 /** What the invariants remember of a run. A rule that is newer than the run asks nothing of its past. */
 export interface Past {
-  /** What an effect still needs, each as `effect needs name`. */
+  /** What an effect still needs, each as `[each ]effect needs name`. */
   owed: string[];
   /** Those names of `after` and `atMostOnce` that have come to pass. */
   seen: string[];

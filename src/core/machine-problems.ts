@@ -5,7 +5,7 @@ import { HANG_UP, TRANSFER } from "./call-control.ts";
 import { effectsListedBy } from "./consent.ts";
 import { SAY } from "./definition.ts";
 import { aFunction, describeIssues } from "./definition-problems.ts";
-import { ENTERED, type Flow, LEFT, TAKEN } from "./flow.ts";
+import { ENTERED, type Flow, LEAVING, LEFT, TAKEN } from "./flow.ts";
 import { DECISIONS, NO_OPENING, RANG_BACK, TRANSFER_OUTCOMES } from "./input.ts";
 import { isRecord } from "./json.ts";
 import { SET_LANGUAGE } from "./language-change.ts";
@@ -77,7 +77,7 @@ export function unsupportedAction(type: string): string {
 
 function actionProblems(flow: Flow, action: unknown, fields: string[]): string[] {
   const type = typeof action === "string" ? action : (Object(action).type as string | undefined);
-  if (type === ENTERED || type === LEFT || type === TAKEN || type === HANG_UP) return [];
+  if ([ENTERED, LEAVING, LEFT, TAKEN, HANG_UP].includes(type ?? "")) return [];
   if (type === TRANSFER)
     return notAmong("a target", String(Object(action).params?.target), flow.targets.keys());
   if (type === SAY) {

@@ -4,11 +4,15 @@ import { type Input, RANG_BACK } from "./input.ts";
 import type { Snapshot } from "./snapshot.ts";
 import { allNodes } from "./state-nodes.ts";
 
+export function takesRingBacks({ machine }: Flow): boolean {
+  return allNodes(machine.root).some((node) => node.transitions.has(RANG_BACK));
+}
+
 /** Whom a step has shown the caller to be, in a flow that would want to know of their last call. */
 export function newlyVerified(flow: Flow, before: Snapshot, after: Snapshot): string | undefined {
   const identity = after.identities?.at(-1);
   if (identity === before.identities?.at(-1) || after.caller !== "present") return undefined;
-  return allNodes(flow.machine.root).some((node) => node.transitions.has(RANG_BACK)) ? identity : undefined;
+  return takesRingBacks(flow) ? identity : undefined;
 }
 
 /** Tells the machine of the caller's last call, in the very step that verified them and in no other. */

@@ -1,11 +1,11 @@
-import type { AnyEventObject } from "xstate";
 import type { Advance } from "./advance.ts";
 import { FlowError } from "./errors.ts";
 import type { Flow } from "./flow.ts";
 import { type Condition, describeInvariant, type Invariant, type Past } from "./invariant.ts";
 import { copyOf, isRecord, type JsonObject } from "./json.ts";
 import { activeNodes, type Snapshot } from "./snapshot.ts";
-import { allNodes, dottedName } from "./state-nodes.ts";
+import { dottedName } from "./state-nodes.ts";
+import { eventsIn, type TakenEvent } from "./step-events.ts";
 
 export class InvariantError extends FlowError {
   override name = "InvariantError";
@@ -24,29 +24,32 @@ interface Facts {
   was: string[];
   entered: string[];
   is: string[];
+  takes: TakenEvent[];
   events: string[];
   started: string[];
 }
 
 const NO_EVENT = { type: "" };
 
-const debt = (effect: string, need: string): string => `${effect} needs ${need}`;
+/** The two kinds of rule keep their accounts apart, as only one is paid anew for every start. */
+function debt(rule: { effect: string } | { each: string }, need: string): string {
+  return `${"each" in rule ? `each ${rule.each}` : rule.effect} needs ${need}`;
+}
 
-function eventName(flow: Flow, { type, actorId }: AnyEventObject): string {
-  const [, ending] = /^xstate\.(done|error)\.actor\./.exec(type) ?? [];
-  if (!ending) return type;
-  const invoke = allNodes(flow.machine.root)
-    .flatMap((node) => node.invoke)
-    .find(({ id }) => id === actorId);
-  return `${invoke?.src}.${ending === "done" ? "done" : "failed"}`;
+/** One of the two is the other, or is inside it. */
+function related(a: string, b: string): boolean {
+  return !a || `${a}.`.startsWith(`${b}.`) || b.startsWith(`${a}.`);
 }
 
 function factsOf(flow: Flow, before: Snapshot, moved: Advance, after: Snapshot): Facts {
+  const active = activeNodes(flow, before);
+  const takes = eventsIn(flow, active, moved);
   return {
-    was: activeNodes(flow, before).map(dottedName),
+    was: active.map(dottedName),
     entered: moved.entered.map(dottedName),
     is: activeNodes(flow, after).map(dottedName),
-    events: moved.event && moved.taken?.length ? [eventName(flow, moved.event)] : [],
+    takes,
+    events: takes.map(({ name }) => name),
     // The later steps of a saga are listed under the number that it began with.
     started: Object.entries(after.effects)
       .filter(([key]) => Number.parseInt(key, 10) > before.opened)
@@ -75,8 +78,12 @@ function breachOf(rule: Invariant, facts: Facts, past: Past, moved: Advance): st
     return at >= 0 && before.includes(earlier) ? `it leads to ${rule.never}` : undefined;
   }
   if ("leadsTo" in rule) {
-    const strays =
-      was.includes(rule.in) && events.includes(rule.on) && !rule.leadsTo.some((it) => is.includes(it));
+    // Another region may take the event by itself, so long as that leaves this one where it is.
+    const isTaken = ({ name, takers, after }: TakenEvent): boolean =>
+      name === rule.on &&
+      [...was, ...entered.slice(0, after)].includes(rule.in) &&
+      (!is.includes(rule.in) || takers.some((it) => related(dottedName(it), rule.in)));
+    const strays = facts.takes.some(isTaken) && !rule.leadsTo.some((it) => is.includes(it));
     return strays ? `it leads to ${is.at(-1)}` : undefined;
   }
   if ("atMostOnce" in rule) {
@@ -87,10 +94,10 @@ function breachOf(rule: Invariant, facts: Facts, past: Past, moved: Advance): st
     const effect = "each" in rule ? rule.each : rule.effect;
     const starts = started.filter((it) => it === effect).length;
     if (starts > 1 && "each" in rule) return `${effect} starts twice`;
-    const missing = starts > 0 ? rule.needs.filter((it) => past.owed.includes(debt(effect, it))) : [];
+    const missing = starts > 0 ? rule.needs.filter((it) => past.owed.includes(debt(rule, it))) : [];
     return missing.length > 0 ? `${effect} starts without ${missing.join(", ")}` : undefined;
   }
-  // A state that the step only passes through is judged as it is left.
+  // A state that the step only passes through is judged as it is about to be left.
   const passed = (moved.passed ?? []).filter(({ node }) => dottedName(node) === rule.in);
   const contexts = [...passed, ...(is.includes(rule.in) ? [moved.snapshot] : [])].map((it) => it.context);
   const { requires } = rule;
@@ -101,9 +108,7 @@ function breachOf(rule: Invariant, facts: Facts, past: Past, moved: Advance): st
 }
 
 function debtsOf(rules: readonly Invariant[]): string[] {
-  return rules.flatMap((rule) =>
-    "needs" in rule ? rule.needs.map((it) => debt("each" in rule ? rule.each : rule.effect, it)) : [],
-  );
+  return rules.flatMap((rule) => ("needs" in rule ? rule.needs.map((it) => debt(rule, it)) : []));
 }
 
 /** What the invariants remember once this step is taken. Throws if it breaks one. */
@@ -115,7 +120,7 @@ export function uphold(flow: Flow, before: Snapshot, moved: Advance, after: Snap
   const met = [...facts.events, ...facts.entered];
   // A run that begins, or begins again, has earned nothing.
   const due = moved.entered[0] === flow.machine.root && !moved.event ? debtsOf(invariants) : owed;
-  const past = { owed: due.filter((it) => !met.some((need) => it.endsWith(debt("", need)))), seen };
+  const past = { owed: due.filter((it) => !met.some((need) => it.endsWith(` needs ${need}`))), seen };
 
   for (const rule of invariants) {
     const how = breachOf(rule, facts, past, moved);

@@ -1,25 +1,9 @@
-import { defineFlow, defineValue, digits, effect, integer, money, saga, say, text } from "ringfence";
+import { defineValue, digits, effect, integer, money, saga, say, text } from "ringfence";
 import { describe, expect, test } from "vitest";
 import { assign } from "xstate";
 import { checkFlow } from "../../src/check/check.ts";
 import { reportText } from "../../src/check/report-text.ts";
-
-const done = { type: "final" };
-const write = effect(() => null);
-const asks = (on, meta = {}) => ({ meta: { prompt: "Well?", ...meta }, on });
-const terms = (target) => ({ meta: { say: "Do you agree?", mustHear: true }, on: { YES: target } });
-const invoking = (src, more = {}) => ({ invoke: { src, onDone: "done", onError: "done", ...more } });
-
-/** It begins in its first state. */
-const flowOf = (states, more = {}) =>
-  defineFlow({
-    name: "tiny",
-    actions: { GO: {} },
-    ...more,
-    machine: { initial: Object.keys(states)[0], states: { ...states, done } },
-  });
-
-const kindsIn = async (flow, options) => (await checkFlow(flow, options)).findings.map(({ kind }) => kind);
+import { asks, flowOf, invoking, kindsIn, terms, write } from "./tiny-flows.ts";
 
 /** Each flow is given whether it has been mended. */
 const FAULTS = [

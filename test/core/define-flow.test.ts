@@ -102,7 +102,7 @@ test("a misspelt state, action, tool, parameter or field is a type error", () =>
     initial: ['initial: "greeting"', 'initial: "greting"'],
     action: ['COMPLETE: "done"', 'COMPLET: "done"'],
     tool: ['["getAccounts"', '["getAcounts"'],
-    param: ["event.id", "event.pin"],
+    param: ["event.id ===", "event.pin ==="],
     field: ["context.wrongTries ===", "context.tries ==="],
   };
   for (const [name, [right, wrong]] of Object.entries(typos))

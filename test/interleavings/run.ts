@@ -39,7 +39,7 @@ export async function runScenario(scenario) {
   const log = keptLog(world, logged);
   const flow = stubbedBank(world, scenario, transfers);
   const { stored, methods } = memoryStore(world);
-  const runtime = new Runtime([flow], { store: methods, queue: {}, node: "only", clock, log });
+  const runtime = new Runtime([flow], { db: {}, store: methods, queue: {}, node: "only", clock, log });
   const speaker = stubbedSpeaker(world, sounds, log);
   const openai = new OpenAi(world, sounds, models);
   const voices = [

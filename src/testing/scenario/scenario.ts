@@ -185,8 +185,9 @@ export class Scenario {
     return this.#take({ kind: "voicemail" });
   }
 
-  hangUp(): this {
-    return this.#take({ kind: "hangUp" });
+  /** The call ends: by default as the flow has asked, or else because the caller hangs up. */
+  hangUp({ cause }: { cause?: string } = {}): this {
+    return this.#take({ kind: "hangUp", cause });
   }
 
   get #view(): View {
