@@ -1,8 +1,10 @@
 import {
   type AnyStateMachine,
   createMachine,
+  enqueueActions,
   fromPromise,
   type MachineContext,
+  type UnknownAction,
   type UnknownMachineConfig,
 } from "xstate";
 import { FlowError } from "./errors.ts";
@@ -55,6 +57,12 @@ function withForms(
   return typeof context === "function" ? (args: never) => joined(context(args)) : joined(context);
 }
 
+/** XState takes a named action to be a function, and `say()` and its kin are data. */
+function namedData(source: Source): Map<string, UnknownAction> {
+  const named: [string, unknown][] = Object.entries(builtIn(source)?.implementations.actions ?? {});
+  return new Map(named.flatMap(([name, it]) => (isRecord(it) ? [[name, it as UnknownAction]] : [])));
+}
+
 export function buildMachine(
   source: Source,
   effects: Iterable<string>,
@@ -64,21 +72,37 @@ export function buildMachine(
   const config = configOf(source);
   // XState only needs each effect's name to resolve: a pure transition never starts an actor.
   const actors = [...effects].map((name) => [name, fromPromise(async () => {})]);
+  const implementations = builtIn(source)?.implementations;
+  const data = namedData(source);
+  // They are written out where a state names them, for the checks to see. This serves `enqueue("name")`.
+  const enqueued = [...data].map(([name, it]) => [
+    name,
+    enqueueActions(({ enqueue }) => enqueue(it as never)),
+  ]);
+  const writtenOut = (actions: readonly UnknownAction[]): UnknownAction[] =>
+    actions.map((it) => data.get(typeof it === "string" ? it : Object(it).type) ?? it);
   const machine: AnyStateMachine = createMachine(
     {
       ...expanded(pieces, { ...config, id: config.id ?? source.name }),
       context: withForms(contextOf(source.context, config.context), added),
       options: { maxIterations: MAX_MICROSTEPS, ...config.options },
     },
-    { ...builtIn(source)?.implementations, actors: Object.fromEntries(actors) },
+    {
+      ...implementations,
+      actions: { ...implementations?.actions, ...Object.fromEntries(enqueued) },
+      actors: Object.fromEntries(actors),
+    },
   );
   for (const node of allNodes(machine.root)) {
-    node.entry = [{ type: ENTERED, params: node.id }, ...node.entry];
+    node.entry = [{ type: ENTERED, params: node.id }, ...writtenOut(node.entry)];
     const leaving = node.exit.length > 0 ? [{ type: LEAVING }] : [];
-    node.exit = [...leaving, ...node.exit, { type: LEFT, params: node.id }];
+    node.exit = [...leaving, ...writtenOut(node.exit), { type: LEFT, params: node.id }];
     for (const [at, transition] of transitionsFrom(node).entries()) {
       if (doesSomething(transition))
-        transition.actions = [...transition.actions, { type: TAKEN, params: transitionId(node, at) }];
+        transition.actions = [
+          ...writtenOut(transition.actions),
+          { type: TAKEN, params: transitionId(node, at) },
+        ];
     }
   }
   return machine;

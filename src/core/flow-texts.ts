@@ -18,13 +18,11 @@ export function wordsIn(params: Params = {}): string[] {
   ]);
 }
 
-export function stateTexts(flow: Flow, node: AnyStateNode): FlowText[] {
+export function stateTexts(node: AnyStateNode): FlowText[] {
   const { say, prompt, mustHear } = metaOf(node);
   const transitions = transitionsFrom(node);
   const lines = [...node.entry, ...node.exit, ...transitions.flatMap(({ actions }) => actions)]
-    .map((action) =>
-      Object(typeof action === "string" ? flow.machine.implementations.actions[action] : action),
-    )
+    .map((action) => Object(action))
     .map(({ type, params }): unknown => type === SAY && params?.text);
   const others = [prompt, ...lines, ...transitions.map(({ meta }): unknown => meta?.refusal)];
   return [
@@ -46,7 +44,7 @@ export function textsIn(flow: Flow): FlowText[] {
     ...wordsIn("run" in tool ? tool.params : {}),
   ]);
   return [
-    ...allNodes(flow.machine.root).flatMap((node) => stateTexts(flow, node)),
+    ...allNodes(flow.machine.root).flatMap(stateTexts),
     ...flow.formTexts,
     ...[...actions, ...tools].map((text) => ({ text })),
   ];

@@ -1,7 +1,7 @@
-import { date, effect, integer, money, text } from "ringfence";
+import { date, defineFlow, effect, integer, money, say, text } from "ringfence";
 import { scenario } from "ringfence/testing";
 import { expect, test } from "vitest";
-import { assign, enqueueActions, raise } from "xstate";
+import { assign, enqueueActions, raise, setup } from "xstate";
 import { checkFlow } from "../../src/check/check.ts";
 import { asks, flowOf, invoking, kindsIn, terms, write } from "./tiny-flows.ts";
 
@@ -344,4 +344,16 @@ const SOUND = [
 
 test.each(SOUND)("%s is sound", async (_, flow) => {
   expect(await kindsIn(flow)).toEqual([]);
+});
+
+test("a say that setup() has named is checked like any other", async () => {
+  const machine = setup({ actions: { greet: say("Hello.") } }).createMachine({
+    initial: "a",
+    states: { a: { ...asks({ GO: "done" }), entry: "greet" }, done: { type: "final" } },
+  });
+  const flowWith = (es) =>
+    defineFlow({ name: "named", actions: { GO: { key: "1" } }, machine, translations: { es } });
+  const rest = { "Well?": "¿Y bien?", go: "siga" };
+  expect(await kindsIn(flowWith({ ...rest, "Hello.": "Hola." }))).toEqual([]);
+  expect(await kindsIn(flowWith(rest))).toEqual(["missing_translation"]);
 });

@@ -238,6 +238,21 @@ test("history survives storage", () => {
   expect(run.state).toBe("form.two");
 });
 
+test.each([
+  ["on entry", { entry: "greet" }],
+  ["on exit", { exit: "greet", always: "c" }],
+  ["in a transition", { always: { target: "c", actions: { type: "greet" } } }],
+  ["by enqueue", { entry: enqueueActions(({ enqueue }) => enqueue("greet")) }],
+])("a say that setup() has named is spoken %s", (_where, b) => {
+  const machine = setup({ actions: { greet: say("Hello, {who}.") } }).createMachine({
+    context: { who: "there" },
+    initial: "a",
+    states: { a: { on: { GO: "b" } }, b, c: {} },
+  });
+  const run = pureRun(defineFlow({ name: "built", actions: { GO: {} }, machine }));
+  expect(run.act("GO").commands).toContainEqual({ kind: "say", text: "Hello, there." });
+});
+
 test("a machine built with setup() keeps its named guards, actions and delays", () => {
   const machine = setup({
     guards: { matches: ({ context, event }) => event.id === context.id },

@@ -50,11 +50,11 @@ function placeProblems(node: AnyStateNode): string[] {
   ].flatMap((problem) => problem || []);
 }
 
-function stateProblems({ forms, requests }: Pieces, flow: Flow, node: AnyStateNode): string[] {
+function stateProblems({ forms, requests }: Pieces, node: AnyStateNode): string[] {
   const { form, askIn = {}, agenda, hold = [], instructions = "" } = metaOf(node);
   const fieldsOf = (name = ""): string[] => Object.keys(forms.get(name)?.fields ?? {});
   const definition = forms.get(form ?? "");
-  const paths = [instructions, ...stateTexts(flow, node).map(({ text }) => text)].flatMap(pathsIn);
+  const paths = [instructions, ...stateTexts(node).map(({ text }) => text)].flatMap(pathsIn);
   return [
     ...(form === undefined ? [] : notAmong("a form", form, forms.keys())),
     ...(agenda && requests.size === 0 ? ["it has an agenda, and the flow has no requests."] : []),
@@ -102,7 +102,7 @@ export function useProblems(pieces: Pieces, flow: Flow, context: readonly string
       ? []
       : ["requests: no state serves them. Give one meta: { agenda: true }."]),
     ...nodes.flatMap((node) =>
-      at(node.parent ? `state ${dottedName(node)}` : "machine", stateProblems(pieces, flow, node)),
+      at(node.parent ? `state ${dottedName(node)}` : "machine", stateProblems(pieces, node)),
     ),
   ];
 }
