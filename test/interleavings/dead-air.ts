@@ -45,7 +45,10 @@ function spokenTurns({ phone: { inputs }, models }) {
 
 function turnDebt({ end, words, speech, spokeUntil }, played) {
   // A murmur over the agent's words asks for nothing.
-  const overAgent = speech.some(({ start }) => overlaps(played, start - MARK_MS, start + MARK_MS));
+  const overAgent = speech.some(
+    (it) =>
+      overlaps(played, it.start - MARK_MS, it.start + MARK_MS) || overlaps(played, it.end - MARK_MS, it.end),
+  );
   const murmur = overAgent && words?.replaceAll("Uh-huh.", "").trim() === "";
   return murmur ? [] : debt("a turn", end, Math.min(end, spokeUntil));
 }

@@ -168,6 +168,20 @@ export const EXAMPLES = {
     faults: [fault("connect", 0, "short_lived")],
     ending: { by: "silence", ms: 0 },
   },
+  "a murmur that a repeated question plays over leaves that question open": {
+    jitter: 897_859,
+    headStart: 5,
+    steps: [
+      { when: "after_agent", ms: 0, event: { kind: "wait", forMs: 0 } },
+      answerByKeys("after_step", 0),
+      answer("after_step", 0, 5_061),
+      answer("after_agent", 0, 501),
+      model("before_quiet", 1, "expire"),
+      say("after_step", 273, "Uh-huh.", 801),
+    ],
+    sendsSilence: "around_speech",
+    ending: { by: "hang_up", ms: 3_776 },
+  },
   "a caller who is back from a transfer is not left in silence by a slow database": {
     jitter: 1,
     headStart: 4,
