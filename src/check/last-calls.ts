@@ -1,4 +1,5 @@
 import type { EarlierRun } from "../core/input.ts";
+import { takesRingBacks } from "../core/ring-back.ts";
 import { leavesOf, type Snapshot } from "../core/snapshot.ts";
 import { valuesOf } from "./memo.ts";
 import type { Move } from "./moves.ts";
@@ -16,12 +17,14 @@ export class LastCalls {
   /** It is only added to. */
   readonly all: EarlierRun[] = [];
   readonly #stepper: Stepper;
+  readonly #wanted: boolean;
   readonly #chosen: Left[] = [];
   readonly #moves = new WeakMap<Move, Map<EarlierRun, Move>>();
   #others: Left[] = [];
 
   constructor(stepper: Stepper) {
     this.#stepper = stepper;
+    this.#wanted = takesRingBacks(stepper.flow);
   }
 
   /** The move that verifies a caller who has rung back. It is always the same object, so that its step can be reused. */
@@ -35,7 +38,7 @@ export class LastCalls {
   /** `snapshot` need only agree with the visit in all but its context. */
   note(visit: Visit, { identities = [], status, value }: Snapshot): void {
     const [identity, another] = identities;
-    if (identity === undefined || another !== undefined || status === "done") return;
+    if (!this.#wanted || identity === undefined || another !== undefined || status === "done") return;
     this.#others.push({ visit, identity, state: leavesOf(value).join(",") });
   }
 

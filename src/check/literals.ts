@@ -1,5 +1,5 @@
 import type { Flow } from "../core/flow.ts";
-import { allNodes, transitionsFrom } from "../core/state-nodes.ts";
+import { actionsOf, allNodes, transitionsFrom } from "../core/state-nodes.ts";
 
 /** What a flow's conditions compare things with. A value beside one of these may take another branch. */
 export interface Literals {
@@ -28,12 +28,7 @@ function sourceOf(flow: Flow, guard: unknown): string {
 /** An `assign` can make the comparison, and leave a guard only its answer. */
 function assignsIn(flow: Flow): string {
   const { root, implementations } = flow.machine;
-  const written: unknown[] = allNodes(root).flatMap((node) => [
-    ...node.entry,
-    ...node.exit,
-    ...transitionsFrom(node).flatMap(({ actions }) => actions),
-  ]);
-  return [...written, ...Object.values(implementations.actions)]
+  return [...allNodes(root).flatMap(actionsOf), ...Object.values(implementations.actions)]
     .flatMap((action) => {
       const { assignment, collect } = Object(action);
       return collect ?? (typeof assignment === "function" ? assignment : Object.values(assignment ?? {}));

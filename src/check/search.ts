@@ -1,5 +1,4 @@
 import type { Flow } from "../core/flow.ts";
-import { takesRingBacks } from "../core/ring-back.ts";
 import { Branches } from "./branches.ts";
 import { HostileModel } from "./hostile-model.ts";
 import type { Place } from "./liveness.ts";
@@ -128,8 +127,7 @@ export function* search(flow: Flow, bounds: Bounds = {}): Generator<Progress, Se
       keyless: branches.keyless,
     };
     if (found.cutShort) return complete ?? result;
-    if (!stepper.settle()) continue;
-    if (takesRingBacks(flow) && branches.lastCalls.grow(detours)) continue;
+    if (!stepper.settle() || branches.lastCalls.grow(detours)) continue;
     const goesDeeper = withheld && bounds.detours === undefined && found.configurations.length <= SMALL;
     if (!goesDeeper || found.visits.some(({ problem }) => problem)) return result;
     complete = result;

@@ -166,7 +166,7 @@ export class Stepper {
   }
 
   #traceOf({ moves = [] }: StepResult, action: string | undefined): Trace {
-    const taken = moves.flatMap((it) => it.taken ?? []);
+    const taken = moves.flatMap((it) => it.taken ?? []).map(({ id }) => id);
     const entered = moves.flatMap((it) => it.entered);
     const key = `${action} ${taken} ${entered.map(({ id }) => id)}`;
     const trace = this.#traces.get(key) ?? { taken, entered: entered.map(dottedName), action };

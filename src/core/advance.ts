@@ -40,11 +40,10 @@ export interface Advance {
   entered: AnyStateNode[];
   /** Those that a comparison of the snapshots would not show. */
   commands: Command[];
-  /** What the machine was sent, and the ids of the transitions that it then took. */
+  /** What the machine was sent, if anything. */
   event?: AnyEventObject;
-  taken?: string[];
-  /** The same, each with the event in hand and the number of states that had been entered. */
-  takings?: { id: string; event: AnyEventObject; after: number }[];
+  /** The transitions that it took, each with the event in hand and the number of states that had been entered. */
+  taken?: { id: string; event: AnyEventObject; after: number }[];
   /** The states that were entered and left again, each with the context that it had before its exit actions. */
   passed?: { node: AnyStateNode; context: JsonObject }[];
 }
@@ -83,7 +82,7 @@ export function advance(
   let { effects, timers, opened, parting, locale, consents = [] } = before;
   const entered: AnyStateNode[] = [];
   const commands: Command[] = [];
-  const takings: Advance["takings"] = [];
+  const taken: Advance["taken"] = [];
   const passed: Advance["passed"] = [];
   const invoked = new Set<string>();
   let beforeExit: JsonObject | undefined;
@@ -116,7 +115,7 @@ export function advance(
         break;
       }
       case TAKEN:
-        takings.push({ id: String(action.params), event: action.info.event, after: entered.length });
+        taken.push({ id: String(action.params), event: action.info.event, after: entered.length });
         break;
       case SAY: {
         const text = render(params.text as Text, action.info, languageOf(flow, { locale }), flow.fieldTypes);
@@ -191,7 +190,7 @@ export function advance(
     consents,
     locale,
   };
-  return { snapshot, entered, commands, taken: takings.map(({ id }) => id), takings, passed };
+  return { snapshot, entered, commands, taken, passed };
 }
 
 /** Found by comparison, so that a state which is entered and left within one step starts nothing. */

@@ -3,7 +3,7 @@ import { lookupPhrases } from "./action-views.ts";
 import { SAY } from "./definition.ts";
 import type { Flow, FlowText } from "./flow.ts";
 import type { Language } from "./language.ts";
-import { allNodes, metaOf, transitionsFrom } from "./state-nodes.ts";
+import { actionsOf, allNodes, metaOf, transitionsFrom } from "./state-nodes.ts";
 import { STOCK_LINES } from "./stock-lines.ts";
 import { pathsIn, templateProblems } from "./template.ts";
 import type { Params } from "./values/value.ts";
@@ -20,11 +20,10 @@ export function wordsIn(params: Params = {}): string[] {
 
 export function stateTexts(node: AnyStateNode): FlowText[] {
   const { say, prompt, mustHear } = metaOf(node);
-  const transitions = transitionsFrom(node);
-  const lines = [...node.entry, ...node.exit, ...transitions.flatMap(({ actions }) => actions)]
+  const lines = actionsOf(node)
     .map((action) => Object(action))
     .map(({ type, params }): unknown => type === SAY && params?.text);
-  const others = [prompt, ...lines, ...transitions.map(({ meta }): unknown => meta?.refusal)];
+  const others = [prompt, ...lines, ...transitionsFrom(node).map(({ meta }): unknown => meta?.refusal)];
   return [
     ...(typeof say === "string" ? [{ text: say, mustHear }] : []),
     ...others.flatMap((text) => (typeof text === "string" ? { text } : [])),

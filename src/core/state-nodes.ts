@@ -33,6 +33,11 @@ export function transitionsFrom(node: AnyStateNode): AnyTransitionDefinition[] {
   return [...[...node.transitions.values()].flat(), ...(node.always ?? [])];
 }
 
+/** On entry, on exit and in the node's own transitions. */
+export function actionsOf(node: AnyStateNode): unknown[] {
+  return [...node.entry, ...node.exit, ...transitionsFrom(node).flatMap(({ actions }) => actions)];
+}
+
 /** `at` is its place in `transitionsFrom`. */
 export function transitionId({ id }: AnyStateNode, at: number): string {
   return `${id}:${at}`;

@@ -43,7 +43,7 @@ export function eventsIn(flow: Flow, active: readonly AnyStateNode[], moved: Adv
   const owners = ownersIn(flow);
   const events: TakenEvent[] = [];
   let last: AnyEventObject | undefined;
-  for (const { id, event, after } of moved.takings ?? []) {
+  for (const { id, event, after } of moved.taken ?? []) {
     const owner = owners.get(id);
     if (!owner) continue;
     const open = events.at(-1);

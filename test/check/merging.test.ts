@@ -89,7 +89,7 @@ function plainSearch(flow) {
       const result = play(flow, snapshot, move);
       if (result.thrown instanceof InvariantError) found.breach ??= depth + 1;
       if (!result.verdict.accepted) continue;
-      for (const id of result.moves.flatMap(({ taken }) => taken ?? [])) found.transitions.add(id);
+      for (const { id } of result.moves.flatMap(({ taken }) => taken ?? [])) found.transitions.add(id);
       const { value, context, effects } = result.snapshot;
       const key = JSON.stringify([value, context, Object.values(effects).map(({ input }) => input)]);
       if (!seen.has(key)) queue.push([result.snapshot, depth + 1]);

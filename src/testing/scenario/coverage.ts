@@ -17,7 +17,7 @@ export function noteCoverage(flow: Flow, { moves = [] }: StepResult): void {
   const { states, transitions } = seenIn(flow);
   for (const { entered, taken = [] } of moves) {
     for (const node of entered) states.add(dottedName(node));
-    for (const id of taken) transitions.add(id);
+    for (const { id } of taken) transitions.add(id);
   }
 }
 
