@@ -16,6 +16,18 @@ export type CallEvent =
       reason?: string;
       hint?: string;
     }
+  /** Only a screen is told of these three. `taken`: the ids of the step's transitions. */
+  | { type: "step"; seq: number; state: string; entered: string[]; taken: string[] }
+  /** Exactly what the model has been given, each time that it changes. */
+  | { type: "briefing"; state: string; instructions: string; tools: ShownTool[] }
+  /** From the end of the caller's turn to the first sound of the answer. A spoken turn ended after a pause of `pauseMs`. */
+  | { type: "delay"; ms: number; via: "speech" | "text" | "keypad"; pauseMs?: number }
   | { type: "ended"; cause: string };
+
+export interface ShownTool {
+  name: string;
+  description: string;
+  parameters: Record<string, unknown>;
+}
 
 export const HIDDEN = "(secret)";

@@ -24,6 +24,8 @@ export interface Line {
   readonly serial?: number;
   /** If this stream is closed, the carrier will ask for another. */
   readonly mayReturn?: boolean;
+  /** What the console has asked for, as it has no number to dial. */
+  readonly wish?: { flow?: string; forkId?: string; record?: boolean };
   /** Queues whole 20 ms frames. */
   play(audio: Uint8Array): void;
   /** Asks for `name` to be echoed once all that is queued has played. */

@@ -1,39 +1,13 @@
 import type { AnyStateNode } from "xstate";
+import type { Arrow, Box, Chart } from "../api/chart.ts";
 import type { Flow } from "../core/flow.ts";
 import { EXPIRED } from "../core/forms/actions.ts";
-import { allNodes, dottedName, lineage, metaOf } from "../core/state-nodes.ts";
+import { allNodes, dottedName, lineage, metaOf, transitionId } from "../core/state-nodes.ts";
 import { type Named, transitionsOf } from "./transition-names.ts";
-
-export interface Box {
-  /** Unique in the chart, and only letters, digits and underscores. */
-  id: string;
-  name: string;
-  /** `any` stands for every state beside it, as the source of what their parent does for them all. */
-  kind: "state" | "parallel" | "final" | "history" | "any";
-  notes: string[];
-  initial: string | undefined;
-  boxes: Box[];
-}
-
-/** Every transition from one box to another. */
-export interface Arrow {
-  from: string;
-  to: string;
-  labels: string[];
-}
-
-export interface Chart {
-  root: Box;
-  arrows: Arrow[];
-}
 
 export interface ChartOptions {
   /** Also shows the states that forms and the agenda are written out as. */
   expand?: boolean;
-}
-
-export function allBoxes(box: Box): Box[] {
-  return [box, ...box.boxes.flatMap(allBoxes)];
 }
 
 function idsFor(nodes: readonly AnyStateNode[]): Map<AnyStateNode, string> {
@@ -70,7 +44,7 @@ function notesOf(node: AnyStateNode, stays: readonly Named[], folded: boolean): 
   ].filter((note) => typeof note === "string");
 }
 
-/** A flow's states and transitions, as both kinds of diagram draw them. */
+/** A flow's states and transitions, as the diagrams and the console draw them. */
 export function chartOf(flow: Flow, { expand = false }: ChartOptions = {}): Chart {
   const nodes = allNodes(flow.machine.root);
   const ids = idsFor(nodes);
@@ -80,25 +54,28 @@ export function chartOf(flow: Flow, { expand = false }: ChartOptions = {}): Char
   const shownAs = (node: AnyStateNode): AnyStateNode => lineage(node).findLast(isFolded) ?? node;
 
   const arrows = new Map<string, Arrow>();
-  const connect = (from: string, to: string, label: string): void => {
-    const arrow = arrows.get(`${from} ${to}`) ?? { from, to, labels: [] };
+  const connect = (from: string, to: string, label: string, event = label, id?: string): void => {
+    const arrow = arrows.get(`${from} ${to}`) ?? { from, to, labels: [], events: [], transitions: [] };
     if (!arrow.labels.includes(label)) arrow.labels.push(label);
+    if (!arrow.events.includes(event)) arrow.events.push(event);
+    if (id) arrow.transitions.push(id);
     arrows.set(`${from} ${to}`, arrow);
   };
 
   function boxOf(node: AnyStateNode): Box {
     const id = idOf(node);
-    const any: Box = { id: `any_${id}`, name: "any", kind: "any", notes: [], initial: undefined, boxes: [] };
+    const state = dottedName(node);
+    const any: Box = { id: `any_${id}`, name: "any", state, kind: "any", notes: [], boxes: [] };
     const stays: Named[] = [];
     let leadsInward = false;
-    for (const named of transitionsOf(node)) {
+    for (const [at, named] of transitionsOf(node).entries()) {
       const targets = named.targets.filter((it) => it === node || shownAs(it) !== node).map(shownAs);
       // Every flow with a form has this handler, and its author wrote none.
       if (targets.length === 0 && (expand || named.event !== EXPIRED)) stays.push(named);
       for (const target of targets) {
         const inward = target !== node && lineage(target).includes(node);
         leadsInward ||= inward;
-        connect(inward ? any.id : id, idOf(target), named.label);
+        connect(inward ? any.id : id, idOf(target), named.label, named.event, transitionId(node, at));
       }
     }
     if (isFolded(node)) {
@@ -119,6 +96,7 @@ export function chartOf(flow: Flow, { expand = false }: ChartOptions = {}): Char
     return {
       id,
       name: node.parent ? node.key : flow.name,
+      state,
       kind: node.type === "atomic" || node.type === "compound" ? "state" : node.type,
       notes: notesOf(node, stays, isFolded(node)),
       initial: initial && idOf(initial),

@@ -1,4 +1,4 @@
-import { allBoxes, type Box, type Chart } from "./chart.ts";
+import { allBoxes, type Box, type Chart } from "../api/chart.ts";
 
 /** Mermaid reads HTML, Markdown, comments and its own keywords inside a label. These could start one. */
 const MARKUP =

@@ -1,5 +1,14 @@
-import type { Chart } from "./chart.ts";
-import { FONT_SIZE, type Layout, LINE_HEIGHT, layOut, PADDING, type Rectangle, type Text } from "./layout.ts";
+import Elk from "elkjs";
+import type { Chart } from "../api/chart.ts";
+import {
+  FONT_SIZE,
+  type Layout,
+  LINE_HEIGHT,
+  layOut,
+  PADDING,
+  type Rectangle,
+  type Text,
+} from "../chart/layout.ts";
 
 // Plain colours and no variables, which not every program that shows SVG knows.
 function colours(paper: string, group: string, box: string, ink: string, faint: string): string {
@@ -61,7 +70,7 @@ function drawnLabel(label: Text): string[] {
 
 /** A picture that stands alone: it has no script, and loads no font or other file. */
 export async function svgOf(chart: Chart): Promise<string> {
-  const { boxes, dots, arrows, ...size } = await layOut(chart);
+  const { boxes, dots, arrows, ...size } = await layOut(chart, new Elk.default());
   const [width, height] = [Math.ceil(size.width), Math.ceil(size.height)];
   return [
     `<svg xmlns="http://www.w3.org/2000/svg" role="img" width="${width}" height="${height}" viewBox="0 0 ${width} ${height}">`,

@@ -11,7 +11,7 @@ import { lineProblems, translationProblems } from "./flow-texts.ts";
 import { additionsOf, type Pieces } from "./forms/additions.ts";
 import type { Form, Request } from "./forms/form.ts";
 import { shapeProblems, textsOf } from "./forms/form-problems.ts";
-import { useProblems } from "./forms/use-problems.ts";
+import { usageProblems } from "./forms/use-problems.ts";
 import { NO_OPENING } from "./input.ts";
 import type { Invariant } from "./invariant.ts";
 import { invariantProblems } from "./invariant-problems.ts";
@@ -101,7 +101,7 @@ function checked(definition: AnyDefinition): Flow {
   const misfits = attempt(() => machineProblems(flow));
   refuse(misfits, true);
   const others = [
-    ...useProblems(piecesOf(definition), flow, contextFields(flow)),
+    ...usageProblems(piecesOf(definition), flow, contextFields(flow)),
     ...translationProblems(flow, translations),
     ...lineProblems(flow),
     ...invariantProblems(flow),

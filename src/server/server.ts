@@ -23,6 +23,7 @@ import { LocalSpeech } from "../voice/local/speech/local-speech.ts";
 import { piecesToRecord } from "../voice/recorded/pieces.ts";
 import { apiRoutes } from "./api.ts";
 import { createApp } from "./app.ts";
+import { callServices } from "./call-services.ts";
 import { BuiltVersions, type LoadedRegistry } from "./definitions/built-versions.ts";
 import { Follower } from "./definitions/follower.ts";
 import { type DataListing, openDirectory, sortListings } from "./definitions/listings.ts";
@@ -97,7 +98,11 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
   const dataDir = options.storage || options.db ? options.storage?.dataDir : settings.dataDir;
   const { models, speaker, recordings } = chooseVoices({ ...settings, dataDir }, speech, clock, log);
   parts.defer(() => recordings?.close());
-  const calls = new Calls({ runtime, clock, log, models, speaker }, directory, settings.maxCalls);
+  const calls = new Calls(
+    callServices({ runtime, clock, log, models, speaker }, settings),
+    directory,
+    settings.maxCalls,
+  );
 
   const services = { switchboard: calls, clock, log };
   const { publicUrl, twilio, telnyx } = settings;

@@ -8,8 +8,9 @@ import durableRuns from "./migrations/002-durable-runs.ts";
 import operators from "./migrations/003-operators.ts";
 import dials from "./migrations/004-dials.ts";
 import definitions from "./migrations/005-definitions.ts";
+import usageAndSound from "./migrations/006-usage-and-sound.ts";
 
-const OWN_MIGRATIONS = [runsAndJournal, durableRuns, operators, dials, definitions];
+const OWN_MIGRATIONS = [runsAndJournal, durableRuns, operators, dials, definitions, usageAndSound];
 
 export const OWN_MIGRATION_COUNT: number = OWN_MIGRATIONS.length;
 

@@ -1,8 +1,10 @@
+import Elk from "elkjs";
 import * as fc from "fast-check";
 import { defineFlow } from "ringfence";
 import { expect, test } from "vitest";
-import { allBoxes, chartOf } from "../../src/check/chart.ts";
-import { layOut } from "../../src/check/layout.ts";
+import { allBoxes } from "../../src/api/chart.ts";
+import { layOut } from "../../src/chart/layout.ts";
+import { chartOf } from "../../src/check/chart.ts";
 
 const states = fc.array(
   fc.record({ parent: fc.nat(), parallel: fc.boolean(), go: fc.nat(), back: fc.nat() }),
@@ -42,7 +44,7 @@ test("in any machine's layout, a state is inside its parent, and an arrow joins 
   await fc.assert(
     fc.asyncProperty(states, async (drawn) => {
       const chart = chartOf(flowOf(drawn));
-      const { boxes, arrows } = await layOut(chart);
+      const { boxes, arrows } = await layOut(chart, new Elk());
       const placed = new Map(boxes.map((it) => [it.box.id, it]));
       for (const { id, boxes: inner } of allBoxes(chart.root))
         for (const child of inner) expect(holds(placed.get(id), placed.get(child.id))).toBe(true);

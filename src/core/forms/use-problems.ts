@@ -88,7 +88,7 @@ function formUseProblems(name: string, form: FormDefinition, nodes: AnyStateNode
 }
 
 /** Faults in a flow's forms and requests, and in how its states use them. */
-export function useProblems(pieces: Pieces, flow: Flow, context: readonly string[]): string[] {
+export function usageProblems(pieces: Pieces, flow: Flow, context: readonly string[]): string[] {
   const nodes = allNodes(flow.machine.root);
   const { forms, requests } = pieces;
   const own = context.filter((field) => field !== "forms");

@@ -1,5 +1,5 @@
-import Elk, { type ElkExtendedEdge, type ElkNode, type ElkPoint } from "elkjs";
-import { type Arrow, allBoxes, type Box, type Chart } from "./chart.ts";
+import type { ELK, ElkExtendedEdge, ElkNode, ElkPoint } from "elkjs";
+import { type Arrow, allBoxes, type Box, type Chart } from "../api/chart.ts";
 
 export const FONT_SIZE = 12;
 export const LINE_HEIGHT = 16;
@@ -94,7 +94,7 @@ function nodeOf(box: Box): ElkNode {
   };
 }
 
-function edgeOf({ from, to, labels }: Arrow): ElkExtendedEdge {
+function edgeOf({ from, to, labels }: Pick<Arrow, "from" | "to" | "labels">): ElkExtendedEdge {
   const lines = labels.flatMap(wrapped);
   return {
     id: `${from} ${to}`,
@@ -113,14 +113,15 @@ function allElkNodes(node: ElkNode): ElkNode[] {
   return [node, ...(node.children ?? []).flatMap(allElkNodes)];
 }
 
-export async function layOut({ root, arrows }: Chart): Promise<Layout> {
+/** `elk` is given, because a page must run it in a worker. */
+export async function layOut({ root, arrows }: Chart, elk: ELK): Promise<Layout> {
   const boxes = allBoxes(root);
   const starts = boxes.flatMap((box) =>
     box.initial ? [{ from: dotIn(box), to: box.initial, labels: [] }] : [],
   );
   const edges = [...starts, ...arrows].map(edgeOf);
   const graph: ElkNode = { id: "chart", layoutOptions: WHOLE, children: [nodeOf(root)], edges };
-  const laid = await new Elk.default().layout(graph);
+  const laid = await elk.layout(graph);
   const placed = new Map(allElkNodes(laid).map((node) => [node.id, node]));
   const { width, height } = rectangleOf(laid);
   return {
