@@ -20,7 +20,7 @@ export type CallEvent =
   | { type: "step"; seq: number; state: string; entered: string[]; taken: string[] }
   /** Exactly what the model has been given, each time that it changes. */
   | { type: "briefing"; state: string; instructions: string; tools: ShownTool[] }
-  /** From the end of the caller's turn to the first sound of the answer. A spoken turn ended after a pause of `pauseMs`. */
+  /** From the end of the caller's turn to the first sound of the answer. `pauseMs`: the pause that ended the turn, which `ms` leaves out. */
   | { type: "delay"; ms: number; via: "speech" | "text" | "keypad"; pauseMs?: number }
   | { type: "ended"; cause: string };
 

@@ -13,6 +13,7 @@ import { Conversation } from "./conversation.ts";
 import { DeadAir } from "./dead-air.ts";
 import { endCall } from "./ending.ts";
 import { type CallPlan, type Joined, join } from "./join.ts";
+import { Screen } from "./screen/screen.ts";
 import { Speaking } from "./speaking.ts";
 import { Tether } from "./tether.ts";
 import type { Speaker, VoiceModel } from "./voice-model.ts";
@@ -39,6 +40,7 @@ export class Call {
   readonly #attachment: Attachment;
   readonly #speaking: Speaking;
   readonly #deadAir: DeadAir;
+  readonly #screen: Screen | undefined;
   readonly #ended = Promise.withResolvers<string>();
   #joined: Joined | undefined;
   #conversation: Conversation | undefined;
@@ -63,6 +65,8 @@ export class Call {
       lost: () => this.#lost(),
       ended: (cause) => this.end(cause),
     });
+    this.#screen = line.show && new Screen((event) => this.line.show?.(event), clock);
+    if (this.#screen) this.#tether.taps.push(this.#screen);
     this.#attachment = new Attachment(this.#tether, clock, {
       transferring: () => this.transferring,
       end: (cause) => this.end(cause),
@@ -184,6 +188,7 @@ export class Call {
     const own = {
       speaking: this.#speaking,
       deadAir: this.#deadAir,
+      screen: this.#screen,
       emit: this.#emit,
       wake: () => this.#wake(),
       awaitsVerdict: this.#plan.placed?.awaitsVerdict ?? false,

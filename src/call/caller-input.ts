@@ -7,6 +7,7 @@ import { HIDDEN } from "./call-event.ts";
 import type { Parts } from "./parts.ts";
 import type { Patience } from "./patience.ts";
 import type { Question } from "./question.ts";
+import type { EndedTurn } from "./screen/screen.ts";
 import { UnheardError, type VoiceListener } from "./voice-model.ts";
 import { Withheld } from "./withheld.ts";
 
@@ -25,6 +26,7 @@ interface Turn {
   atQuestion: boolean;
   /** It went on past the end of that text, so the caller is now waiting. */
   outlasted?: boolean;
+  ended?: EndedTurn;
 }
 
 /** What the caller's speech, keys and typing mean for the conversation. */
@@ -96,6 +98,7 @@ export class CallerInput implements Omit<VoiceListener, "expiring"> {
     const { inReplyTo } = question;
     question.answer.began(randomUUID(), { via: "text", beganAt: clock.now(), inReplyTo, transcript: text });
     this.#takeFloor();
+    this.#parts.screen?.turnEnded({ via: "text", at: clock.now() });
     if (view.secret === "keyed") {
       floor.askAgain();
       return;
@@ -135,13 +138,18 @@ export class CallerInput implements Omit<VoiceListener, "expiring"> {
   }
 
   speechEnded(): void {
-    const { floor, hearing, wake } = this.#parts;
+    const { floor, hearing, voice, screen, clock, wake } = this.#parts;
+    const turn = this.#latest;
     this.#cancelMurmur();
     if (!hearing.callerSpeaking) return;
     hearing.speechEnded();
     this.#patience.callerPaused();
-    floor.owesAnswer ||= !this.#latest?.tolerated;
-    if (this.#latest) this.#latest.outlasted = floor.question.reading?.complete;
+    floor.owesAnswer ||= !turn?.tolerated;
+    if (turn) {
+      turn.outlasted = floor.question.reading?.complete;
+      turn.ended = { via: "speech", at: clock.now(), pauseMs: voice.session?.pauseMs };
+      if (!turn.tolerated) screen?.turnEnded(turn.ended);
+    }
     wake();
   }
 
@@ -176,6 +184,7 @@ export class CallerInput implements Omit<VoiceListener, "expiring"> {
       } else {
         this.#insist(turn);
       }
+      if (turn.ended && turn === this.#latest) this.#parts.screen?.turnEnded(turn.ended);
       floor.owesAnswer = true;
       wake();
     }
@@ -222,6 +231,7 @@ export class CallerInput implements Omit<VoiceListener, "expiring"> {
     const { floor, speaking, wake } = this.#parts;
     this.#patience.callerSpoke();
     this.#parts.deadAir.restart();
+    this.#parts.screen?.turnBegan();
     floor.newCallerTurn(randomUUID());
     floor.question.reading?.cut();
     floor.cutIn = speaking.interrupt();

@@ -44,10 +44,11 @@ export class Conversation {
   #closed = false;
 
   constructor({ past, resumed, awaitsVerdict, models, log, ...given }: ConversationOptions) {
-    const { run, clock, emit, wake } = given;
+    const { run, clock, screen, emit, wake } = given;
     const floor = new Floor(run.flow, run.view, past.at(-1)?.input.correlationId ?? "");
     const onFailure = (): void => given.deadAir.restart();
-    const voice = new Voice({ models, clock, log, emit, wake, onFailure, listener: () => this.input });
+    const listener = (): CallerInput => this.input;
+    const voice = new Voice({ models, clock, log, screen, emit, wake, onFailure, listener });
     const hearing = new Hearing(
       clock,
       () => voice.session,
@@ -72,6 +73,7 @@ export class Conversation {
     for (const { input, commands } of unheard) floor.stepped(run.view, input, commands);
     this.#shown = run.view;
     emit(stateEvent(run.view));
+    screen?.follow(run, past);
     this.#unsubscribe = run.subscribe((entry) => this.#stepped(entry));
   }
 
@@ -193,6 +195,7 @@ export class Conversation {
     keys.close();
     voice.release();
     this.#verdict.close();
+    this.#parts.screen?.close();
     this.#unsubscribe();
   }
 

@@ -19,6 +19,7 @@ export class KeyBuffer {
   readonly #onPause: () => void;
   readonly #walk: () => Walk;
   #keys = "";
+  #pressedAt = 0;
   #quietMs = 0;
   #timers: Cancel[] = [];
   /** Set while the rest of an abandoned entry is being dropped. */
@@ -34,6 +35,11 @@ export class KeyBuffer {
     return this.#keys === "";
   }
 
+  /** When the keying ended: at the last key, or after the pause that has followed it. */
+  get ended(): { at: number; pauseMs?: number } {
+    return { at: this.#pressedAt + this.#quietMs, pauseMs: this.#quietMs || undefined };
+  }
+
   /** False when the key means nothing at all, like a `#` after an entry that was already complete. */
   press(key: string): boolean {
     if (this.#cancelDropping) {
@@ -45,6 +51,7 @@ export class KeyBuffer {
     const keys = this.#keys + key;
     this.clear();
     this.#keys = keys;
+    this.#pressedAt = this.#clock.now();
     this.#timers = [FULL_ENTRY_MS, KEY_PAUSE_MS].map((ms) =>
       this.#clock.after(ms, () => {
         this.#quietMs = ms;

@@ -27,13 +27,15 @@ export async function takeKeys(parts: Parts, entry: KeyEntry): Promise<void> {
   const { floor, keys, hearing, run } = parts;
   const { view, question } = floor;
   const { reading } = entry;
+  const { ended } = keys;
   keys.consume(entry);
   hearing.cutShort();
   floor.owesAnswer = floor.owesResult = false;
   // Keys that come while there is nothing to answer are meant for a later question, even a 0.
   const own = reading.kind === "onward" || (reading.kind === "action" && !isBuiltIn(reading.action));
+  if (!view.working && view.actions.length === 0 && reading.kind === "meaningless") return;
+  if (keys.empty) parts.screen?.turnEnded({ via: "keypad", ...ended });
   if (!own && view.working) return floor.queueLine(run.language.lines.stillHolding);
-  if (!own && view.actions.length === 0 && reading.kind === "meaningless") return;
   floor.keyed();
   const text = mayBeSecret(parts, entry) ? HIDDEN : entry.keys;
   parts.emit({ type: "transcript", from: "caller", via: "keypad", text });

@@ -5,6 +5,7 @@ import type { DeadAir } from "./dead-air.ts";
 import type { Floor } from "./floor.ts";
 import type { Hearing } from "./hearing.ts";
 import type { KeyBuffer } from "./key-buffer.ts";
+import type { Screen } from "./screen/screen.ts";
 import type { Speaking } from "./speaking.ts";
 import type { Voice } from "./voice.ts";
 
@@ -17,6 +18,7 @@ export interface Parts {
   hearing: Hearing;
   keys: KeyBuffer;
   deadAir: DeadAir;
+  screen?: Screen | undefined;
   clock: Clock;
   emit(event: CallEvent): void;
   /** Has the scheduler look again. */

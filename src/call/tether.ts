@@ -8,6 +8,9 @@ const MAX_EARLY_INPUTS = 1_000;
 
 export type CallerListener = Pick<LineListener, "audio" | "key" | "text">;
 
+/** Is told of the agent's audio as it goes to the line. */
+export type Tap = Pick<Line, "play"> & Partial<Pick<Line, "clear">>;
+
 export interface TetherListener extends Pick<LineListener, "mark" | "audioLost"> {
   /** The stream has dropped. False if the call has nothing to come back to. */
   lost(): boolean;
@@ -16,6 +19,7 @@ export interface TetherListener extends Pick<LineListener, "mark" | "audioLost">
 
 /** A call's hold on its line, which may drop and be replaced. Only the latest line is heard or spoken to. */
 export class Tether {
+  readonly taps: Tap[] = [];
   readonly #clock: Clock;
   readonly #listener: TetherListener;
   /** What the line sent while the run was being stored. */
@@ -47,6 +51,7 @@ export class Tether {
 
   play(audio: Uint8Array): void {
     this.#line.play(audio);
+    for (const tap of this.taps) tap.play(audio);
   }
 
   mark(name: string): void {
@@ -55,6 +60,7 @@ export class Tether {
 
   clear(): void {
     this.#line.clear();
+    for (const tap of this.taps) tap.clear?.();
   }
 
   open(caller: CallerListener): void {

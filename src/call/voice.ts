@@ -6,7 +6,9 @@ import type { Log } from "../host/log.ts";
 import { briefingOf } from "../membrane/briefing.ts";
 import type { CallEvent } from "./call-event.ts";
 import { History } from "./history.ts";
+import type { Screen } from "./screen/screen.ts";
 import {
+  type Briefing,
   VoiceError,
   type VoiceListener,
   type VoiceModel,
@@ -26,6 +28,7 @@ export interface VoiceOptions {
   listener(): Omit<VoiceListener, "expiring">;
   clock: Clock;
   log: Log;
+  screen?: Screen | undefined;
   emit(event: CallEvent): void;
   wake(): void;
   /** Told of every failure, even of a session that never opened or is tried again. */
@@ -74,8 +77,9 @@ export class Voice {
     const session = this.#session;
     if (!session) return this.#open(view);
     try {
-      await session.brief(briefingOf(view));
-      if (this.#session === session) this.#briefed = view;
+      const briefing = briefingOf(view);
+      await session.brief(briefing);
+      if (this.#session === session) this.#confirmed(briefing);
     } catch (error) {
       this.#fail(session, error);
     }
@@ -123,10 +127,11 @@ export class Voice {
     const { wake, emit } = this.#options;
     const listener = this.#options.listener();
     const epoch = this.#epoch;
+    const briefing = briefingOf(view);
     let session: VoiceSession | undefined;
     const current = (): boolean => session !== undefined && session === this.#session;
     try {
-      session = await model.open(briefingOf(view), {
+      session = await model.open(briefing, {
         speechStarted: (turnId, agoMs) => current() && listener.speechStarted(turnId, agoMs),
         speechEnded: () => current() && listener.speechEnded(),
         transcript: (turnId, text, sure) => current() && listener.transcript(turnId, text, sure),
@@ -141,10 +146,15 @@ export class Voice {
     }
     if (epoch !== this.#epoch) return session.close();
     this.#session = session;
-    this.#briefed = view;
+    this.#confirmed(briefing);
     session.recall(this.history.words);
     emit({ type: "voice", name: model.name, problem: this.#problem });
     this.#problem = undefined;
+  }
+
+  #confirmed(briefing: Briefing): void {
+    this.#briefed = briefing.view;
+    this.#options.screen?.briefed(briefing);
   }
 
   #fail(session: VoiceSession | undefined, error: unknown): void {
