@@ -11,6 +11,7 @@ export interface Fault {
 export type Locate = (path: Path) => string;
 
 const MOST_SHOWN = 20;
+const FAULTS = new WeakMap<FlowError, readonly Fault[]>();
 
 export function faultLine(place: string, { path, cause }: Fault): string {
   return [place, path.join("."), cause].filter(Boolean).join(": ");
@@ -25,5 +26,19 @@ export function refusal(
   const lines = [...new Set(faults.map((fault) => faultLine(locate(fault.path), fault)))];
   const more = lines.length > MOST_SHOWN ? [`and ${lines.length - MOST_SHOWN} more.`] : [];
   const message = ["The flow cannot be used:", ...lines.slice(0, MOST_SHOWN), ...more].join("\n  - ");
-  return wellFormed ? new MachineError(message, lines, options) : new FlowError(message, options);
+  const error = wellFormed ? new MachineError(message, lines, options) : new FlowError(message, options);
+  FAULTS.set(error, faults);
+  return error;
+}
+
+/** For a fault after which nothing more can be read. */
+export function refusalAt(place: string, fault: Fault): FlowError {
+  const error = new FlowError(faultLine(place, fault));
+  FAULTS.set(error, [fault]);
+  return error;
+}
+
+/** What a refusal's message lists, for a reader who has no file to look in. */
+export function faultsIn(error: FlowError): readonly Fault[] {
+  return FAULTS.get(error) ?? [{ path: [], cause: error.message }];
 }

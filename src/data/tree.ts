@@ -1,8 +1,7 @@
 import { isAlias, isMap, isScalar, isSeq, type ParsedNode, type Scalar } from "yaml";
-import { FlowError } from "../core/errors.ts";
 import type { Json } from "../core/json.ts";
 import { unreadableAt } from "./decode.ts";
-import { faultLine, type Locate, type Path } from "./faults.ts";
+import { type Locate, type Path, refusalAt } from "./faults.ts";
 import { MAX_DEFINITION_BYTES, MAX_NESTING, MAX_VALUES } from "./limits.ts";
 import { NOT_TEXT, type Syntax, TOO_DEEP, TOO_LARGE, TOO_MANY } from "./parse-text.ts";
 
@@ -27,7 +26,7 @@ export function treeOf({ root, placeAt }: Syntax): Tree {
   let [values, characters] = [0, 0];
 
   function refuse(node: ParsedNode, path: Path, cause: string): never {
-    throw new FlowError(faultLine(placeAt(node.range[0]), { path, cause }));
+    throw refusalAt(placeAt(node.range[0]), { path, cause });
   }
 
   function textOf(node: Scalar.Parsed, path: Path): string {
