@@ -33,6 +33,8 @@ import { type DialRequest, dialRoutes, orderOf } from "./dial.ts";
 import { listen } from "./listen.ts";
 import { pageApiRoutes } from "./page-api.ts";
 import type { Settings } from "./settings.ts";
+import { Previewer } from "./surveys/previewer.ts";
+import { surveyRoutes } from "./surveys-api.ts";
 import { chooseVoices } from "./voices.ts";
 
 const READY_MS = 2_000;
@@ -128,6 +130,7 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
     publishing: { publisher, serving: (name) => follower.serving(name) },
   });
   api.route("/", pageApiRoutes(info, browser, calls));
+  api.route("/surveys", surveyRoutes(parts.use(new Previewer(clock))));
   const dialling = { directory, carriers, settings, calls, log };
   api.route("/calls", dialRoutes(dialling));
   const checkDial = (request: DialRequest): void => void orderOf(request, dialling);
