@@ -15,6 +15,7 @@ import type {
   Switchboard,
   TransferOutcome,
   Unanswered,
+  Wish,
 } from "./carrier.ts";
 import type { Directory } from "./directory.ts";
 import { giveUp } from "./drain.ts";
@@ -165,16 +166,21 @@ export class Calls extends EventEmitter<{ event: [CallEvent, CallDetails] }> imp
   }
 
   /** Or why the call is turned away. */
-  #planFor({ details, dialId }: Line): CallPlan | string {
+  #planFor({ details, dialId, wish }: Line): CallPlan | string {
     const forkId = this.#forkId;
     this.#forkId = undefined;
     if (forkId) return { forkId };
     if (dialId) return { placed: this.outbound.answered(dialId, details.callId) };
     if (this.count >= this.#limit) return "MAX_CALLS is reached";
-    // The page has no number to dial.
-    const flow =
-      details.carrier === "browser" ? this.#directory.flows[0] : this.#directory.answering(details.to);
+    if (wish) return this.#wished(wish);
+    const flow = this.#directory.answering(details.to);
     return flow ? { flow } : "no flow answers the dialled number";
+  }
+
+  #wished({ flow: name, forkId }: Wish): CallPlan | string {
+    if (forkId) return { forkId };
+    const flow = name === undefined ? this.#directory.flows[0] : this.#directory.named(name);
+    return flow ? { flow } : "its flow is not served here";
   }
 
   /** Telnyx reconnects by itself under the same serial, so even a first stream may be of a live call. */

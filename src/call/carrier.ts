@@ -15,6 +15,14 @@ export interface TransferOrder {
   rung: boolean;
 }
 
+/** What the console has asked for, as it has no number to dial. */
+export interface Wish {
+  flow?: string | undefined;
+  /** A fork that waits for a call. */
+  forkId?: string | undefined;
+  record?: boolean | undefined;
+}
+
 /** A connected call, as a carrier gives it. All audio is 8 kHz μ-law. */
 export interface Line {
   readonly details: CallDetails;
@@ -24,8 +32,8 @@ export interface Line {
   readonly serial?: number;
   /** If this stream is closed, the carrier will ask for another. */
   readonly mayReturn?: boolean;
-  /** What the console has asked for, as it has no number to dial. */
-  readonly wish?: { flow?: string; forkId?: string; record?: boolean };
+  /** Only a call from the console has one. */
+  readonly wish?: Wish;
   /** Queues whole 20 ms frames. */
   play(audio: Uint8Array): void;
   /** Asks for `name` to be echoed once all that is queued has played. */

@@ -38,7 +38,11 @@ export type Unjoined = "duplicate" | "handed_over" | "refused";
 /** Starts the call's run, or takes up the one that an earlier stream left. */
 export async function join(runtime: Runtime, line: Line, plan: CallPlan): Promise<Joined | Unjoined> {
   const { details, serial = 0 } = line;
-  if (plan.forkId) return takeUp(await runtime.take(plan.forkId));
+  if (plan.forkId) {
+    // Attaching refuses a fork that has a call. It would not refuse a real run that has lost its stream.
+    const fork = await runtime.store.load(plan.forkId);
+    return fork?.forkedFrom ? takeUp(await runtime.take(fork.id)) : "refused";
+  }
   const find = (): ReturnType<typeof runOfCall> => runOfCall(runtime, details.carrier, details.callId);
   let stored = serial > 0 || !plan.flow ? await find() : undefined;
   if (!stored) {

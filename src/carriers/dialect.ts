@@ -1,4 +1,4 @@
-import type { CallDetails } from "../call/carrier.ts";
+import type { CallDetails, Wish } from "../call/carrier.ts";
 import type { OtherLeg, Transfer } from "./transfer.ts";
 
 /** How many times one call's lost stream is asked for again. */
@@ -7,6 +7,7 @@ export const MAX_RETURNS = 20;
 export interface Admission {
   details: CallDetails;
   dialId?: string | undefined;
+  wish?: Wish;
   /** The inbound codec: "PCMU", "PCMA", or the name of one that is not supported. */
   codec: string;
   /** Fields that go into every frame sent. */

@@ -7,6 +7,7 @@ import type {
   LineListener,
   TransferOrder,
   TransferOutcome,
+  Wish,
 } from "../call/carrier.ts";
 import type { CarrierServices } from "./carrier.ts";
 import type { Admission, Dialect } from "./dialect.ts";
@@ -25,6 +26,7 @@ export interface LineWatcher {
 export class CarrierLine implements Line, WaitingLine {
   readonly details: CallDetails;
   readonly dialId?: string;
+  readonly wish?: Wish;
   readonly show?: (event: CallEvent) => void;
   readonly #dialect: Dialect;
   readonly #services: CarrierServices;
@@ -39,6 +41,7 @@ export class CarrierLine implements Line, WaitingLine {
   constructor(call: Admission, dialect: Dialect, services: CarrierServices, watcher: LineWatcher) {
     this.details = call.details;
     if (call.dialId !== undefined) this.dialId = call.dialId;
+    if (call.wish) this.wish = call.wish;
     if (dialect.screen) this.show = (show) => this.#send({ event: "show", show });
     this.#call = call;
     this.#dialect = dialect;

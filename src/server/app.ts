@@ -12,6 +12,15 @@ import { limitBody } from "./request-body.ts";
 
 export const MAX_BODY_BYTES = 64 * 1024;
 
+/** A recording is fetched with the token, and so is played from a blob. */
+const PAGE_POLICY = [
+  "default-src 'self'",
+  "img-src 'self' data:",
+  "media-src 'self' blob:",
+  "base-uri 'none'",
+  "frame-ancestors 'none'",
+].join("; ");
+
 export interface AppOptions {
   carriers: Carrier[];
   api: Hono<Authenticated>;
@@ -26,15 +35,25 @@ function pageRoutes(): Hono {
     return new Hono().get("/", (c) => c.text("The page is not built. Run scripts/build.\n", 503));
   return new Hono()
     .get("/", (c, next) => {
-      c.header("content-security-policy", "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'");
+      c.header("content-security-policy", PAGE_POLICY);
       c.header("cache-control", "no-cache");
       return next();
+    })
+    .get("/static/*", async (c, next) => {
+      await next();
+      // Each file's name has a hash of its content. One that is missing may come with the next deploy.
+      if (c.res.ok) c.header("cache-control", "public, max-age=31536000, immutable");
     })
     .on("GET", ["/", "/static/*"], serveStatic({ root }));
 }
 
 export function createApp({ carriers, api, ready, log }: AppOptions): Hono {
   const app = new Hono();
+  app.use(async (c, next) => {
+    await next();
+    c.res.headers.set("x-content-type-options", "nosniff");
+    c.res.headers.set("referrer-policy", "no-referrer");
+  });
   // bodyLimit copies a request that has no length, which the Node adapter's stand-in for a Request does not allow.
   app.use((c, next) => {
     const { method, headers } = c.req.raw;

@@ -3,7 +3,6 @@ import { pino } from "pino";
 import { Calls } from "../call/calls.ts";
 import type { Directory, Listing } from "../call/directory.ts";
 import { browserCarrier } from "../carriers/browser/browser.ts";
-import type { FlowInfo } from "../carriers/browser/protocol.ts";
 import type { Carrier } from "../carriers/carrier.ts";
 import { remoteControl } from "../carriers/remote-control.ts";
 import { telnyxCarrier } from "../carriers/telnyx/telnyx.ts";
@@ -24,6 +23,7 @@ import { piecesToRecord } from "../voice/recorded/pieces.ts";
 import { apiRoutes } from "./api.ts";
 import { createApp } from "./app.ts";
 import { callServices } from "./call-services.ts";
+import { FlowCatalog } from "./catalog.ts";
 import { BuiltVersions, type LoadedRegistry } from "./definitions/built-versions.ts";
 import { Follower } from "./definitions/follower.ts";
 import { type DataListing, openDirectory, sortListings } from "./definitions/listings.ts";
@@ -119,17 +119,14 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
   const followed = options.passing ? [] : stored.map(({ name }) => name);
   const follower = new Follower(followed, { runtime, directory, recovery, changed: () => void record() });
 
-  const info = (): FlowInfo => {
-    const [{ name, title, demo }] = directory.flows;
-    return { name, title, demo, voice: settings.voiceModel };
-  };
+  const catalog = new FlowCatalog({ directory, runtime });
   const api = apiRoutes({
     adminToken,
     runtime,
     isRinging: async (id) => calls.outbound.isPending(id),
     publishing: { publisher, serving: (name) => follower.serving(name) },
   });
-  api.route("/", pageApiRoutes(info, browser, calls));
+  api.route("/", pageApiRoutes({ catalog, runtime, browser, calls, voice: settings.voiceModel }));
   api.route("/surveys", surveyRoutes(parts.use(new Previewer(clock))));
   const dialling = { directory, carriers, settings, calls, log };
   api.route("/calls", dialRoutes(dialling));

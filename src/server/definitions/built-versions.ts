@@ -1,3 +1,4 @@
+import type { CatalogFlow } from "../../api/catalog.ts";
 import type { Flow } from "../../core/flow.ts";
 import { type DataDefinition, flowOf, type Registry, readDefinition } from "../../data/index.ts";
 import { Recent } from "../../host/recent.ts";
@@ -28,6 +29,19 @@ export function definitionIn({
   return readDefinition(JSON.stringify(document), `${name}-${version}.json`);
 }
 
+const KINDS = new WeakMap<Flow, "data" | "survey">();
+
+export function kindOf(flow: Flow): CatalogFlow["kind"] {
+  return KINDS.get(flow) ?? "code";
+}
+
+function build(stored: StoredVersion, registry: Registry): Flow {
+  const definition = definitionIn(stored);
+  const flow = flowOf(definition, registry, stored.version);
+  KINDS.set(flow, definition.questions ? "survey" : "data");
+  return flow;
+}
+
 /** Builds flows from their stored documents. A name with no registry is not served here. */
 export class BuiltVersions implements StoredFlows {
   readonly #source: DefinitionSource;
@@ -43,7 +57,7 @@ export class BuiltVersions implements StoredFlows {
     const [key, registry] = [`${name} ${version}`, this.#registryOf(name)];
     if (!registry) return undefined;
     const stored = this.#built.has(key) ? undefined : await this.#source.version(name, version);
-    const flow = this.#built.get(key) ?? (stored && flowOf(definitionIn(stored), registry, version));
+    const flow = this.#built.get(key) ?? (stored && build(stored, registry));
     if (flow) this.#built.set(key, flow);
     return flow;
   }
