@@ -1,8 +1,8 @@
+import type { RunPage } from "../api/runs.ts";
 import { messageOf } from "../core/errors.ts";
 import { ConfigError } from "../host/config-error.ts";
 import type { DefinitionSource, StoredVersion } from "../store/definition-source.ts";
-import type { Page } from "../store/run-search.ts";
-import type { ListedRun, RunRecord, RunSource } from "../store/run-source.ts";
+import type { RunRecord, RunSource } from "../store/run-source.ts";
 import { type Api, ApiError } from "./server-api.ts";
 
 export type Source = RunSource & DefinitionSource;
@@ -26,8 +26,9 @@ export function apiSource(api: Api): Source {
         unlessMissing,
       ),
     async list(filter, paging) {
-      const page = (await api(`/runs?${queryOf({ ...filter, ...paging })}`)) as Page<ListedRun>;
-      if (page.next !== undefined) return page;
+      const page = (await api(`/runs?${queryOf({ ...filter, ...paging })}`)) as RunPage;
+      // A command prints the same whether it asks a server, a database or a file.
+      if (page.next !== undefined) return { ...page, runs: page.runs.map(({ live: _, ...run }) => run) };
       // It would have ignored every filter.
       throw new ConfigError(
         "The running server is of an earlier release. Set PORT=0 and DATABASE_URL to read its database directly.",

@@ -15,7 +15,7 @@ import { impurityIn } from "./impurity.ts";
 import type { Input, InputOf } from "./input.ts";
 import { toJson } from "./json.ts";
 import type { Snapshot } from "./snapshot.ts";
-import { begin, step } from "./step.ts";
+import { begin, type StepResult, step } from "./step.ts";
 
 export interface ReplayOptions {
   /** The last step to take. */
@@ -38,8 +38,20 @@ export interface Replay {
   divergence?: Divergence;
 }
 
+/** A step that came out as it was journalled. */
+export interface Retaken {
+  flow: Flow;
+  entry: JournalEntry;
+  before: Snapshot | undefined;
+  result: StepResult;
+}
+
 export function upgradeIn({ input, verdict }: JournalEntry): InputOf<"upgrade"> | undefined {
   return input.kind === "upgrade" && verdict.accepted ? input : undefined;
+}
+
+export function firstVersion(run: { flowVersion: number }, entries: readonly JournalEntry[]): number {
+  return entries.map(upgradeIn).find(Boolean)?.from ?? run.flowVersion;
 }
 
 /** One step, as it would be stored. Throws if the flow cannot start, or lacks the snapshot's state. */
@@ -47,10 +59,10 @@ export function retake(
   flow: Flow,
   before: Snapshot | undefined,
   { seq, input }: { seq: number; input: Input },
-): { snapshot: Snapshot; entry: JournalEntry } {
+): { snapshot: Snapshot; entry: JournalEntry; result: StepResult } {
   const result = before ? step(flow, before, input) : begin(flow, input);
   const entry = entryFor(flow, seq, input, before ?? null, result);
-  return { snapshot: toJson(result.snapshot) as unknown as Snapshot, entry };
+  return { snapshot: toJson(result.snapshot) as unknown as Snapshot, entry, result };
 }
 
 function hintFor(flow: Flow): string {
@@ -84,9 +96,23 @@ export function replay(
   flows: readonly Flow[],
   run: { flow: string; flowVersion: number },
   entries: readonly JournalEntry[],
-  { to = Number.POSITIVE_INFINITY, stored }: ReplayOptions = {},
+  options: ReplayOptions = {},
 ): Replay {
-  const first = entries.map(upgradeIn).find(Boolean)?.from ?? run.flowVersion;
+  const steps = replaySteps(flows, run, entries, options);
+  for (;;) {
+    const next = steps.next();
+    if (next.done) return next.value;
+  }
+}
+
+/** The same, a step at a time. With `brief`, it does not run on past a wrong hash to find what differs. */
+export function* replaySteps(
+  flows: readonly Flow[],
+  run: { flow: string; flowVersion: number },
+  entries: readonly JournalEntry[],
+  { to = Number.POSITIVE_INFINITY, stored, brief }: ReplayOptions & { brief?: boolean },
+): Generator<Retaken, Replay> {
+  const first = firstVersion(run, entries);
   const done: Replay = { snapshot: undefined, seq: 0, version: first, checked: 0, unhashed: 0, skipped: [] };
   const gap = gapIn(entries, stored?.seq ?? 0);
 
@@ -120,9 +146,10 @@ export function replay(
     }
 
     try {
-      const taken = retake(flow, done.snapshot ?? upgrade?.before, entry);
+      const before = done.snapshot ?? upgrade?.before;
+      const taken = retake(flow, before, entry);
       const differences = entryDifferences(entry, taken.entry);
-      if (differences[0]?.what === "hash") {
+      if (differences[0]?.what === "hash" && !brief) {
         const rest = entries.slice(index + 1, stored?.seq);
         differences.push(...laterContext(flow, taken.snapshot, rest, stored?.snapshot));
       }
@@ -130,6 +157,7 @@ export function replay(
         differences.push(...snapshotDifferences(stored.snapshot, taken.snapshot));
       if (differences.length > 0) return diverged(differences, hintFor(flow));
       Object.assign(done, { seq, version, snapshot: taken.snapshot });
+      yield { flow, entry, before, result: taken.result };
     } catch (error) {
       return diverged(differing("state", entry.stateAfter, null), `The flow threw: ${messageOf(error)}`);
     }

@@ -1,4 +1,5 @@
-import type { MiddlewareHandler } from "hono";
+import type { Context, MiddlewareHandler } from "hono";
+import type { Me } from "../api/people.ts";
 import type { Queryable } from "../core/definition.ts";
 import { sameSecret } from "../host/same-secret.ts";
 import { OperatorStore } from "../store/operator-store.ts";
@@ -31,6 +32,12 @@ export function authenticate(adminToken: string, db: Queryable): MiddlewareHandl
     c.header("cache-control", "no-store");
     return next();
   };
+}
+
+export function me(c: Context<Authenticated>): Response {
+  const principal = c.get("principal");
+  const { name, permissions } = principal;
+  return c.json({ name, permissions: [...permissions], operator: principal !== ADMIN } satisfies Me);
 }
 
 export function lacks({ name }: Principal, permission: string): { error: string } {

@@ -2,6 +2,7 @@ import { HTTPException } from "hono/http-exception";
 import { z } from "zod";
 import { readPhoneNumber } from "../core/phone-number.ts";
 import { TRAIL_FORMATS } from "../runtime/audit-trail.ts";
+import { ID_START } from "../store/run-matches.ts";
 import { MAX_PAGE } from "../store/run-source.ts";
 
 export function refuse(status: 400 | 404 | 409, error: string): never {
@@ -23,6 +24,10 @@ const time = z
   .refine((it) => /^[1-9]/.test(it), "must be in a year from 1000 to 9999");
 const LIMIT = `must be from 1 to ${MAX_PAGE}`;
 const STEP = "must be a step's number";
+const VERSION = "must be a version's number";
+const MAX_SEARCH = 500;
+
+const version = z.coerce.number(VERSION).pipe(z.int32(VERSION).min(1, VERSION)).optional();
 
 const caller = {
   flow: text.optional(),
@@ -44,15 +49,15 @@ const filter = z.object({
     .optional(),
   since: time.optional(),
   until: time.optional(),
-  prefix: text
-    .toLowerCase()
-    .regex(/^(-?[\da-f]){1,32}-?$/, "must be the start of a run's id")
-    .optional(),
+  prefix: text.toLowerCase().regex(ID_START, "must be the start of a run's id").optional(),
 });
 
 export const listQuery = filter.extend({
   limit: z.coerce.number(LIMIT).int(LIMIT).min(1, LIMIT).max(MAX_PAGE, LIMIT).default(50),
   before,
+  live: z.stringbool({ error: "must be true or false" }).optional(),
+  version,
+  q: z.string().trim().max(MAX_SEARCH, `must have at most ${MAX_SEARCH} characters`).optional(),
 });
 
 /** Strict, as a misspelt filter would hand over every caller's runs. */

@@ -1,5 +1,6 @@
 import { type Context, Hono } from "hono";
 import { z } from "zod";
+import type { RunPage } from "../api/runs.ts";
 import type { JournalEntry } from "../core/entry.ts";
 import type { Ending } from "../core/input.ts";
 import { replay } from "../core/replay.ts";
@@ -9,7 +10,8 @@ import type { Runtime } from "../runtime/runtime.ts";
 import { unparkRun } from "../runtime/unparking.ts";
 import { flowOfRun } from "../runtime/versions.ts";
 import { erase } from "../store/erasure.ts";
-import { databaseSource, MAX_PAGE, type RunRecord, recordsOf } from "../store/run-source.ts";
+import { searchRuns } from "../store/run-search.ts";
+import { databaseSource, listed, MAX_PAGE, type RunRecord, recordsOf } from "../store/run-source.ts";
 import { type Authenticated, needs } from "./access.ts";
 import {
   eraseBody,
@@ -21,6 +23,7 @@ import {
   replayQuery,
   settleBody,
 } from "./run-requests.ts";
+import { readTimeline } from "./timeline/read-timeline.ts";
 
 export interface RunsOptions {
   runtime: Runtime;
@@ -66,7 +69,8 @@ export function runRoutes({ runtime, isRinging }: RunsOptions): Hono<Authenticat
   return new Hono<Authenticated>()
     .get("/", needs("view"), async (c) => {
       const query = parsed(listQuery, c.req.query());
-      return c.json(await source.list(query, query));
+      const { runs, next } = await searchRuns(db, query, query);
+      return c.json({ runs: runs.map(listed), next } satisfies RunPage);
     })
     .get("/export", needs("view"), (c) => {
       const { format, ...filter } = parsed(exportQuery, c.req.query());
@@ -95,6 +99,10 @@ export function runRoutes({ runtime, isRinging }: RunsOptions): Hono<Authenticat
       return c.json({ ...summary, context: snapshot.context, journal: journal.map(present) });
     })
     .get("/:id/record", needs("view"), async (c) => c.json<object>(await recordIn(c)))
+    .get("/:id/timeline", needs("view"), async (c) => {
+      const run = await recordIn(c);
+      return c.json<object>(await readTimeline(runtime, run));
+    })
     .get("/:id/replay", needs("view"), async (c) => {
       const run = await recordIn(c);
       const to = stepIn(run, parsed(replayQuery, c.req.query()).to);

@@ -27,7 +27,7 @@ export interface RunSource {
   record(id: string): Promise<RunRecord | undefined>;
 }
 
-export function listed(run: RunSummary): ListedRun {
+export function listed<T extends RunSummary>(run: T): Omit<T, "startedAt" | "updatedAt"> & ListedRun {
   return { ...run, startedAt: run.startedAt.toISOString(), updatedAt: run.updatedAt.toISOString() };
 }
 

@@ -190,7 +190,7 @@ test("the permission to view reads runs, and changes none", async () => {
       .route("/", runRoutes({ runtime: it.runtime, isRinging: async () => false }));
     return Promise.all(paths.map(async (path) => (await app.request(path, { method })).status));
   };
-  const reads = ["/", "/export", `/${id}`, `/${id}/record`, `/${id}/replay`];
+  const reads = ["/", "/export", `/${id}`, `/${id}/record`, `/${id}/replay`, `/${id}/timeline`];
   const writes = ["/erase", `/${id}/fork`, `/${id}/retry`, `/${id}/settle`];
   expect(await statuses(["view"], "GET", reads)).toEqual(reads.map(() => 200));
   expect(await statuses([], "GET", reads)).toEqual(reads.map(() => 403));
