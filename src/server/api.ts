@@ -2,7 +2,7 @@ import { Hono } from "hono";
 import { HTTPException } from "hono/http-exception";
 import { RunGoneError, VersionError } from "../runtime/errors.ts";
 import { DatabaseAwayError } from "../store/database.ts";
-import { type Authenticated, authenticate } from "./access.ts";
+import { type Authenticated, authenticate, me } from "./access.ts";
 import { approvalRoutes } from "./approvals-api.ts";
 import { flowRoutes, type Publishing } from "./flows-api.ts";
 import { operatorRoutes } from "./operators-api.ts";
@@ -19,6 +19,7 @@ export function apiRoutes(options: ApiOptions): Hono<Authenticated> {
   const { runtime, publishing } = options;
   return new Hono<Authenticated>()
     .use(authenticate(options.adminToken, runtime.services.db))
+    .get("/me", me)
     .route("/approvals", approvalRoutes(runtime))
     .route("/operators", operatorRoutes(runtime.services))
     .route("/flows", publishing ? flowRoutes(runtime.services, publishing) : new Hono<Authenticated>())
