@@ -27,7 +27,8 @@ export interface Layout {
   boxes: (Text & { box: Box })[];
   /** Where the arrows to initial states begin. */
   dots: Rectangle[];
-  arrows: { points: ElkPoint[]; label: Text | undefined }[];
+  /** `id` is those of its two ends, with a space between. */
+  arrows: { id: string; points: ElkPoint[]; label: Text | undefined }[];
 }
 
 const SPACING = {
@@ -129,7 +130,8 @@ export async function layOut({ root, arrows }: Chart, elk: ELK): Promise<Layout>
     height,
     boxes: boxes.map((box) => ({ box, lines: linesOf(box), ...rectangleOf(placed.get(box.id)) })),
     dots: starts.map(({ from }) => rectangleOf(placed.get(from))),
-    arrows: (laid.edges ?? []).map(({ sections = [], labels: [label] = [] }) => ({
+    arrows: (laid.edges ?? []).map(({ id, sections = [], labels: [label] = [] }) => ({
+      id,
       points: sections.flatMap(({ startPoint, bendPoints = [], endPoint }) => [
         startPoint,
         ...bendPoints,

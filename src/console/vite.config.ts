@@ -12,5 +12,8 @@ export default defineConfig({
     // The server's content security policy refuses data: scripts.
     assetsInlineLimit: 0,
     modulePreload: false,
+    license: { fileName: "licenses.md" },
+    // The libraries mark their modules for React's server components, which this page has none of.
+    rolldownOptions: { checks: { moduleLevelDirective: false } },
   },
 });

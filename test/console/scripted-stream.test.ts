@@ -4,8 +4,9 @@ import { BYTES_PER_MS, MULAW_SILENCE } from "../../src/audio/g711.ts";
 import type { PageFrame, ServerFrame } from "../../src/carriers/browser/protocol.ts";
 import type { RunningServer } from "../../src/server/server.ts";
 import { startBank } from "./bank-server.ts";
+import { CallPage } from "./call-page.ts";
 import { launchChromium } from "./chromium.ts";
-import { HarnessPage, newTab, PATIENCE_MS } from "./harness-page.ts";
+import { newTab, PATIENCE_MS } from "./console-page.ts";
 
 let server: RunningServer;
 let browser: Browser;
@@ -20,7 +21,7 @@ beforeAll(async () => {
 afterAll(() => Promise.all([browser?.close(), server?.close()]));
 
 interface ScriptedCall {
-  harness: HarnessPage;
+  tab: CallPage;
   socket: WebSocketRoute;
   echoed: string[];
   send(...frames: ServerFrame[]): void;
@@ -28,23 +29,23 @@ interface ScriptedCall {
 
 /** The test plays the server's end of the stream, for orders of events that a real call gives only by chance. */
 async function scriptedCall(): Promise<ScriptedCall> {
-  const harness = new HarnessPage(await newTab(browser));
+  const tab = new CallPage(await newTab(browser));
   const started = Promise.withResolvers<WebSocketRoute>();
   const echoed: string[] = [];
-  await harness.page.routeWebSocket(/\/browser\/stream/, (socket) =>
+  await tab.page.routeWebSocket(/\/browser\/stream/, (socket) =>
     socket.onMessage((message) => {
       const frame = JSON.parse(String(message)) as PageFrame;
       if (frame.event === "start") started.resolve(socket);
       if (frame.event === "mark") echoed.push(frame.mark.name);
     }),
   );
-  await harness.open(server.url);
-  await harness.button("Call").click();
+  await tab.open(server.url);
+  await tab.button("Call").click();
   const socket = await started.promise;
   const send = (...frames: ServerFrame[]): void => {
     for (const frame of frames) socket.send(JSON.stringify(frame));
   };
-  return { harness, socket, echoed, send };
+  return { tab, socket, echoed, send };
 }
 
 function audio(ms: number): ServerFrame {
@@ -67,34 +68,34 @@ test("a mark is echoed when its audio has played, and one behind long audio only
 });
 
 test("a caller's words that trail the reply are put before it", async () => {
-  const { harness, send } = await scriptedCall();
+  const { tab, send } = await scriptedCall();
 
   send(said("agent", "Which account?"), { event: "show", show: { type: "activity", activity: "hearing" } });
   send(said("agent", "How much?"), said("caller", "The usual one"));
-  await harness.shows("The usual one");
+  await tab.shows("The usual one");
 
-  expect(await harness.texts(".words")).toEqual(["Which account?", "The usual one", "How much?"]);
+  expect(await tab.texts(".words")).toEqual(["Which account?", "The usual one", "How much?"]);
 });
 
 test("a model that comes back is not called a fallback", async () => {
-  const { harness, send } = await scriptedCall();
+  const { tab, send } = await scriptedCall();
   const voice = (name: string, problem?: string): ServerFrame => ({
     event: "show",
     show: { type: "voice", name, problem },
   });
 
   send(voice("openai"), voice("openai", "It dropped."));
-  await harness.shows("It dropped.");
-  expect(await harness.texts("#voice-problem")).toEqual([expect.stringContaining("reconnected to")]);
+  await tab.shows("It dropped.");
+  expect(await tab.texts("#voice-problem")).toEqual([expect.stringContaining("reconnected to")]);
   send(voice("local", "It refused."));
-  await harness.shows("The server fell back to the local engine. It refused.");
+  await tab.shows("The server fell back to the local engine. It refused.");
 });
 
 test("a stream that closes with no word of why is reported as lost", async () => {
-  const { harness, socket, send } = await scriptedCall();
+  const { tab, socket, send } = await scriptedCall();
   send(said("agent", "Hello."));
-  await harness.shows("Hello.");
+  await tab.shows("Hello.");
   await socket.close();
 
-  await harness.shows("The connection to the server was lost.");
+  await tab.shows("The connection to the server was lost.");
 });

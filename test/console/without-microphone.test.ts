@@ -2,8 +2,9 @@ import type { Browser } from "playwright-core";
 import { afterAll, afterEach, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import type { RunningServer } from "../../src/server/server.ts";
 import { startBank, TOKEN } from "./bank-server.ts";
+import { CallPage } from "./call-page.ts";
 import { launchChromium } from "./chromium.ts";
-import { HarnessPage, newTab, PATIENCE_MS } from "./harness-page.ts";
+import { newTab, PATIENCE_MS } from "./console-page.ts";
 
 /** Chromium maps it to loopback, but does not count it as a secure context. */
 const INSECURE_HOST = "insecure.test";
@@ -29,14 +30,14 @@ afterEach(async () => {
   await server.calls.finished();
 });
 
-async function call(url = server.url): Promise<HarnessPage> {
-  const harness = new HarnessPage(await newTab(browser));
-  await harness.open(url);
-  await harness.button("Call").click();
-  return harness;
+async function call(url = server.url): Promise<CallPage> {
+  const tab = new CallPage(await newTab(browser));
+  await tab.open(url);
+  await tab.button("Call").click();
+  return tab;
 }
 
-async function textOutsideDemo({ page }: HarnessPage): Promise<string> {
+async function textOutsideDemo({ page }: CallPage): Promise<string> {
   return page.evaluate(() => {
     const copy = document.body.cloneNode(true) as HTMLElement;
     // The demo card tells the PIN on purpose, and a random id can hold any four digits.
@@ -47,125 +48,123 @@ async function textOutsideDemo({ page }: HarnessPage): Promise<string> {
 
 describe("a call", { timeout: 120_000 }, () => {
   test("goes on by keypad and typing when the microphone is denied, and never shows the PIN", async () => {
-    const harness = await call();
-    await harness.shows("The microphone is blocked.");
-    await harness.reaches("awaitingId");
-    await harness.press("123456#");
-    await harness.reaches("awaitingPin");
-    await harness.page.keyboard.type("4321#");
-    await harness.reaches("selectingAccount");
-    await harness.type("savings");
-    await harness.shows('account: "savings"');
+    const tab = await call();
+    await tab.shows("The microphone is blocked.");
+    await tab.reaches("awaitingId");
+    await tab.press("123456#");
+    await tab.reaches("awaitingPin");
+    await tab.page.keyboard.type("4321#");
+    await tab.reaches("selectingAccount");
+    await tab.type("savings");
+    await tab.shows('account: "savings"');
 
-    expect(await harness.texts(".caller .words")).toEqual(["123456", "(secret)", "savings"]);
-    expect(await harness.texts(".source")).toEqual(
+    expect(await tab.texts(".caller .words")).toEqual(["123456", "(secret)", "savings"]);
+    expect(await tab.texts(".source")).toEqual(
       ["keypad", "keypad", "model"].map((source) => `${source} · take_action`),
     );
-    expect(await harness.texts("#actions li")).toContain("SUBMIT_AMOUNT");
-    expect(await harness.texts("#lookups li")).toContain("getAccounts");
-    expect((await textOutsideDemo(harness)).replace(RANDOM_ID, "")).not.toContain("4321");
+    expect(await tab.texts("#actions li")).toContain("SUBMIT_AMOUNT");
+    expect(await tab.texts("#lookups li")).toContain("getAccounts");
+    expect((await textOutsideDemo(tab)).replace(RANDOM_ID, "")).not.toContain("4321");
   });
 
   test("asks for a secret on the keypad, and sends one that is typed as keys", async () => {
-    const harness = await call();
-    await harness.field.click();
-    await harness.page.keyboard.type("123456\n");
-    await harness.shows("Do not say it: use the keypad.");
-    expect(await harness.field.getAttribute("type")).toBe("password");
-    await harness.type("4321");
+    const tab = await call();
+    await tab.field.click();
+    await tab.page.keyboard.type("123456\n");
+    await tab.shows("Do not say it: use the keypad.");
+    expect(await tab.field.getAttribute("type")).toBe("password");
+    await tab.type("4321");
     // The customer may be ringing back after another test's call.
-    await harness.reaches("signedIn");
+    await tab.reaches("signedIn");
 
-    expect(await harness.field.getAttribute("type")).toBe("text");
-    expect(await harness.texts("#secret-notice")).toEqual([""]);
-    expect(await harness.texts(".caller .who")).toEqual(["You typed", "You keyed"]);
-    expect((await textOutsideDemo(harness)).replace(RANDOM_ID, "")).not.toContain("4321");
+    expect(await tab.field.getAttribute("type")).toBe("text");
+    expect(await tab.texts("#secret-notice")).toEqual([""]);
+    expect(await tab.texts(".caller .who")).toEqual(["You typed", "You keyed"]);
+    expect((await textOutsideDemo(tab)).replace(RANDOM_ID, "")).not.toContain("4321");
   });
 
   test("is never sent a PIN back, however it was entered", async () => {
-    const harness = new HarnessPage(await newTab(browser));
+    const tab = new CallPage(await newTab(browser));
     const received: string[] = [];
-    harness.page.on("websocket", (socket) =>
+    tab.page.on("websocket", (socket) =>
       socket.on("framereceived", ({ payload }) => received.push(`${payload}`)),
     );
-    await harness.open(server.url);
-    await harness.button("Call").click();
-    await harness.press("123456#");
-    await harness.listensAfter("PIN");
-    await harness.untilAnswered(() => harness.type("it is 7391"));
-    await harness.press("7391#");
-    await harness.shows("do not match");
+    await tab.open(server.url);
+    await tab.button("Call").click();
+    await tab.press("123456#");
+    await tab.listensAfter("PIN");
+    await tab.untilAnswered(() => tab.type("it is 7391"));
+    await tab.press("7391#");
+    await tab.shows("do not match");
 
     const frames = received.filter((frame) => !frame.includes('"event":"media"')).join();
     expect(frames).toContain("SUBMIT_PIN");
-    for (const text of [frames, await textOutsideDemo(harness)])
+    for (const text of [frames, await textOutsideDemo(tab)])
       expect(text.replace(RANDOM_ID, "")).not.toMatch(/7\W?3\W?9\W?1/);
   });
 
   test("says that the caller cancelled", async () => {
-    const harness = await call();
-    await harness.type("cancel");
-    await harness.page.locator("#activity", { hasText: "Call ended" }).waitFor();
+    const tab = await call();
+    await tab.type("cancel");
+    await tab.page.locator("#activity", { hasText: "Call ended" }).waitFor();
 
-    expect(await harness.texts("#ending")).toEqual(["Call ended. You asked to stop."]);
+    expect(await tab.texts("#ending")).toEqual(["Call ended. You asked to stop."]);
   });
 
   test("shows why an action was refused", async () => {
-    const harness = await call();
-    await harness.press("12#");
-    await harness.shows("invalid_params");
+    const tab = await call();
+    await tab.press("12#");
+    await tab.shows("invalid_params");
 
-    expect(await harness.texts(".verdict")).toEqual(["Refused"]);
-    expect(await harness.texts(".refusal")).toEqual([expect.stringContaining("digits")]);
-    expect(await harness.texts("#path li")).toEqual(["awaitingId"]);
+    expect(await tab.texts(".verdict")).toEqual(["Refused"]);
+    expect(await tab.texts(".refusal")).toEqual([expect.stringContaining("digits")]);
+    expect(await tab.texts("#path li")).toEqual(["awaitingId"]);
   });
 
   test("keeps the caller's markup as text", async () => {
     const markup = "<img src=x><b>bold</b>";
-    const harness = await call();
-    await harness.type(markup);
-    await harness.shows(markup);
+    const tab = await call();
+    await tab.type(markup);
+    await tab.shows(markup);
 
-    expect(await harness.page.locator("main img, main b").count()).toBe(0);
+    expect(await tab.page.locator("main img, main b").count()).toBe(0);
   });
 
   test("after a hang-up is a new run on a clean page", async () => {
-    const harness = await call();
-    await harness.press("123456#");
-    await harness.shows("Accepted");
-    const firstRun = await harness.texts("#run-id");
-    await harness.button("Hang up").click();
-    await harness.shows("You hung up.");
+    const tab = await call();
+    await tab.press("123456#");
+    await tab.shows("Accepted");
+    const firstRun = await tab.texts("#run-id");
+    await tab.button("Hang up").click();
+    await tab.shows("You hung up.");
     await server.calls.finished();
 
-    await harness.button("Call").click();
-    await harness.reaches("awaitingId");
-    expect(await harness.texts("#run-id")).not.toEqual(firstRun);
-    expect(await harness.texts("#path li")).toEqual(["awaitingId"]);
-    expect(await harness.texts(".tool-call, .caller")).toEqual([]);
+    await tab.button("Call").click();
+    await tab.reaches("awaitingId");
+    expect(await tab.texts("#run-id")).not.toEqual(firstRun);
+    expect(await tab.texts("#path li")).toEqual(["awaitingId"]);
+    expect(await tab.texts(".tool-call, .caller")).toEqual([]);
   });
 
   test("can go on without waiting for the microphone prompt", async () => {
-    const harness = new HarnessPage(await newTab(browser));
-    await harness.page.addInitScript(() => {
+    const tab = new CallPage(await newTab(browser));
+    await tab.page.addInitScript(() => {
       if (isSecureContext) navigator.mediaDevices.getUserMedia = () => new Promise(() => {});
     });
-    await harness.open(server.url);
-    await harness.button("Call").click();
-    await harness.button("Call without the microphone").click();
-    await harness.reaches("awaitingId");
+    await tab.open(server.url);
+    await tab.button("Call").click();
+    await tab.button("Call without the microphone").click();
+    await tab.reaches("awaitingId");
   });
 
   test("from a page that is not a secure context says so, and still plays and echoes marks", async () => {
-    const harness = new HarnessPage(await newTab(browser));
+    const tab = new CallPage(await newTab(browser));
     const sent: string[] = [];
-    harness.page.on("websocket", (socket) =>
-      socket.on("framesent", ({ payload }) => sent.push(`${payload}`)),
-    );
-    await harness.open(`http://${INSECURE_HOST}:${new URL(server.url).port}`);
-    await harness.button("Call").click();
+    tab.page.on("websocket", (socket) => socket.on("framesent", ({ payload }) => sent.push(`${payload}`)));
+    await tab.open(`http://${INSECURE_HOST}:${new URL(server.url).port}`);
+    await tab.button("Call").click();
 
-    await harness.shows("only on https or localhost");
+    await tab.shows("only on https or localhost");
     await expect.poll(() => sent.join(), { timeout: PATIENCE_MS }).toContain('"event":"mark"');
   });
 
@@ -186,20 +185,20 @@ describe("a call", { timeout: 120_000 }, () => {
       SPEAKER: "local",
     });
     onTestFinished(() => failing.close());
-    const harness = await call(failing.url);
+    const tab = await call(failing.url);
 
-    await harness.shows("The server fell back to the local engine.");
-    await harness.shows("Headphones help.");
+    await tab.shows("The server fell back to the local engine.");
+    await tab.shows("Headphones help.");
   });
 
   test("says so when the server stops", async () => {
     const stopping = await startBank();
     onTestFinished(() => stopping.close());
-    const harness = await call(stopping.url);
-    await harness.reaches("awaitingId");
+    const tab = await call(stopping.url);
+    await tab.reaches("awaitingId");
     await stopping.close();
 
-    await harness.shows("The server was stopped.");
+    await tab.shows("The server was stopped.");
   });
 });
 

@@ -1,0 +1,31 @@
+import type { ComponentType } from "react";
+import { CallBadge, CallPage } from "../call/call-page.tsx";
+import type { IconName } from "../ui/icon.tsx";
+import type { Route } from "./route.ts";
+
+export interface Page {
+  path: string;
+  title: string;
+  icon: IconName;
+  /** Any one of these opens it. With none, every token does. */
+  needs: string[];
+  View: ComponentType<{ route: Route }>;
+  /** Shown on its link. */
+  Badge?: ComponentType;
+}
+
+/** A token starts on the first that it opens. */
+export const PAGES: Page[] = [
+  {
+    path: "call",
+    title: "Call",
+    icon: "phone",
+    needs: ["administer", "view"],
+    View: CallPage,
+    Badge: CallBadge,
+  },
+];
+
+export function opens({ needs }: Page, permissions: string[]): boolean {
+  return needs.length === 0 || needs.some((it) => permissions.includes(it));
+}
