@@ -1,20 +1,11 @@
-import { isRecord } from "../core/json.ts";
+import { relative, sep } from "node:path";
+import type { JsonObject } from "../core/json.ts";
 import type { Move } from "./moves.ts";
+import { argumentsCode, code } from "./source-text.ts";
 import type { Path } from "./visit.ts";
 
-/** JSON as someone would type it in a test. */
-function code(value: unknown): string {
-  if (Array.isArray(value)) return `[${value.map(code).join(", ")}]`;
-  if (!isRecord(value)) return JSON.stringify(value) ?? "undefined";
-  const entries = Object.entries(value)
-    .filter(([, it]) => it !== undefined)
-    .map(([key, it]) => `${/^[a-z]\w*$/i.test(key) ? key : `[${code(key)}]`}: ${code(it)}`);
-  return entries.length > 0 ? `{ ${entries.join(", ")} }` : "{}";
-}
-
 function call(method: string, ...args: unknown[]): string {
-  const given = args.slice(0, args.findLastIndex((it) => it !== undefined && code(it) !== "{}") + 1);
-  return `.${method}(${given.map(code).join(", ")})`;
+  return `.${method}(${argumentsCode(args)})`;
 }
 
 function callOf(move: Move): string {
@@ -55,14 +46,32 @@ export function testOf(title: string, path: Path): string {
   return `test(${code(title)}, () => {\n  ${scenarioSource(path).replaceAll("\n", "\n  ")};\n});`;
 }
 
-/** The flow is imported from the file at `path`, or read from it with the registry at `data.registry`. */
-export function testFile(path: string, tests: readonly string[], data?: { registry?: string }): string {
+/** Where a test gets its flow: a module, or else a data file or a document, with the registry at `registry`. */
+export type FlowSource =
+  | { module: string }
+  | { file: string; registry?: string | undefined }
+  | { document: JsonObject; registry?: string | undefined };
+
+/** How a file in `folder` imports the one at `path`. */
+export function specifierOf(path: string, folder: string): string {
+  return `./${relative(folder, path).replaceAll(sep, "/")}`.replace(/^\.\/\.\.\//, "../");
+}
+
+function flowLines(from: FlowSource): string[] {
+  if ("module" in from) return [`import flow from ${code(from.module)};`];
+  const start = "const flow = readFlow(";
+  const source =
+    "file" in from ? `new URL(${code(from.file)}, import.meta.url)` : code(from.document, "", start.length);
+  return from.registry
+    ? [`import registry from ${code(from.registry)};`, "", `${start}${source}, registry);`]
+    : ["", `${start}${source});`];
+}
+
+export function testFile(from: FlowSource, tests: readonly string[], fromVitest = ["test"]): string {
   const head = [
-    `import { ${data ? "readFlow, " : ""}scenario } from "ringfence/testing";`,
-    'import { test } from "vitest";',
-    ...(data ? [] : [`import flow from ${code(path)};`]),
-    ...(data?.registry ? [`import registry from ${code(data.registry)};`] : []),
+    `import { ${"module" in from ? "" : "readFlow, "}scenario } from "ringfence/testing";`,
+    `import { ${fromVitest.join(", ")} } from "vitest";`,
+    ...flowLines(from),
   ];
-  const read = `const flow = readFlow(new URL(${code(path)}, import.meta.url)${data?.registry ? ", registry" : ""});`;
-  return `${[head.join("\n"), ...(data ? [read] : []), ...tests].join("\n\n")}\n`;
+  return `${[head.join("\n"), ...tests].join("\n\n")}\n`;
 }

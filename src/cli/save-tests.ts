@@ -1,6 +1,6 @@
-import { dirname, relative, resolve, sep } from "node:path";
+import { dirname, resolve } from "node:path";
 import type { Report } from "../check/check.ts";
-import { testFile } from "../check/test-source.ts";
+import { specifierOf, testFile } from "../check/test-source.ts";
 import { locate, registryBeside } from "./load-flow.ts";
 import { saveFile } from "./save-file.ts";
 
@@ -15,11 +15,12 @@ export async function saveTests(
     process.stderr.write(`No call fails, so ${file} was not written.\n`);
     return;
   }
-  const specifier = (path: string): string =>
-    `./${relative(dirname(resolve(file)), path).replaceAll(sep, "/")}`.replace(/^\.\/\.\.\//, "../");
+  const specifier = (path: string): string => specifierOf(path, dirname(resolve(file)));
   const entry = locate(paths.flow);
   const registry = paths.registry ?? registryBeside(entry);
-  const data = /\.m?[jt]s$/.test(entry) ? undefined : { registry: registry && specifier(registry) };
-  await saveFile([testFile(specifier(entry), tests, data)], file);
+  const from = /\.m?[jt]s$/.test(entry)
+    ? { module: specifier(entry) }
+    : { file: specifier(entry), registry: registry && specifier(registry) };
+  await saveFile([testFile(from, tests)], file);
   process.stderr.write(`Saved ${tests.length === 1 ? "1 test" : `${tests.length} tests`} in ${file}.\n`);
 }

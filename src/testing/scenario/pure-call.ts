@@ -13,7 +13,7 @@ export class ScenarioError extends Error {
   override name = "ScenarioError";
 }
 
-export type LastCall = Pick<EarlierRun, "state"> & Partial<Pick<EarlierRun, "context" | "live">>;
+export type LastCall = Pick<EarlierRun, "state"> & Partial<Pick<EarlierRun, "context" | "live" | "runId">>;
 
 /** One run on the production `step`, with a record of what it has said and done. */
 export class PureCall {
@@ -34,7 +34,7 @@ export class PureCall {
     this.lines = openingLines(flow, opening, result);
     this.#lastCall = lastCall && {
       ...lastCall,
-      runId: "earlier",
+      runId: lastCall.runId ?? "earlier",
       context: { ...result.snapshot.context, ...lastCall.context },
     };
     this.#note(undefined, result);

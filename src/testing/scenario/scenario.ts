@@ -21,6 +21,8 @@ export interface ScenarioOptions {
   effects?: Record<string, Stub>;
   /** Makes it a call that was placed, with these inputs. */
   placed?: JsonObject;
+  /** `placed` holds the inputs as the flow gets them, such as an amount in cents, and is not parsed. */
+  parsed?: boolean;
   from?: string;
   to?: string;
   /** Where the same caller's last call stopped, for `call.rang_back`. */
@@ -34,9 +36,20 @@ interface Which {
   nth?: number;
 }
 
+interface Keyed {
+  /** It came from the keypad, and not from the model. */
+  keyed?: boolean;
+}
+
 interface Operator {
   operator?: string;
   note?: string;
+}
+
+function timeOf(what: string, time: Date | string | number): number {
+  const ms = new Date(time).getTime();
+  if (Number.isNaN(ms)) throw new FlowError(`${what}: ${time} is not a date.`);
+  return ms;
 }
 
 /** Each step gives the scenario back, and throws with the dialogue so far if it is refused or the flow throws. */
@@ -92,16 +105,16 @@ export class Scenario {
   }
 
   /** The model takes an action. A secret is keyed in, and words that must be heard first are played. */
-  act(action: string, params: JsonObject = {}): this {
+  act(action: string, params: JsonObject = {}, { keyed }: Keyed = {}): this {
     return this.#answer(({ actions, repairs }) => {
       const offered = [...actions, ...repairs].find(({ name }) => name === action);
-      return { kind: "act", action, params, keyed: offered?.keypadOnly || undefined };
+      return { kind: "act", action, params, keyed: keyed || offered?.keypadOnly || undefined };
     });
   }
 
   /** The caller hears the required text to its end and says yes, and the model takes the consent action. */
-  agree(action: string): this {
-    return this.#answer(() => ({ kind: "agree", action }));
+  agree(action: string, { keyed }: Keyed = {}): this {
+    return this.#answer(() => ({ kind: "agree", action, keyed: keyed || undefined }));
   }
 
   /** The caller keys in one entry, such as a menu's key or a whole PIN. */
@@ -122,9 +135,13 @@ export class Scenario {
     }));
   }
 
-  /** The model alone tries an action, with nothing played and no yes from the caller. A refusal is returned. */
-  attempt(action: string, params: JsonObject = {}): Verdict {
-    const step = this.#call.try({ kind: "act", action, params });
+  /**
+   * The model alone tries an action, with nothing played and no yes from the caller. A refusal is returned.
+   * `stale`: it answers the question before the present one.
+   */
+  attempt(action: string, params: JsonObject = {}, how: Keyed & { stale?: boolean } = {}): Verdict {
+    const [keyed, stale] = [how.keyed || undefined, how.stale || undefined];
+    const step = this.#call.try({ kind: "act", action, params, keyed, stale });
     this.#call.keep(step);
     this.#endEffects(false);
     return step.result.verdict;
@@ -140,8 +157,14 @@ export class Scenario {
     return this.#take(endingOf(flow, find("effect", openEffects(snapshot), effect, nth), stub));
   }
 
-  fail(effect: string, { nth, cause }: Which & Pick<Failure, "cause"> = {}): this {
-    return this.#take({ kind: "fail", effect, nth, ...failureOf(cause) });
+  fail(effect: string, { nth, cause, error }: Which & Partial<Omit<Failure, "status">> = {}): this {
+    return this.#take({
+      kind: "fail",
+      effect,
+      nth,
+      ...failureOf(cause),
+      ...(error !== undefined && { error }),
+    });
   }
 
   /** Ends every open effect, and those that follow, each with its stub or its first outcome. */
@@ -162,6 +185,12 @@ export class Scenario {
       this.timeOut(next.name);
     }
     throw new FlowError(`More than ${MAX_IN_A_ROW} timers fire in one wait(). Wait for less.`);
+  }
+
+  /** Sets the clock, and fires no timer. */
+  at(time: Date | string): this {
+    this.#call.now = timeOf("at()", time);
+    return this;
   }
 
   /** Fires the timer of a state, or the one that raises an event, and leaves the clock where it is. */
@@ -232,12 +261,16 @@ export class Scenario {
 export function scenario(flow: Flow, options: ScenarioOptions = {}): Scenario {
   if (flow?.kind !== "ringfence.flow")
     throw new FlowError("scenario() takes a flow, from defineFlow() or readFlow().");
-  const { effects = {}, placed, from, to, lastCall } = options;
-  const now = new Date(options.now ?? START).getTime();
-  if (Number.isNaN(now)) throw new FlowError(`now: ${options.now} is not a date.`);
+  const { effects = {} } = options;
   checkStubs(flow, effects);
-  const input = placed && parseParams(flow.inputs, placed, { language: flow.language, now });
-  if (input && !input.ok) throw new FlowError(`placed: ${input.hint}`);
-  const opening = openingOf(input?.value as JsonObject | undefined, from, to);
-  return new Scenario(new PureCall(flow, opening, now, lastCall), effects);
+  return new Scenario(openCall(flow, options), effects);
+}
+
+export function openCall(flow: Flow, options: ScenarioOptions): PureCall {
+  const { placed, parsed, from, to, lastCall } = options;
+  const now = timeOf("now", options.now ?? START);
+  const read =
+    placed && !parsed ? parseParams(flow.inputs, placed, { language: flow.language, now }) : undefined;
+  if (read && !read.ok) throw new FlowError(`placed: ${read.hint}`);
+  return new PureCall(flow, openingOf((read?.value as JsonObject) ?? placed, from, to), now, lastCall);
 }
