@@ -32,6 +32,8 @@ import { Publisher } from "./definitions/publisher.ts";
 import { type DialRequest, dialRoutes, orderOf } from "./dial.ts";
 import { listen } from "./listen.ts";
 import { pageApiRoutes } from "./page-api.ts";
+import { filesIn } from "./saved-test/flow-files.ts";
+import { savedTestRoutes } from "./saved-test-api.ts";
 import type { Settings } from "./settings.ts";
 import { Previewer } from "./surveys/previewer.ts";
 import { surveyRoutes } from "./surveys-api.ts";
@@ -128,6 +130,7 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
   });
   api.route("/", pageApiRoutes({ catalog, runtime, browser, calls, voice: settings.voiceModel }));
   api.route("/surveys", surveyRoutes(parts.use(new Previewer(clock))));
+  api.route("/runs", savedTestRoutes(runtime, filesIn(listings, options.registry)));
   const dialling = { directory, carriers, settings, calls, log };
   api.route("/calls", dialRoutes(dialling));
   const checkDial = (request: DialRequest): void => void orderOf(request, dialling);
