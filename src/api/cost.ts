@@ -1,5 +1,6 @@
 /** What a model's work came to. */
 export interface Cost {
+  /** The model's responses, and the transcriptions of the caller's turns. */
   responses: number;
   /** Cached ones included. */
   inputTokens: number;

@@ -10,6 +10,7 @@ import { Attachment } from "./attachment.ts";
 import type { CallActivity, CallEvent } from "./call-event.ts";
 import type { Line, LineListener } from "./carrier.ts";
 import { Conversation } from "./conversation.ts";
+import type { Prices } from "./cost/usage.ts";
 import { DeadAir } from "./dead-air.ts";
 import { endCall } from "./ending.ts";
 import { type CallPlan, type Joined, join } from "./join.ts";
@@ -24,6 +25,8 @@ export interface CallServices {
   speaker: Speaker;
   clock: Clock;
   log: Log;
+  /** Without them, no usage is booked. */
+  prices?: Prices;
 }
 
 const MAX_MOVES_IN_ROW = 2_000;

@@ -7,6 +7,8 @@ import type { JournalEntry, Run } from "../runtime/run.ts";
 import { endingFacts, lostFact } from "../runtime/streams.ts";
 import type { CallActivity, CallEvent } from "./call-event.ts";
 import { CallerInput } from "./caller-input.ts";
+import { ledger } from "./cost/ledger.ts";
+import type { Prices } from "./cost/usage.ts";
 import { Floor } from "./floor.ts";
 import { Hearing } from "./hearing.ts";
 import { KeyBuffer } from "./key-buffer.ts";
@@ -28,6 +30,7 @@ export interface ConversationOptions extends Omit<Parts, "floor" | "voice" | "he
   /** It is a placed call, and the carrier will say whether a person took it. */
   awaitsVerdict: boolean;
   models: readonly VoiceModel[];
+  prices?: Prices;
   log: Log;
 }
 
@@ -41,14 +44,17 @@ export class Conversation {
   readonly #verdict: Verdict;
   readonly #unsubscribe: Cancel;
   #shown: View | undefined;
+  #lastSeq: number;
   #closed = false;
 
-  constructor({ past, resumed, awaitsVerdict, models, log, ...given }: ConversationOptions) {
+  constructor({ past, resumed, awaitsVerdict, models, prices, log, ...given }: ConversationOptions) {
     const { run, clock, screen, emit, wake } = given;
     const floor = new Floor(run.flow, run.view, past.at(-1)?.input.correlationId ?? "");
     const onFailure = (): void => given.deadAir.restart();
     const listener = (): CallerInput => this.input;
-    const voice = new Voice({ models, clock, log, screen, emit, wake, onFailure, listener });
+    this.#lastSeq = past.at(-1)?.seq ?? 0;
+    const meter = prices && ledger(run, () => this.#lastSeq, prices);
+    const voice = new Voice({ models, clock, log, screen, meter, emit, wake, onFailure, listener });
     const hearing = new Hearing(
       clock,
       () => voice.session,
@@ -203,6 +209,7 @@ export class Conversation {
     const { input, commands } = entry;
     const { floor, run, keys, emit, wake } = this.#parts;
     const { view, question } = floor;
+    this.#lastSeq = entry.seq;
     this.transfers.stepped(entry);
     this.#verdict.stepped(entry);
     floor.stepped(run.view, input, commands);

@@ -1,6 +1,7 @@
 import type { Locale } from "../core/language.ts";
 import type { Briefing } from "../membrane/briefing.ts";
 import type { ToolCall, ToolResult } from "../membrane/membrane.ts";
+import type { Meter } from "./cost/usage.ts";
 
 export type { Briefing, ToolCall, ToolResult };
 
@@ -34,6 +35,8 @@ export interface VoiceListener {
   /** The session will soon be ended by its provider. */
   expiring(): void;
   failed(error: Error): void;
+  /** For a model that is paid for. */
+  meter?: Meter | undefined;
 }
 
 export interface ReplyListener {

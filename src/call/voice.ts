@@ -5,6 +5,7 @@ import type { Clock } from "../host/clock.ts";
 import type { Log } from "../host/log.ts";
 import { briefingOf } from "../membrane/briefing.ts";
 import type { CallEvent } from "./call-event.ts";
+import type { Meter } from "./cost/usage.ts";
 import { History } from "./history.ts";
 import type { Screen } from "./screen/screen.ts";
 import {
@@ -29,6 +30,7 @@ export interface VoiceOptions {
   clock: Clock;
   log: Log;
   screen?: Screen | undefined;
+  meter?: Meter | undefined;
   emit(event: CallEvent): void;
   wake(): void;
   /** Told of every failure, even of a session that never opened or is tried again. */
@@ -124,7 +126,7 @@ export class Voice {
   async #open(view: View): Promise<void> {
     const [model] = this.#left;
     if (!model) throw new Error(`No voice model is left. ${this.#problem ?? ""}`);
-    const { wake, emit } = this.#options;
+    const { wake, emit, meter } = this.#options;
     const listener = this.#options.listener();
     const epoch = this.#epoch;
     const briefing = briefingOf(view);
@@ -140,6 +142,7 @@ export class Voice {
           wake();
         },
         failed: (error) => this.#fail(session, error),
+        meter,
       });
     } catch (error) {
       return this.#note(error);

@@ -1,10 +1,12 @@
 import { resolve } from "node:path";
 import { z } from "zod";
+import { type Prices, UNITS } from "../call/cost/usage.ts";
 import type { TelnyxAccount } from "../carriers/telnyx/rest.ts";
 import type { TwilioAccount } from "../carriers/twilio/rest.ts";
 import { readPhoneNumber } from "../core/phone-number.ts";
 import { ConfigError } from "../host/config-error.ts";
 import type { Storage } from "../store/open-database.ts";
+import { LIST_PRICES } from "../voice/openai/prices.ts";
 import type { OpenAiSettings } from "../voice/openai/session-config.ts";
 
 export type Environment = Record<string, string | undefined>;
@@ -24,6 +26,7 @@ export interface Settings {
   voiceModel: "openai" | "local";
   speaker: "openai" | "local";
   openai: OpenAiSettings | undefined;
+  prices: Prices;
   twilio: TwilioAccount | undefined;
   telnyx: TelnyxAccount | undefined;
 }
@@ -64,6 +67,19 @@ const phoneNumber = z
   .transform(readPhoneNumber)
   .pipe(z.string("must be a phone number with + and its country code, such as +15555550100"));
 
+const priceList = z.record(z.string(), z.partialRecord(z.enum(UNITS), z.number().min(0).max(10_000)));
+
+const prices = z.string().transform((text, context) => {
+  try {
+    return priceList.parse(JSON.parse(text));
+  } catch {
+    context.addIssue(
+      `must be JSON such as {"my-model":{"textIn":4,"audioOut":64}}, with dollars from 0 to 10000 for any of ${UNITS.join(", ")}`,
+    );
+    return z.NEVER;
+  }
+});
+
 const fields = z.object({
   PORT: whole(0, 65_535).default(3000),
   HOST: z
@@ -95,6 +111,7 @@ const fields = z.object({
   OPENAI_TRANSCRIPTION_MODEL: z.string().default("gpt-transcribe"),
   OPENAI_SPEECH_MODEL: z.string().default("gpt-4o-mini-tts"),
   OPENAI_VOICE: z.string().default("marin"),
+  MODEL_PRICES: prices.default({}),
   TELNYX_API_KEY: credential.optional(),
   TELNYX_PUBLIC_KEY: z
     .string()
@@ -186,6 +203,7 @@ export function readSettings(environment: Environment): Settings {
           voice: env.OPENAI_VOICE,
         }
       : undefined,
+    prices: new Map([...LIST_PRICES, ...Object.entries(env.MODEL_PRICES)]),
     twilio:
       TWILIO_ACCOUNT_SID && TWILIO_AUTH_TOKEN
         ? {

@@ -64,6 +64,9 @@ test.each([
   [{ TWILIO_FROM: "555 hunter2" }, /^TWILIO_FROM must be a phone number with \+ and its country code/],
   [{ TELNYX_FROM: "15555550100" }, /^TELNYX_FROM must be a phone number with \+ and its country code/],
   [{ TELNYX_CONNECTION_ID: "my hunter2" }, /^TELNYX_CONNECTION_ID must be the id/],
+  [{ MODEL_PRICES: "hunter2" }, /^MODEL_PRICES must be JSON such as/],
+  [{ MODEL_PRICES: '{"m":{"hunter2":1}}' }, /^MODEL_PRICES .* any of textIn, /],
+  [{ MODEL_PRICES: '{"hunter2":{"textIn":-1}}' }, /^MODEL_PRICES .* dollars from 0/],
   [{ PORT: "x", MAX_CALLS: "y" }, /PORT.*\nMAX_CALLS/],
 ])("%j is refused by name, and no value is quoted", (env, message) => {
   expect(() => readSettings(env)).toThrow(message);

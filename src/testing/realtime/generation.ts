@@ -1,6 +1,7 @@
 import { setImmediate } from "node:timers/promises";
 import { toBase64 } from "../strict/encoding.ts";
 import { type Conversation, type Emit, type Entry, newEntry, newId, type WireItem } from "./conversation.ts";
+import type { InputUsage } from "./input-usage.ts";
 import { tokensIn } from "./session-config.ts";
 import { bytesPerMs, speakingMs, tone, voiced } from "./sound.ts";
 import type { EmulatedItem, EmulatedResponse, Output, Script, SessionConfig, Voice } from "./types.ts";
@@ -16,6 +17,7 @@ export interface GenerationSetup {
   voice: Voice | undefined;
   /** Absent for a response that is out of band. */
   conversation: Conversation | undefined;
+  input: InputUsage;
   emit: Emit;
 }
 
@@ -193,23 +195,16 @@ export class Generation {
 
   // Rough counts, in the right shape.
   #usage(): object {
-    const { config, items } = this.#setup;
-    const input_tokens = tokensIn(JSON.stringify([config.instructions, config.tools, items]));
+    const { input_tokens, input_token_details } = this.#setup.input;
     const text_tokens = tokensIn(
       JSON.stringify(this.#entries.map(({ item }) => item.content ?? item.arguments)),
     );
     const audio_tokens = Math.ceil(this.#audioMs * OUTPUT_TOKENS_PER_MS);
-    const cached_tokens_details = { text_tokens: 0, audio_tokens: 0 };
     return {
       total_tokens: input_tokens + text_tokens + audio_tokens,
       input_tokens,
       output_tokens: text_tokens + audio_tokens,
-      input_token_details: {
-        text_tokens: input_tokens,
-        audio_tokens: 0,
-        cached_tokens: 0,
-        cached_tokens_details,
-      },
+      input_token_details,
       output_token_details: { text_tokens, audio_tokens },
     };
   }

@@ -6,6 +6,7 @@ import { Conversation, newEntry, newId, type WireItem } from "./conversation.ts"
 import type { Gate } from "./gate.ts";
 import { Generation } from "./generation.ts";
 import { InputBuffer } from "./input-buffer.ts";
+import { InputCounter } from "./input-usage.ts";
 import { invalid, Rejection } from "./rejection.ts";
 import { defaultConfig, withSettings } from "./session-config.ts";
 import { bytesPerMs } from "./sound.ts";
@@ -62,6 +63,7 @@ export class Session implements EmulatedSession {
   readonly #identity: object;
   readonly #generations: Generation[] = [];
   readonly #words: string[] = [];
+  readonly #inputCounter = new InputCounter();
   readonly #conversation = new Conversation((event) => this.send(event));
   readonly #input = new InputBuffer({
     emit: (event) => this.send(event),
@@ -203,9 +205,11 @@ export class Session implements EmulatedSession {
     if (this.#generations.filter(({ active }) => active).length >= ACTIVE_LIMIT) {
       throw new Rejection("rate_limit_exceeded", `${ACTIVE_LIMIT} responses are active.`);
     }
+    const [config, items] = [this.#with("response", overrides), this.#conversation.read(input)];
     const generation = new Generation({
-      config: this.#with("response", overrides),
-      items: this.#conversation.read(input),
+      config,
+      items,
+      input: this.#inputCounter.count(config, items),
       startedBy,
       voice: this.#service.voice,
       conversation: conversation === "auto" ? this.#conversation : undefined,
@@ -230,6 +234,7 @@ export class Session implements EmulatedSession {
   }
 
   #hear(id: string, ms: number, vad: TurnDetection | undefined): void {
+    this.#inputCounter.heard(id, ms);
     const bytes = ms * bytesPerMs(this.config.audio.input.format);
     const words = this.#words.shift() ?? this.#service.transcribe?.(this.inputAudio().subarray(-bytes)) ?? "";
     const entry = {

@@ -46,6 +46,7 @@ const serverEvent = z.discriminatedUnion("type", [
     type: z.literal("conversation.item.input_audio_transcription.completed"),
     item_id: z.string(),
     transcript: z.string(),
+    usage: z.unknown().optional(),
   }),
   z.object({ type: z.literal("response.created"), response: z.object({ id: z.string() }) }),
   z.object({
@@ -68,6 +69,7 @@ const serverEvent = z.discriminatedUnion("type", [
       status: z.string().optional(),
       status_details: z.object({ error: problem.nullish() }).nullish(),
       output: z.array(outputItem).default([]),
+      usage: z.unknown().optional(),
     }),
   }),
 ]);

@@ -24,13 +24,15 @@ export function realtimeModel(
     name: "openai",
     async open(briefing, listener) {
       const url = new URL(settings.realtimeUrl);
-      if (!url.searchParams.has("model")) url.searchParams.set("model", settings.realtimeModel);
+      const named = url.searchParams.get("model");
+      if (named === null) url.searchParams.set("model", settings.realtimeModel);
       const socket = connect(url, {
         headers: { authorization: `Bearer ${settings.apiKey}` },
         maxPayload: MAX_EVENT_BYTES,
         perMessageDeflate: false,
       });
-      const session = new RealtimeSession(socket, settings, listener, clock, log);
+      const used = { ...settings, realtimeModel: named ?? settings.realtimeModel };
+      const session = new RealtimeSession(socket, used, listener, clock, log);
       try {
         await withDeadline(clock, CONFIRM_LIMIT_MS, "Connecting to OpenAI", once(socket, "open"));
         await session.brief(briefing);

@@ -22,6 +22,7 @@ import { completedCalls, PendingReply, type ResponseEvent } from "./pending-repl
 import { Pulse } from "./pulse.ts";
 import { itemFor, type OpenAiSettings, PREFIX_PADDING_MS } from "./session-config.ts";
 import { CONFIRM_LIMIT_MS, SessionUpdates } from "./session-updates.ts";
+import { UsageReports } from "./usage-reports.ts";
 
 /** How long before its end a session looks for a quiet moment to be renewed in. */
 const RENEWAL_MS = 5 * 60_000;
@@ -63,11 +64,14 @@ export class RealtimeSession implements VoiceSession {
       const message = `OpenAI closed the socket (${code}, ${describe(this.#lastProblem)}).`;
       this.#fail(new VoiceError(message, isHopeless(this.#lastProblem) ? "give_up" : "reconnect"));
     });
+    const usage = listener.meter && new UsageReports(settings, listener.meter);
     socket.on("message", (data) => {
       this.#pulse.beat();
       try {
-        const event = this.#ended ? undefined : parseServerEvent(data.toString());
-        if (event) this.#take(event);
+        const event = parseServerEvent(data.toString());
+        // A response that a hang-up has cancelled may still be reported while the socket closes.
+        if (event) usage?.take(event);
+        if (event && !this.#ended) this.#take(event);
       } catch (error) {
         this.#fail(new Error(messageOf(error)));
       }

@@ -1,0 +1,46 @@
+import type { Queryable } from "../core/definition.ts";
+import { messageOf } from "../core/errors.ts";
+import { Queue } from "../host/queue.ts";
+import { whilePatient } from "../store/patience.ts";
+import { addUsage, type UsageRow } from "../store/usage-store.ts";
+import type { Run } from "./run.ts";
+
+const MAX_USAGE_ROWS = 64;
+
+/** A call's writes beside its journal. No step waits for them, and one that fails or finds no room is dropped. */
+class Backlog {
+  readonly #run: Run;
+  readonly #name: string;
+  readonly #queue: Queue;
+  #failing = false;
+
+  constructor(run: Run, name: string, limit: number) {
+    this.#run = run;
+    this.#name = name;
+    this.#queue = new Queue(name, limit);
+  }
+
+  /** `write` must be safe to repeat. Never rejects. */
+  add(write: (db: Queryable) => Promise<void>): Promise<void> {
+    const { db, clock, log, track } = this.#run.services;
+    const done = this.#queue
+      .run(() => whilePatient(clock, () => write(db)))
+      .then(
+        () => {
+          this.#failing = false;
+        },
+        (error: unknown) => {
+          const fields = { runId: this.#run.id, error: messageOf(error) };
+          if (!this.#failing) log.warn(fields, `${this.#name} could not be stored, and will have a gap.`);
+          this.#failing = true;
+        },
+      );
+    track(done);
+    return done;
+  }
+}
+
+export function usageWriter(run: Run): (row: UsageRow) => Promise<void> {
+  const backlog = new Backlog(run, "The call's cost", MAX_USAGE_ROWS);
+  return (row) => backlog.add((db) => addUsage(db, row));
+}

@@ -1,0 +1,27 @@
+import type { Queryable } from "../core/definition.ts";
+
+export interface UsageRow {
+  id: string;
+  runId: string;
+  seq: number;
+  at: number;
+  state: string;
+  kind: "response" | "transcription";
+  model: string;
+  inputTokens: number;
+  cachedTokens: number;
+  outputTokens: number;
+  micros: number | null;
+}
+
+/** Safe to repeat. */
+export async function addUsage(db: Queryable, row: UsageRow): Promise<void> {
+  const { id, runId, seq, at, state, kind, model, inputTokens, cachedTokens, outputTokens, micros } = row;
+  const time = new Date(at).toISOString();
+  await db.query(
+    `insert into ringfence_usage
+       (id, run_id, seq, at, state, kind, model, input_tokens, cached_tokens, output_tokens, micros)
+     values ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11) on conflict do nothing`,
+    [id, runId, seq, time, state, kind, model, inputTokens, cachedTokens, outputTokens, micros],
+  );
+}

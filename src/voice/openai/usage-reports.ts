@@ -1,0 +1,78 @@
+import { z } from "zod";
+import type { Amounts, Meter, Usage } from "../../call/cost/usage.ts";
+import { Recent } from "../../host/recent.ts";
+import type { ServerEvent } from "./events.ts";
+import type { OpenAiSettings } from "./session-config.ts";
+
+const MAX_OPEN = 64;
+
+const count = z.int32().nonnegative();
+const split = z.object({ audio_tokens: count.default(0) });
+const inTokens = z.object({
+  input_tokens: count,
+  output_tokens: count,
+  input_token_details: split
+    .extend({ cached_tokens: count.default(0), cached_tokens_details: split.nullish() })
+    .nullish(),
+  output_token_details: split.nullish(),
+});
+const report = z.union([inTokens, z.object({ seconds: z.number().nonnegative() })]);
+
+function amountsIn(tokens: z.infer<typeof inTokens>, kind: Usage["kind"]): Amounts | undefined {
+  const input = tokens.input_token_details;
+  const audioOut = kind === "transcription" ? 0 : tokens.output_token_details?.audio_tokens;
+  const audioCached = input?.cached_tokens ? input.cached_tokens_details?.audio_tokens : 0;
+  if (!input || audioOut === undefined || audioCached === undefined) return undefined;
+  const textCached = input.cached_tokens - audioCached;
+  // Text is what is left, so that reasoning is counted whether or not it is listed under text.
+  const amounts = {
+    textIn: tokens.input_tokens - input.audio_tokens - textCached,
+    textCached,
+    textOut: tokens.output_tokens - audioOut,
+    audioIn: input.audio_tokens - audioCached,
+    audioCached,
+    audioOut,
+  };
+  return Object.values(amounts).every((amount) => amount >= 0) ? amounts : undefined;
+}
+
+/** A report that is missing or cannot be read still counts, as work with no price. */
+export function readUsage(given: unknown, kind: Usage["kind"], model: string): Usage {
+  const { data } = report.safeParse(given);
+  const none = { kind, model, inputTokens: 0, cachedTokens: 0, outputTokens: 0 };
+  if (!data || "seconds" in data) return { ...none, amounts: data && { minutes: data.seconds / 60 } };
+  return {
+    ...none,
+    inputTokens: data.input_tokens,
+    cachedTokens: data.input_token_details?.cached_tokens ?? 0,
+    outputTokens: data.output_tokens,
+    amounts: amountsIn(data, kind),
+  };
+}
+
+/** Pairs the start of each response and spoken turn with the usage that is reported at its end. */
+export class UsageReports {
+  readonly #settings: OpenAiSettings;
+  readonly #meter: Meter;
+  readonly #open = new Recent<string, ReturnType<Meter>>(MAX_OPEN);
+
+  constructor(settings: OpenAiSettings, meter: Meter) {
+    this.#settings = settings;
+    this.#meter = meter;
+  }
+
+  take(event: ServerEvent): void {
+    const { realtimeModel, transcriptionModel } = this.#settings;
+    if (event.type === "response.created") this.#open.set(event.response.id, this.#meter());
+    else if (event.type === "input_audio_buffer.speech_started") this.#open.set(event.item_id, this.#meter());
+    else if (event.type === "response.done")
+      this.#book(event.response.id, readUsage(event.response.usage, "response", realtimeModel));
+    else if (event.type === "conversation.item.input_audio_transcription.completed")
+      this.#book(event.item_id, readUsage(event.usage, "transcription", transcriptionModel));
+  }
+
+  #book(id: string, usage: Usage): void {
+    this.#open.get(id)?.(usage);
+    this.#open.delete(id);
+  }
+}
