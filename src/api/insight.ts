@@ -17,7 +17,7 @@ export interface FailureInsight {
   state: string;
   /** The action, look-up or effect. */
   event: string;
-  /** The refusal's reason, or `failed` or `unknown` for an effect. */
+  /** The refusal's reason, or `failed` or `unknown` for an effect. `flow_error` if the flow threw on its result. */
   reason: string;
   count: number;
   /** How often that event came in that state, whatever became of it. */
@@ -32,10 +32,18 @@ export interface Insight {
   runs: number;
   /** More runs match, and only the newest were counted. */
   capped: boolean;
-  /** Each run is in one of these. */
-  outcomes: { finished: number; transferred: number; dropped: number; parked: number; open: number };
+  /** Each run is in one of these. `unanswered`: a placed call that no person took. */
+  outcomes: {
+    finished: number;
+    transferred: number;
+    dropped: number;
+    unanswered: number;
+    parked: number;
+    open: number;
+  };
   cost: Cost;
+  /** Those that some run was in, the most visited first. */
   states: StateInsight[];
-  /** The most frequent first. */
+  /** The most frequent first, and at most 100. */
   failures: FailureInsight[];
 }

@@ -52,13 +52,18 @@ const filter = z.object({
   prefix: text.toLowerCase().regex(ID_START, "must be the start of a run's id").optional(),
 });
 
-export const listQuery = filter.extend({
-  limit: z.coerce.number(LIMIT).int(LIMIT).min(1, LIMIT).max(MAX_PAGE, LIMIT).default(50),
-  before,
-  live: z.stringbool({ error: "must be true or false" }).optional(),
-  version,
-  q: z.string().trim().max(MAX_SEARCH, `must have at most ${MAX_SEARCH} characters`).optional(),
-});
+export const listQuery = filter
+  .extend({
+    limit: z.coerce.number(LIMIT).int(LIMIT).min(1, LIMIT).max(MAX_PAGE, LIMIT).default(50),
+    before,
+    live: z.stringbool({ error: "must be true or false" }).optional(),
+    version,
+    q: z.string().trim().max(MAX_SEARCH, `must have at most ${MAX_SEARCH} characters`).optional(),
+    droppedIn: text.optional(),
+  })
+  .refine((it) => !it.droppedIn || it.flow, "droppedIn needs flow");
+
+export const insightQuery = z.object({ since: time.optional(), version });
 
 /** Strict, as a misspelt filter would hand over every caller's runs. */
 export const exportQuery = z.strictObject(

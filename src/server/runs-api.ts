@@ -13,6 +13,7 @@ import { erase } from "../store/erasure.ts";
 import { searchRuns } from "../store/run-search.ts";
 import { databaseSource, listed, MAX_PAGE, type RunRecord, recordsOf } from "../store/run-source.ts";
 import { type Authenticated, needs } from "./access.ts";
+import { runsDroppedIn } from "./insight/read-insight.ts";
 import {
   eraseBody,
   exportQuery,
@@ -69,7 +70,9 @@ export function runRoutes({ runtime, isRinging }: RunsOptions): Hono<Authenticat
   return new Hono<Authenticated>()
     .get("/", needs("view"), async (c) => {
       const query = parsed(listQuery, c.req.query());
-      const { runs, next } = await searchRuns(db, query, query);
+      const { flow, droppedIn } = query;
+      const ids = flow && droppedIn ? await runsDroppedIn(runtime, { ...query, flow }, droppedIn) : undefined;
+      const { runs, next } = await searchRuns(db, { ...query, ids }, query);
       return c.json({ runs: runs.map(listed), next } satisfies RunPage);
     })
     .get("/export", needs("view"), (c) => {

@@ -52,6 +52,11 @@ export async function site(flow = changedTrip(), given = undefined) {
     runtime,
     logged: lines,
     request,
+    async get(path, token = "token") {
+      const response = await routes.request(path, { headers: { authorization: `Bearer ${token}` } });
+      return { code: response.status, ...(await response.json()) };
+    },
+    routes,
     async api(path, body) {
       const response = await request(path, body);
       await runtime.idle();
