@@ -5,6 +5,7 @@ import { DatabaseAwayError } from "../store/database.ts";
 import { type Authenticated, authenticate, me } from "./access.ts";
 import { approvalRoutes } from "./approvals-api.ts";
 import { flowRoutes, type Publishing } from "./flows-api.ts";
+import { insightRoutes } from "./insight-api.ts";
 import { operatorRoutes } from "./operators-api.ts";
 import { type RunsOptions, runRoutes } from "./runs-api.ts";
 
@@ -23,6 +24,7 @@ export function apiRoutes(options: ApiOptions): Hono<Authenticated> {
     .route("/approvals", approvalRoutes(runtime))
     .route("/operators", operatorRoutes(runtime.services))
     .route("/flows", publishing ? flowRoutes(runtime.services, publishing) : new Hono<Authenticated>())
+    .route("/insight", insightRoutes(runtime))
     .route("/runs", runRoutes(options))
     .onError((error, c) => {
       if (error instanceof HTTPException) return c.json({ error: error.message }, error.status);
