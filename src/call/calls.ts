@@ -1,4 +1,5 @@
 import { EventEmitter } from "node:events";
+import type { Flow } from "../core/flow.ts";
 import { systemClock } from "../host/clock.ts";
 import { withDeadline, within } from "../host/deadline.ts";
 import { callEnded, runOfCall, streamEnded } from "../runtime/streams.ts";
@@ -28,23 +29,27 @@ const LOOKUP_MS = 2_000;
 /** A call can lose its node before its run is stored, but one that keeps losing streams cannot reach us at all. */
 const STREAMS_WITHOUT_RUN = 3;
 
+type FindFlow = (name: string) => Promise<Flow | undefined>;
+
 /** The calls that this process holds. */
 export class Calls extends EventEmitter<{ event: [CallEvent, CallDetails] }> implements Switchboard {
   readonly outbound: Outbound;
   readonly #services: CallServices;
   readonly #directory: Directory;
   readonly #limit: number;
+  readonly #unlisted: FindFlow | undefined;
   readonly #held = new Map<string, Call>();
   readonly #unfinished = new Set<Promise<unknown>>();
   #forkId: string | undefined;
   /** `draining`: no new call is answered. `leaving`: no stream is taken either. */
   #phase: "open" | "draining" | "leaving" = "open";
 
-  constructor(services: CallServices, directory: Directory, limit: number) {
+  constructor(services: CallServices, directory: Directory, limit: number, unlisted?: FindFlow) {
     super();
     this.#services = services;
     this.#directory = directory;
     this.#limit = limit;
+    this.#unlisted = unlisted;
     this.outbound = new Outbound(services, (work) => this.#track(work));
   }
 
@@ -177,10 +182,11 @@ export class Calls extends EventEmitter<{ event: [CallEvent, CallDetails] }> imp
     return flow ? { flow } : "no flow answers the dialled number";
   }
 
-  #wished({ flow: name, forkId }: Wish): CallPlan | string {
+  #wished({ flow: name, forkId }: Wish): CallPlan {
     if (forkId) return { forkId };
-    const flow = name === undefined ? this.#directory.flows[0] : this.#directory.named(name);
-    return flow ? { flow } : "its flow is not served here";
+    if (name === undefined) return { flow: this.#directory.flows[0] };
+    const flow = this.#directory.named(name);
+    return flow ? { flow } : { unlisted: async () => this.#unlisted?.(name) };
   }
 
   /** Telnyx reconnects by itself under the same serial, so even a first stream may be of a live call. */

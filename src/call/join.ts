@@ -17,6 +17,8 @@ export interface PlacedCall {
 /** How a line gets its run, if its call has none already. With no field, it must have one. */
 export interface CallPlan {
   flow?: Flow;
+  /** Finds a flow that this node does not list, for a call from the console. */
+  unlisted?: () => Promise<Flow | undefined>;
   placed?: PlacedCall;
   /** A fork that waits for a call. */
   forkId?: string;
@@ -47,7 +49,7 @@ export async function join(runtime: Runtime, line: Line, plan: CallPlan): Promis
   let stored = serial > 0 || !plan.flow ? await find() : undefined;
   if (!stored) {
     const order = await plan.placed?.claim();
-    const flow = order?.flow ?? plan.flow;
+    const flow = order?.flow ?? plan.flow ?? (await plan.unlisted?.());
     if (order && !flow && line.mayReturn) return "handed_over";
     const started = flow && (await runtime.start(flow, details, order?.placed, serial));
     if (started) return following(started, async () => [started.first]);

@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { readPhoneNumber } from "../core/phone-number.ts";
 import { UsageError } from "./usage-error.ts";
 
@@ -10,8 +11,11 @@ export function phoneNumber(text: string): string {
   throw new UsageError(`"${text}" is not a full phone number. ${mend}`);
 }
 
-/** `bank`, or `+15555550100=bank`. A path may have an = of its own. */
-export function numberedFlow(argument: string): { number?: string; flow: string } {
+/** `bank`, `+15555550100=bank` or `page=bank`. A path may have an = of its own. */
+export function numberedFlow(argument: string): { number?: string; pageOnly?: true; flow: string } {
+  if (argument === "page=") throw new UsageError('"page=" names no flow. Write it as page=clinic.');
+  if (argument.startsWith("page=") && !existsSync(argument))
+    return { pageOnly: true, flow: argument.slice("page=".length) };
   const [, number, flow = argument] = /^([^a-z/\\=]*\d[^a-z/\\=]*)=(.+)$/i.exec(argument) ?? [];
   if (number) return { number: phoneNumber(number), flow };
   if (/^\+[\d\s().-]+=?$|=\+[\d\s().-]+$/.test(argument)) {

@@ -40,7 +40,10 @@ const program = new Command("ringfence")
 program
   .command("serve")
   .description("serve calls and the browser page")
-  .argument("<flow...>", `${FLOW}; as +15555550100=bank, it answers that dialled number alone`)
+  .argument(
+    "<flow...>",
+    `${FLOW}; as +15555550100=bank, it answers that dialled number alone; as page=bank, only the console calls it`,
+  )
   .addOption(registryOption())
   .action(async (flows: string[], options) => (await import("./serve.ts")).serve(flows, options));
 

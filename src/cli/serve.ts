@@ -57,15 +57,20 @@ export async function serve(args: string[], options: { registry?: string }): Pro
   const settings = readSettings(loadEnvironment());
   const registry = await registryAt(options.registry);
   const listings: ((Listing | DataListing) & { path: string })[] = [];
-  for (const { number, flow: path } of args.map(numberedFlow))
-    listings.push({ ...(await listingOf(path, registry)), number, path });
+  for (const { flow: path, ...reach } of args.map(numberedFlow))
+    listings.push({ ...(await listingOf(path, registry)), ...reach, path });
   for (const listing of listings) refuseUnknown(listing, settings.storage);
   const server = await startServer({ flow: listings, registry, settings });
   const stop = stopSignal();
   try {
     await warmLocalEngine(server, settings);
     const flows = await Promise.all(listings.map((listing) => describeFlow(server, listing)));
-    const names = flows.map(({ name }) => name);
+    const namesOf = (pageOnly: boolean): string =>
+      listOf(
+        flows.filter((_, at) => Boolean(listings[at]?.pageOnly) === pageOnly).map(({ name }) => name),
+        "and",
+      );
+    const served = [namesOf(false), namesOf(true) && `${namesOf(true)} in the console only`].filter(Boolean);
     for (const note of new Set(flows.map((it) => it.note))) if (note) console.error(note);
     // A token that the operator chose stays out of the terminal and whatever records it.
     const link = settings.adminToken
@@ -73,7 +78,7 @@ export async function serve(args: string[], options: { registry?: string }): Pro
       : `${server.url}/#token=${server.adminToken}`;
     const rows = [["Open", link], ...describeSettings(settings)];
     console.log(
-      `Ringfence is serving ${listOf(names, "and")}.\n\n${rows.map(([name = "", value]) => `  ${name.padEnd(9)}${value}`).join("\n")}\n`,
+      `Ringfence is serving ${served.join(", with ")}.\n\n${rows.map(([name = "", value]) => `  ${name.padEnd(9)}${value}`).join("\n")}\n`,
     );
     // Ctrl-C is a developer who wants the terminal back, and so is a second signal.
     if ((await stop) === "SIGTERM") await Promise.race([server.drain(), stopSignal()]);

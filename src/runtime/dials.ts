@@ -90,7 +90,8 @@ export class Dials {
   async sweep(hangUp: (call: CallDetails) => Promise<void>): Promise<void> {
     const { served, services } = this.#runtime;
     const { clock, log } = services;
-    for (const { id, callId } of await this.store.unsettled([...served.keys()], clock.now())) {
+    const listed = [...served.keys()].filter((name) => this.#runtime.lists(name));
+    for (const { id, callId } of await this.store.unsettled(listed, clock.now())) {
       // With no call id, its node died while it was asking the carrier, and no callback has come since.
       await this.giveUp(id, { cause: callId ? "no_answer" : "failed", hangUp }).catch((error: unknown) =>
         log.error({ runId: id, error: messageOf(error) }, "An unanswered call was not recorded."),
@@ -107,7 +108,8 @@ export class Dials {
     await runtime.use(id, (run) => run.record(fact));
   }
 
-  #flowOf({ flow, flowVersion }: StoredDial): Promise<Flow | undefined> {
+  async #flowOf({ flow, flowVersion }: StoredDial): Promise<Flow | undefined> {
+    if (!this.#runtime.lists(flow)) return undefined;
     return this.#patiently(() => this.#runtime.flowFor(flow, flowVersion ?? 0)).catch((error: unknown) =>
       error instanceof FlowError ? undefined : Promise.reject(error),
     );

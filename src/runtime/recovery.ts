@@ -21,17 +21,17 @@ const HANG_UP_FOR_MS = 10 * 60_000;
 export class Recovery {
   readonly #runtime: Runtime;
   readonly #remote: RemoteControl;
-  readonly #sweepDials: () => Promise<void>;
+  readonly #sweepMore: () => Promise<void>;
   readonly #working = new Set<string>();
   /** Runs that had no node at the last sweep. One that is only slow to report has a sweep's time to do so. */
   #suspects = new Set<string>();
   #cancelSweep: Cancel = () => {};
   #stopped = false;
 
-  constructor(runtime: Runtime, remote: RemoteControl, sweepDials: () => Promise<void>) {
+  constructor(runtime: Runtime, remote: RemoteControl, sweepMore: () => Promise<void>) {
     this.#runtime = runtime;
     this.#remote = remote;
-    this.#sweepDials = sweepDials;
+    this.#sweepMore = sweepMore;
   }
 
   async start(): Promise<void> {
@@ -87,7 +87,7 @@ export class Recovery {
       }
     }
     this.#suspects = suspects;
-    await this.#sweepDials();
+    await this.#sweepMore();
   }
 
   async #orphaned(runId: string, holder: string): Promise<void> {

@@ -34,6 +34,10 @@ export interface Held {
 export interface StoredFlows {
   /** Nothing if it is not stored, or its name is not served here. Rejects with a `FlowError` if it cannot be built here. */
   version(name: string, version: number): Promise<Flow | undefined>;
+  /** Whether this node was started with the name. */
+  lists(name: string): boolean;
+  /** Makes an unlisted flow's tables, before a run of it is stepped. Rejects with a `FlowError` if it cannot. */
+  prepare(flow: Flow): Promise<void>;
 }
 
 function queuesOf(flows: readonly Flow[]): string[] {
@@ -83,6 +87,16 @@ export class Runtime {
       gap: () => runtime.#refresh([...runtime.#live.keys()]),
     });
     return runtime;
+  }
+
+  /** Whether this node was started with the flow. Of any other it steps only browser calls and forks. */
+  lists(name: string): boolean {
+    return this.flows.some((flow) => flow.name === name) || (this.#stored?.lists(name) ?? false);
+  }
+
+  /** Rejects with a `FlowError` if the flow's tables cannot be made. */
+  async prepare(flow: Flow): Promise<void> {
+    if (!this.lists(flow.name)) await this.#stored?.prepare(flow);
   }
 
   /** A stored flow is of just that version. One in TypeScript is of the version that this node has. */

@@ -20,16 +20,22 @@ function refusal({ id, flow, flowVersion }: RunVersion, why: string): VersionErr
   return new VersionError(`Run ${id} is of ${flow} version ${flowVersion}, and ${why} The run is unchanged.`);
 }
 
-/** The flow that this node has for a run, whether or not that may step it. */
-export function flowOfRun(runtime: Runtime, run: RunVersion): Promise<Flow | undefined> {
-  return runtime.flowFor(run.flow, run.flowVersion).catch((error: unknown) => {
+function unlessFaulty<T>(run: RunVersion, loading: Promise<T>): Promise<T> {
+  return loading.catch((error: unknown) => {
     if (!(error instanceof FlowError)) throw error;
     throw refusal(run, `that version is not served here, as it does not load. ${error.message}`);
   });
 }
 
+/** The flow that this node has for a run, whether or not that may step it. */
+export function flowOfRun(runtime: Runtime, run: RunVersion): Promise<Flow | undefined> {
+  return unlessFaulty(run, runtime.flowFor(run.flow, run.flowVersion));
+}
+
 async function flowFor(runtime: Runtime, stored: StoredRun): Promise<Flow> {
-  const flow = await flowOfRun(runtime, stored);
+  // A real caller's effects are those of a node that lists the flow, whatever this one's registry has by their names.
+  const ours = runtime.lists(stored.flow) || stored.call?.carrier === "browser" || stored.forkedFrom !== null;
+  const flow = ours ? await flowOfRun(runtime, stored) : undefined;
   const version = stored.flowVersion;
   if (!flow) throw refusal(stored, "that flow is not served here.");
   if (version > flow.version) throw refusal(stored, `this node has the older version ${flow.version}.`);
@@ -47,6 +53,7 @@ async function flowFor(runtime: Runtime, stored: StoredRun): Promise<Flow> {
       `its state ${missing} is gone or has gained children, although the version is the same. Raise the version, and declare an upgrade.`,
     );
   }
+  await unlessFaulty(stored, runtime.prepare(flow));
   return flow;
 }
 

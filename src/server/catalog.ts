@@ -1,14 +1,24 @@
 import { randomUUID } from "node:crypto";
 import type { CatalogFlow } from "../api/catalog.ts";
 import type { Directory } from "../call/directory.ts";
+import { FlowError } from "../core/errors.ts";
 import type { Flow } from "../core/flow.ts";
 import type { Runtime } from "../runtime/runtime.ts";
-import { kindOf } from "./definitions/built-versions.ts";
+import { summaryOf, type UnlistedFlows } from "./definitions/unlisted-flows.ts";
 import { refuse } from "./run-requests.ts";
 
 export interface CatalogSources {
   directory: Directory;
+  unlisted: UnlistedFlows;
   runtime: Runtime;
+}
+
+function unlessFaulty<T>(name: string, finding: Promise<T>): Promise<T> {
+  return finding.catch((error: unknown) => {
+    if (!(error instanceof FlowError)) throw error;
+    const mend = "Start the server with its effects and look-ups as --registry FILE.";
+    return refuse(409, `${name} does not load on this server. ${error.message}\n  ${mend}`);
+  });
 }
 
 /** The flows that the console can call. */
@@ -25,19 +35,25 @@ export class FlowCatalog {
   }
 
   async list(): Promise<CatalogFlow[]> {
-    return this.#sources.directory.flows.map((flow) => this.#entryOf(flow));
+    const { directory, unlisted } = this.#sources;
+    const others = (await unlisted.list()).map((it) => ({ ...it, revision: `${it.version}`, watch: null }));
+    return [...directory.flows.map((flow) => this.#entryOf(flow)), ...others];
   }
 
-  /** The one that a new call gets. */
   async newest(name: string): Promise<Flow> {
-    const flow = this.#sources.directory.named(name);
-    if (flow) return flow;
-    const names = (await this.list()).map((it) => it.name).join(", ");
-    return refuse(404, `There is no flow "${name}" here. This server has: ${names}.`);
+    const { directory, unlisted } = this.#sources;
+    return directory.named(name) ?? (await unlessFaulty(name, unlisted.newest(name))) ?? this.#unknown(name);
+  }
+
+  /** Refuses unless a call to it could start now. */
+  async expectCallable(name: string): Promise<void> {
+    const { directory, unlisted } = this.#sources;
+    if (!directory.named(name) && !(await unlessFaulty(name, unlisted.forCall(name))))
+      await this.#unknown(name);
   }
 
   async version(name: string, version: number): Promise<Flow> {
-    const found = await this.#sources.runtime.flowFor(name, version);
+    const found = await unlessFaulty(name, this.#sources.runtime.flowFor(name, version));
     if (found?.version === version) return found;
     const newest = await this.newest(name);
     return refuse(
@@ -46,12 +62,17 @@ export class FlowCatalog {
     );
   }
 
+  async #unknown(name: string): Promise<never> {
+    const names = (await this.list()).map((it) => it.name).join(", ");
+    return refuse(404, `There is no flow "${name}" here. This server has: ${names}.`);
+  }
+
   #entryOf(flow: Flow): CatalogFlow {
-    const { name, title, version, demo } = flow;
-    const kind = kindOf(flow);
+    const summary = summaryOf(flow);
     // A stored version never changes, whereas code can under one number.
-    const revision = kind === "code" ? (this.#revisions.get(flow) ?? randomUUID()) : String(version);
+    const revision =
+      summary.kind === "code" ? (this.#revisions.get(flow) ?? randomUUID()) : `${flow.version}`;
     this.#revisions.set(flow, revision);
-    return { name, title, version, demo, kind, revision, watch: null };
+    return { ...summary, revision, watch: null };
   }
 }

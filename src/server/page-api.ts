@@ -91,7 +91,7 @@ export function pageApiRoutes({ catalog, runtime, browser, calls, voice }: PageO
       if (error) return c.json(problemsIn(error), 400);
       const { flow, run, record }: BrowserCallRequest = data;
       if (run) await refuseFork(runtime, run, flow);
-      else if (flow) await catalog.newest(flow);
+      else if (flow) await catalog.expectCallable(flow);
       if (!calls.hasRoom) return c.json(noRoom(calls), 503);
       return c.json(browser.ticket({ flow, forkId: run, record }), 201);
     });

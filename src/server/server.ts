@@ -25,10 +25,12 @@ import { createApp } from "./app.ts";
 import { callServices } from "./call-services.ts";
 import { FlowCatalog } from "./catalog.ts";
 import { BuiltVersions, type LoadedRegistry } from "./definitions/built-versions.ts";
+import { takeUpConsoleWork } from "./definitions/console-work.ts";
 import { Follower } from "./definitions/follower.ts";
 import { type DataListing, openDirectory, sortListings } from "./definitions/listings.ts";
 import { refuseStoredVersion } from "./definitions/names.ts";
 import { Publisher } from "./definitions/publisher.ts";
+import { UnlistedFlows } from "./definitions/unlisted-flows.ts";
 import { type DialRequest, dialRoutes, orderOf } from "./dial.ts";
 import { listen } from "./listen.ts";
 import { pageApiRoutes } from "./page-api.ts";
@@ -43,7 +45,7 @@ const READY_MS = 2_000;
 
 export interface ServerOptions {
   flow: Flow | readonly (Listing | DataListing)[];
-  /** For checking a definition that is published through this server, and that it does not serve. */
+  /** For a published definition that is not among `flow`: to check it, and for calls to it from the console. */
   registry?: LoadedRegistry | undefined;
   settings: Settings;
   /** In place of the settings' storage. With this or `db`, recordings are kept only in a `dataDir` given here. */
@@ -93,7 +95,7 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
   const speech = options.speech ?? parts.adopt(new LocalSpeech(clock), (it) => it.close());
   const registryOf = (name: string): LoadedRegistry | undefined =>
     stored.find((it) => it.name === name)?.registry;
-  const built = new BuiltVersions(db, registryOf);
+  const built = new BuiltVersions(db, registryOf, options.passing ? undefined : (options.registry ?? {}));
   const runtime = await Runtime.open(db, written, clock, log, !options.passing, built);
   parts.defer(() => runtime.close());
   const publisher = new Publisher(runtime, (name) => registryOf(name) ?? options.registry ?? {});
@@ -102,10 +104,13 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
   const dataDir = options.storage || options.db ? options.storage?.dataDir : settings.dataDir;
   const { models, speaker, recordings } = chooseVoices({ ...settings, dataDir }, speech, clock, log);
   parts.defer(() => recordings?.close());
+  const unlisted = new UnlistedFlows(runtime, directory, built);
+  if (!options.passing) parts.defer(await unlisted.listen());
   const calls = new Calls(
     callServices({ runtime, clock, log, models, speaker }, settings),
     directory,
     settings.maxCalls,
+    (name) => unlisted.forCall(name),
   );
 
   const services = { switchboard: calls, clock, log };
@@ -116,22 +121,38 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
   if (telnyx && publicUrl) carriers.push(telnyxCarrier(telnyx, publicUrl, services));
 
   const remote = remoteControl(carriers);
-  const recovery = new Recovery(runtime, remote, () => calls.outbound.sweep(remote.hangUp));
+  const recovery: Recovery = new Recovery(runtime, remote, async () => {
+    await calls.outbound.sweep(remote.hangUp);
+    await takeUpConsoleWork(runtime, recovery);
+  });
   const record = oneAtATime(async () => recordings?.record(piecesToRecord(directory.flows)));
   const followed = options.passing ? [] : stored.map(({ name }) => name);
   const follower = new Follower(followed, { runtime, directory, recovery, changed: () => void record() });
 
-  const catalog = new FlowCatalog({ directory, runtime });
+  const catalog = new FlowCatalog({ directory, unlisted, runtime });
+  const serving = (name: string): Promise<number | undefined> => {
+    // The database's notice may come after the publisher's next request.
+    unlisted.changed();
+    return follower.serving(name);
+  };
   const api = apiRoutes({
     adminToken,
     runtime,
     isRinging: async (id) => calls.outbound.isPending(id),
-    publishing: { publisher, serving: (name) => follower.serving(name) },
+    publishing: { publisher, serving },
   });
   api.route("/", pageApiRoutes({ catalog, runtime, browser, calls, voice: settings.voiceModel }));
   api.route("/surveys", surveyRoutes(parts.use(new Previewer(clock))));
   api.route("/runs", savedTestRoutes(runtime, filesIn(listings, options.registry)));
-  const dialling = { directory, carriers, settings, calls, log };
+  const dialling = {
+    get directory() {
+      return directory.forPhones();
+    },
+    carriers,
+    settings,
+    calls,
+    log,
+  };
   api.route("/calls", dialRoutes(dialling));
   const checkDial = (request: DialRequest): void => void orderOf(request, dialling);
   const ready = async (): Promise<void> => {
@@ -148,6 +169,7 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
   parts.defer(() => publisher.stop());
   parts.defer(() => follower.stop());
   await follower.start();
+  if (!options.passing) await takeUpConsoleWork(runtime, recovery);
   if (!options.passing && settings.retentionDays)
     parts.defer(startRetention(runtime.services, settings.retentionDays));
   const drain = async (): Promise<void> => {

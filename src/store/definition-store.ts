@@ -25,6 +25,11 @@ export interface Publication {
   changed: boolean;
 }
 
+export interface NamedVersion {
+  name: string;
+  version: number;
+}
+
 function digestOfText(json: string): string {
   return createHash("sha256").update(json).digest("hex");
 }
@@ -74,6 +79,16 @@ export class DefinitionStore {
     return publishedIn(this.#db, name, limit);
   }
 
+  /** The last published version of the most recently published names, by name. */
+  newestOfEach(except: readonly string[], limit: number): Promise<NamedVersion[]> {
+    return this.#db.query(
+      `select * from (
+         select name, max(version) as version from ringfence_publications where name <> all($1)
+         group by name order by max(published_at) desc limit $2) newest order by name`,
+      [except, limit],
+    );
+  }
+
   /** Published or not, oldest first. */
   stored(name: string): Promise<number[]> {
     return numbers(this.#db, "select version from ringfence_definitions where name = $1 order by 1", [name]);
@@ -89,6 +104,19 @@ export class DefinitionStore {
          or exists (select from ${await jobSchema(this.#db)}.job
            where job.name = $1 || '/' || stored.version and state < 'completed'))`,
       [name],
+    );
+  }
+
+  /** Those of any name for which a browser call or a fork is live, or has a job. */
+  async atWorkForConsole(): Promise<NamedVersion[]> {
+    const fromConsole = "(run.carrier = 'browser' or run.forked_from is not null)";
+    return this.#db.query(
+      `select name, version from ringfence_definitions stored where
+         exists (select from ringfence_runs run
+           where holder is not null and flow = stored.name and flow_version = stored.version and ${fromConsole})
+         or exists (select from ${await jobSchema(this.#db)}.job
+           join ringfence_runs run on run.id = (job.data ->> 'runId')::uuid
+           where job.name = stored.name || '/' || stored.version and job.state < 'completed' and ${fromConsole})`,
     );
   }
 

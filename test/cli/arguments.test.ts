@@ -25,7 +25,12 @@ test.each(["bank", "./a=b/flow.ts", "./2=b.ts", "v2=new.ts"])("%j is a flow with
   expect(numberedFlow(flow)).toEqual({ flow });
 });
 
+test("page= gives a flow to the console alone", () => {
+  expect(numberedFlow("page=./a=b.ts")).toEqual({ pageOnly: true, flow: "./a=b.ts" });
+});
+
 test.each([
+  ["page=", /names no flow/],
   ["+1555=bank", /not a full phone number/],
   ["+15555550100", /Write it as \+15555550100=bank/],
   ["+15555550100=", /Write it as \+15555550100=bank/],

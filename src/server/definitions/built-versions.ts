@@ -1,11 +1,14 @@
 import type { CatalogFlow } from "../../api/catalog.ts";
+import { FlowError } from "../../core/errors.ts";
 import type { Flow } from "../../core/flow.ts";
 import { type DataDefinition, flowOf, type Registry, readDefinition } from "../../data/index.ts";
+import { ConfigError } from "../../host/config-error.ts";
 import { Recent } from "../../host/recent.ts";
 import type { StoredFlows } from "../../runtime/runtime.ts";
 import type { Database } from "../../store/database.ts";
 import { type DefinitionSource, definitionsIn, type StoredVersion } from "../../store/definition-source.ts";
 import type { Document } from "../../store/definition-store.ts";
+import { migrate } from "../../store/migrate.ts";
 
 /** A run in memory holds its own flow, so one that is dropped here is only built again for the next. */
 const KEPT = 32;
@@ -42,19 +45,40 @@ function build(stored: StoredVersion, registry: Registry): Flow {
   return flow;
 }
 
-/** Builds flows from their stored documents. A name with no registry is not served here. */
+/**
+ * Builds flows from their stored documents. A name with no registry of its own is unlisted, and is built
+ * only if there is a registry for the `others`.
+ */
 export class BuiltVersions implements StoredFlows {
+  readonly #db: Database;
   readonly #source: DefinitionSource;
   readonly #registryOf: (name: string) => Registry | undefined;
+  readonly #others: Registry | undefined;
+  readonly #migrated = new Set<string>();
   readonly #built = new Recent<string, Flow>(KEPT);
 
-  constructor(db: Database, registryOf: (name: string) => Registry | undefined) {
+  constructor(db: Database, registryOf: (name: string) => Registry | undefined, others?: Registry) {
+    this.#db = db;
     this.#source = definitionsIn(db.reserved(READ_MS));
     this.#registryOf = registryOf;
+    this.#others = others;
+  }
+
+  lists(name: string): boolean {
+    return this.#registryOf(name) !== undefined;
+  }
+
+  async prepare(flow: Flow): Promise<void> {
+    // One that runs none of the registry's code must not claim its tables, which another flow may have made.
+    if (this.#migrated.has(flow.name) || flow.effects.size + flow.tools.size === 0) return;
+    await migrate(this.#db, flow).catch((error: unknown) => {
+      throw error instanceof ConfigError ? new FlowError(error.message, { cause: error }) : error;
+    });
+    this.#migrated.add(flow.name);
   }
 
   async version(name: string, version: number): Promise<Flow | undefined> {
-    const [key, registry] = [`${name} ${version}`, this.#registryOf(name)];
+    const [key, registry] = [`${name} ${version}`, this.#registryOf(name) ?? this.#others];
     if (!registry) return undefined;
     const stored = this.#built.has(key) ? undefined : await this.#source.version(name, version);
     const flow = this.#built.get(key) ?? (stored && build(stored, registry));

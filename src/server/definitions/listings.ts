@@ -15,7 +15,7 @@ import { refuseTakenName } from "./names.ts";
 import type { Publisher } from "./publisher.ts";
 
 /** A flow that is served from the database. */
-export interface DataListing extends Pick<Listing, "number"> {
+export interface DataListing extends Omit<Listing, "flow"> {
   name: string;
   registry: LoadedRegistry;
   /** Its file, if it has one. */
@@ -105,7 +105,7 @@ export async function openDirectory(
       "flow" in listing ? listing.flow : (flows.get(listing.name) ?? (await firstFlow(listing, opening)));
     if (!("flow" in listing)) await migrate(opening.runtime.services.db, flow);
     flows.set(flow.name, flow);
-    opened.push({ flow, number: listing.number });
+    opened.push({ flow, number: listing.number, pageOnly: listing.pageOnly });
   }
   return new Directory(opened);
 }
