@@ -14,7 +14,7 @@ import { Jobs, timerFact } from "./jobs.ts";
 import { logStep } from "./log-step.ts";
 import { withoutValues } from "./redact.ts";
 import { Secrets } from "./secrets.ts";
-import { type Head, type RunServices, Writer } from "./writer.ts";
+import { type Head, type RunServices, type StoredStep, Writer } from "./writer.ts";
 
 export type { JournalEntry };
 
@@ -60,7 +60,7 @@ export class Run {
     this.services = services;
     this.#writer = new Writer(id, flow, head, services, {
       holdsCall: () => this.holdsCall,
-      stored: (entries, own) => this.apply(entries, own),
+      stored: (entries, own, moves) => this.apply(entries, own, moves),
     });
     this.jobs = new Jobs({
       ...services,
@@ -169,7 +169,7 @@ export class Run {
   }
 
   /** Acts on entries that are in the journal. An effect is started by the process that stored its step. */
-  apply(entries: readonly JournalEntry[], own: readonly JournalEntry[]): void {
+  apply(entries: readonly JournalEntry[], own: readonly JournalEntry[], moves?: StoredStep["moves"]): void {
     const { snapshot } = this;
     const attached = entries.findLast(({ input, verdict }) => input.kind === "attach" && verdict.accepted);
     if (attached && own.includes(attached)) this.epoch = epochOf(snapshot);
@@ -178,6 +178,8 @@ export class Run {
       const { input } = entry;
       if ("params" in input) this.#given = [input.params, ...this.#given].slice(0, REMEMBERED_PARAMS);
       logStep(this, entry);
+      if (own.includes(entry))
+        this.services.onStep?.({ runId: this.id, flow: this.flow, entry, snapshot, moves });
       for (const command of own.includes(entry) && !this.#stopped ? entry.commands : []) {
         if (command.kind !== "start_effect") continue;
         const open = snapshot.effects[command.key];

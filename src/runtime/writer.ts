@@ -22,6 +22,17 @@ export interface RunServices {
   clock: Clock;
   log: Log;
   track(work: Promise<unknown>): void;
+  /** Told of each step that this process has stored. It must neither throw nor wait. */
+  onStep?: ((step: StoredStep) => void) | undefined;
+}
+
+export interface StoredStep {
+  runId: string;
+  flow: Flow;
+  entry: JournalEntry;
+  snapshot: Snapshot;
+  /** What the machine was sent. A step that was read back from the journal has none. */
+  moves: StepResult["moves"];
 }
 
 export interface Head {
@@ -32,7 +43,7 @@ export interface Head {
 interface WriterListener {
   holdsCall(): boolean;
   /** `own`: those that this writer stored, whether or not it was told so at the time. */
-  stored(entries: readonly JournalEntry[], own: readonly JournalEntry[]): void;
+  stored(entries: readonly JournalEntry[], own: readonly JournalEntry[], moves?: StoredStep["moves"]): void;
 }
 
 const MAX_COLLISIONS = 20;
@@ -90,7 +101,7 @@ export class Writer {
       if (written === true) {
         this.#settle();
         this.head = { seq: entry.seq, snapshot };
-        this.#listener.stored([entry], [entry]);
+        this.#listener.stored([entry], [entry], result.moves);
         return result.verdict;
       }
       const doubted = this.#inDoubt;
