@@ -97,6 +97,8 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
     stored.find((it) => it.name === name)?.registry;
   const built = new BuiltVersions(db, registryOf, options.passing ? undefined : (options.registry ?? {}));
   const runtime = await Runtime.open(db, written, clock, log, !options.passing, built);
+  if (settings.inspectUrl)
+    parts.defer((await import("./inspector/inspect.ts")).inspect(runtime, settings.inspectUrl));
   parts.defer(() => runtime.close());
   const publisher = new Publisher(runtime, (name) => registryOf(name) ?? options.registry ?? {});
   const lasting = Boolean(options.db ?? storage.url ?? storage.dataDir);

@@ -23,6 +23,7 @@ export interface Settings {
   maxCalls: number;
   drainMs: number;
   logLevel: string;
+  inspectUrl: string | undefined;
   voiceModel: "openai" | "local";
   speaker: "openai" | "local";
   openai: OpenAiSettings | undefined;
@@ -102,6 +103,7 @@ const fields = z.object({
   MAX_CALLS: whole(1, 100_000).default(100),
   DRAIN_SECONDS: whole(0, 86_400).default(15),
   LOG_LEVEL: oneOf("debug", "info", "warn", "error", "silent").default("info"),
+  INSPECT_URL: address("wss", "wss://inspector.example.com, or ws://localhost:8080").optional(),
   VOICE_MODEL: oneOf("openai", "local").optional(),
   SPEAKER: oneOf("openai", "local").optional(),
   OPENAI_API_KEY: credential.optional(),
@@ -189,6 +191,7 @@ export function readSettings(environment: Environment): Settings {
     maxCalls: env.MAX_CALLS,
     drainMs: env.DRAIN_SECONDS * 1000,
     logLevel: env.LOG_LEVEL,
+    inspectUrl: env.INSPECT_URL,
     voiceModel: env.VOICE_MODEL ?? usual,
     speaker: env.SPEAKER ?? usual,
     openai: OPENAI_API_KEY
