@@ -6,18 +6,18 @@ import { type DataListing, UnpublishedError } from "../server/definitions/listin
 import { FLOW_NAME } from "../server/definitions/names.ts";
 import { hasDatabase } from "../store/data-folder.ts";
 import type { Storage } from "../store/open-database.ts";
-import { loadDefinition, loadFlow } from "./load-flow.ts";
+import { loadDefinition, loadFlow, locate } from "./load-flow.ts";
 import { isShipped } from "./shipped-flow.ts";
 
 export function isName(text: string): boolean {
   return FLOW_NAME.test(text);
 }
 
+/** `file` is the one that it was loaded from, if any. */
+export type FileListing = (Listing | DataListing) & { file?: string };
+
 /** What a command's `<flow>` names. */
-export async function listingOf(
-  nameOrPath: string,
-  registry?: LoadedRegistry,
-): Promise<Listing | DataListing> {
+export async function listingOf(nameOrPath: string, registry?: LoadedRegistry): Promise<FileListing> {
   const shipped = isShipped(nameOrPath);
   // A folder of one's own named survey was served under that name before one was shipped.
   if (shipped && !isShippedCode(nameOrPath) && existsSync(nameOrPath))
@@ -25,8 +25,9 @@ export async function listingOf(
   if (!shipped && isName(nameOrPath) && !existsSync(nameOrPath))
     return { name: nameOrPath, registry: registry ?? {} };
   const loaded = await loadDefinition(nameOrPath, registry);
-  if (!loaded) return { flow: await loadFlow(nameOrPath) };
-  return { name: loaded.definition.name, ...loaded, standIn: shipped };
+  const file = locate(nameOrPath);
+  if (!loaded) return { flow: await loadFlow(nameOrPath), file };
+  return { name: loaded.definition.name, ...loaded, standIn: shipped, file };
 }
 
 export function nameIn(listing: Listing | DataListing): string {

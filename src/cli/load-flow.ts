@@ -55,6 +55,10 @@ export function registryBeside(file: string): string | undefined {
   return firstIn(dirname(file), ["registry.ts", "registry.js"]);
 }
 
+export function shownPath(file: string): string {
+  return relative(".", file).startsWith("..") ? file : relative(".", file);
+}
+
 /** Undefined for a flow that is code. `registry` is used in place of the one beside the file. */
 export async function loadDefinition(
   nameOrPath: string,
@@ -62,7 +66,7 @@ export async function loadDefinition(
 ): Promise<{ definition: DataDefinition; registry: LoadedRegistry } | undefined> {
   const file = locate(nameOrPath);
   if (!DATA.test(file)) return undefined;
-  const shownAs = relative(".", file).startsWith("..") ? file : relative(".", file);
+  const shownAs = shownPath(file);
   // One byte past the limit shows that a file is too large, however large it is.
   const bytes = await buffer(createReadStream(file, { end: MAX_DEFINITION_BYTES })).catch((error) => {
     throw new FlowError(`${shownAs} cannot be read: ${messageOf(error)}`, { cause: error });
@@ -74,9 +78,13 @@ export async function loadDefinition(
 export async function loadFlow(nameOrPath: string, registry?: LoadedRegistry): Promise<Flow> {
   const data = await loadDefinition(nameOrPath, registry);
   if (data) return (await dataFormat()).flowOf(data.definition, data.registry);
-  const loaded = await importCode(locate(nameOrPath), nameOrPath);
+  return flowIn(await importCode(locate(nameOrPath), nameOrPath), nameOrPath);
+}
+
+/** `loaded` is a module's default export. */
+export function flowIn(loaded: unknown, shownAs: string): Flow {
   if (Object(loaded).kind !== "ringfence.flow") {
-    throw new FlowError(`${nameOrPath} exports no flow. Write: export default defineFlow({ ... })`);
+    throw new FlowError(`${shownAs} exports no flow. Write: export default defineFlow({ ... })`);
   }
   return loaded as Flow;
 }

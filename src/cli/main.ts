@@ -45,6 +45,8 @@ program
     `${FLOW}; as +15555550100=bank, it answers that dialled number alone; as page=bank, only the console calls it`,
   )
   .addOption(registryOption())
+  .option("--watch", "reload a flow when its file is edited (default: with no carrier and no DATABASE_URL)")
+  .option("--no-watch", "never reload")
   .action(async (flows: string[], options) => (await import("./serve.ts")).serve(flows, options));
 
 program

@@ -1,16 +1,15 @@
-import type { Listing } from "../call/directory.ts";
 import { messageOf } from "../core/errors.ts";
 import { listOf } from "../core/words.ts";
 import { ConfigError } from "../host/config-error.ts";
 import { documentOf } from "../server/definitions/built-versions.ts";
-import type { DataListing } from "../server/definitions/listings.ts";
 import { type RunningServer, startServer } from "../server/server.ts";
 import { readSettings, type Settings } from "../server/settings.ts";
 import { DefinitionStore } from "../store/definition-store.ts";
 import { numberedFlow } from "./arguments.ts";
 import { loadEnvironment } from "./environment.ts";
-import { listingOf, refuseUnknown } from "./listing.ts";
+import { type FileListing, listingOf, nameIn, refuseUnknown } from "./listing.ts";
 import { registryAt } from "./load-registry.ts";
+import { watchesByDefault, watchFlows } from "./watch-flows.ts";
 
 export function describeSettings(settings: Settings): [string, string][] {
   const { storage, publicUrl, openai } = settings;
@@ -42,7 +41,7 @@ export async function warmLocalEngine({ speech }: RunningServer, { voiceModel }:
 /** `path` is how the command named it. */
 async function describeFlow(
   { directory, db }: RunningServer,
-  listing: (Listing | DataListing) & { path: string },
+  listing: FileListing & { path: string },
 ): Promise<{ name: string; note?: string }> {
   const on = listing.number ? ` on ${listing.number}` : "";
   if ("flow" in listing) return { name: listing.flow.name + on };
@@ -53,16 +52,18 @@ async function describeFlow(
   return { name: `${name} version ${served}${on}`, ...(own && own < (served ?? 0) && { note }) };
 }
 
-export async function serve(args: string[], options: { registry?: string }): Promise<void> {
+export async function serve(args: string[], options: { registry?: string; watch?: boolean }): Promise<void> {
   const settings = readSettings(loadEnvironment());
   const registry = await registryAt(options.registry);
-  const listings: ((Listing | DataListing) & { path: string })[] = [];
+  const listings: (FileListing & { path: string })[] = [];
   for (const { flow: path, ...reach } of args.map(numberedFlow))
     listings.push({ ...(await listingOf(path, registry)), ...reach, path });
   for (const listing of listings) refuseUnknown(listing, settings.storage);
   const server = await startServer({ flow: listings, registry, settings });
   const stop = stopSignal();
   try {
+    using watching = new DisposableStack();
+    if (options.watch ?? watchesByDefault(settings)) watching.defer(watchFlows(server, listings));
     await warmLocalEngine(server, settings);
     const flows = await Promise.all(listings.map((listing) => describeFlow(server, listing)));
     const namesOf = (pageOnly: boolean): string =>
@@ -77,11 +78,15 @@ export async function serve(args: string[], options: { registry?: string }): Pro
       ? `${server.url}/  (sign in with ADMIN_TOKEN)`
       : `${server.url}/#token=${server.adminToken}`;
     const rows = [["Open", link], ...describeSettings(settings)];
+    if (listings.some((it) => server.reloader.watchOf(nameIn(it))))
+      rows.push(["Reload", "on: an edit to a flow's file applies to the next call"]);
     console.log(
       `Ringfence is serving ${served.join(", with ")}.\n\n${rows.map(([name = "", value]) => `  ${name.padEnd(9)}${value}`).join("\n")}\n`,
     );
     // Ctrl-C is a developer who wants the terminal back, and so is a second signal.
-    if ((await stop) === "SIGTERM") await Promise.race([server.drain(), stopSignal()]);
+    const signal = await stop;
+    watching.dispose();
+    if (signal === "SIGTERM") await Promise.race([server.drain(), stopSignal()]);
   } finally {
     await server.close();
   }

@@ -48,10 +48,11 @@ function queuesOf(flows: readonly Flow[]): string[] {
 export class Runtime {
   readonly store: RunStore;
   readonly services: RunServices;
-  /** Those that are written in TypeScript. */
-  readonly flows: readonly Flow[];
   /** By each flow's name, the versions whose overdue work and orphaned calls are this node's to take up. */
   readonly served: Map<string, readonly number[]>;
+  #flows: readonly Flow[];
+  /** The last code of each version that a reload has replaced, by its queue's name. */
+  readonly #replaced = new Map<string, Flow>();
   readonly #stored: StoredFlows | undefined;
   readonly #live = new Map<string, { run: Run; holds: number }>();
   readonly #work = new Set<Promise<unknown>>();
@@ -62,7 +63,7 @@ export class Runtime {
       const settled = work.catch(() => {}).finally(() => this.#work.delete(settled));
       this.#work.add(settled);
     };
-    this.flows = flows;
+    this.#flows = flows;
     this.served = new Map(flows.map((flow) => [flow.name, versionsTaken(flow)]));
     this.#stored = stored;
     this.store = services.store;
@@ -89,6 +90,23 @@ export class Runtime {
     return runtime;
   }
 
+  /** Those that are written in TypeScript. */
+  get flows(): readonly Flow[] {
+    return this.#flows;
+  }
+
+  async makeQueues(flow: Flow): Promise<void> {
+    for (const queue of queuesOf([flow])) await this.services.queue.create(queue);
+  }
+
+  /** Takes other code for a TypeScript flow, whose queues must have been made. A run in memory keeps its own. */
+  replace(flow: Flow): void {
+    const before = this.#flows.find(({ name }) => name === flow.name);
+    if (before) this.#replaced.set(queueOf(before.name, before.version), before);
+    this.#replaced.delete(queueOf(flow.name, flow.version));
+    this.#flows = this.#flows.map((it) => (it === before ? flow : it));
+  }
+
   /** Whether this node was started with the flow. Of any other it steps only browser calls and forks. */
   lists(name: string): boolean {
     return this.flows.some((flow) => flow.name === name) || (this.#stored?.lists(name) ?? false);
@@ -99,10 +117,10 @@ export class Runtime {
     if (!this.lists(flow.name)) await this.#stored?.prepare(flow);
   }
 
-  /** A stored flow is of just that version. One in TypeScript is of the version that this node has. */
+  /** A stored flow is of just that version. One in TypeScript is of the present one, if this node never had that. */
   async flowFor(name: string, version: number): Promise<Flow | undefined> {
     const written = this.flows.find((flow) => flow.name === name);
-    if (written) return written;
+    if (written) return this.#replaced.get(queueOf(name, version)) ?? written;
     const stored = await this.#stored?.version(name, version);
     if (stored) await this.services.queue.create(queueOf(name, version));
     return stored;
@@ -157,7 +175,8 @@ export class Runtime {
 
   /** Rejects with a `RunGoneError` if there is no such run, or a `VersionError` if no flow here may step it. */
   async take(id: string): Promise<Held> {
-    const { flow, stored } = await whilePatient(this.services.clock, () => loadRun(this, id));
+    const load = (): ReturnType<typeof loadRun> => loadRun(this, id, this.#live.get(id)?.run.flow);
+    const { flow, stored } = await whilePatient(this.services.clock, load);
     const held = this.#hold(id, flow, stored);
     try {
       // Only a run in memory hears of new steps, so one may have been stored since it was loaded.

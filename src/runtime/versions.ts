@@ -35,8 +35,10 @@ export function flowOfRun(runtime: Runtime, run: RunVersion): Promise<Flow | und
 async function flowFor(runtime: Runtime, stored: StoredRun): Promise<Flow> {
   // A real caller's effects are those of a node that lists the flow, whatever this one's registry has by their names.
   const ours = runtime.lists(stored.flow) || stored.call?.carrier === "browser" || stored.forkedFrom !== null;
-  const flow = ours ? await flowOfRun(runtime, stored) : undefined;
   const version = stored.flowVersion;
+  // After a reload, a version that has been replaced steps only the runs that the present one cannot take.
+  const present = runtime.flows.find((it) => it.name === stored.flow && versionsTaken(it).includes(version));
+  const flow = present ?? (ours ? await flowOfRun(runtime, stored) : undefined);
   if (!flow) throw refusal(stored, "that flow is not served here.");
   if (version > flow.version) throw refusal(stored, `this node has the older version ${flow.version}.`);
   if (!versionsTaken(flow).includes(version)) {
@@ -57,8 +59,15 @@ async function flowFor(runtime: Runtime, stored: StoredRun): Promise<Flow> {
   return flow;
 }
 
-/** Loads a run with the flow that may step it, upgrading it first if that flow is newer and says how. */
-export async function loadRun(runtime: Runtime, id: string): Promise<{ flow: Flow; stored: StoredRun }> {
+/**
+ * Loads a run with the flow that may step it, upgrading it first if that flow is newer and says how.
+ * `inUse` is the flow with which it is in memory, and which a reload must not take from under its call.
+ */
+export async function loadRun(
+  runtime: Runtime,
+  id: string,
+  inUse?: Flow,
+): Promise<{ flow: Flow; stored: StoredRun }> {
   const { store, queue, node, clock } = runtime.services;
   for (let tries = 0; tries < MAX_COLLISIONS; tries++) {
     const stored = await store.load(id);
@@ -66,7 +75,7 @@ export async function loadRun(runtime: Runtime, id: string): Promise<{ flow: Flo
     // It has no jobs, and taking it up would run effects that may be days old.
     if (stored.status === "active" && !(await store.journal(id, stored.seq - 1))[0]?.hash)
       throw refusal(stored, "it was left open in format 1, so it is not taken up again.");
-    const flow = await flowFor(runtime, stored);
+    const flow = inUse?.version === stored.flowVersion ? inUse : await flowFor(runtime, stored);
     const { flowVersion: from, snapshot: before } = stored;
     if (from === flow.version) return { flow, stored };
 

@@ -5,12 +5,14 @@ import { FlowError } from "../core/errors.ts";
 import type { Flow } from "../core/flow.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import { summaryOf, type UnlistedFlows } from "./definitions/unlisted-flows.ts";
+import type { Reloader } from "./reloader.ts";
 import { refuse } from "./run-requests.ts";
 
 export interface CatalogSources {
   directory: Directory;
   unlisted: UnlistedFlows;
   runtime: Runtime;
+  reloader: Reloader;
 }
 
 function unlessFaulty<T>(name: string, finding: Promise<T>): Promise<T> {
@@ -73,6 +75,6 @@ export class FlowCatalog {
     const revision =
       summary.kind === "code" ? (this.#revisions.get(flow) ?? randomUUID()) : `${flow.version}`;
     this.#revisions.set(flow, revision);
-    return { ...summary, revision, watch: null };
+    return { ...summary, revision, watch: this.#sources.reloader.watchOf(flow.name) };
   }
 }

@@ -34,6 +34,7 @@ import { UnlistedFlows } from "./definitions/unlisted-flows.ts";
 import { type DialRequest, dialRoutes, orderOf } from "./dial.ts";
 import { listen } from "./listen.ts";
 import { pageApiRoutes } from "./page-api.ts";
+import { Reloader } from "./reloader.ts";
 import { filesIn } from "./saved-test/flow-files.ts";
 import { savedTestRoutes } from "./saved-test-api.ts";
 import type { Settings } from "./settings.ts";
@@ -73,6 +74,7 @@ export interface RunningServer {
   /** Throws the `ConfigError` for which `POST /api/calls` would refuse this body. */
   checkDial(request: DialRequest): void;
   recovery: Recovery;
+  reloader: Reloader;
   /** Turns unready, lets live calls finish for `DRAIN_SECONDS`, and hands over the rest. Then call `close`. */
   drain(): Promise<void>;
   /** Hangs up on live calls, and lets running effects finish. */
@@ -129,9 +131,11 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
   });
   const record = oneAtATime(async () => recordings?.record(piecesToRecord(directory.flows)));
   const followed = options.passing ? [] : stored.map(({ name }) => name);
-  const follower = new Follower(followed, { runtime, directory, recovery, changed: () => void record() });
+  const node = { runtime, directory, recovery, changed: () => void record() };
+  const follower = new Follower(followed, node);
+  const reloader = new Reloader({ ...node, publisher, follower });
 
-  const catalog = new FlowCatalog({ directory, unlisted, runtime });
+  const catalog = new FlowCatalog({ directory, unlisted, runtime, reloader });
   const serving = (name: string): Promise<number | undefined> => {
     // The database's notice may come after the publisher's next request.
     unlisted.changed();
@@ -192,6 +196,7 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
     speech,
     recorded: Promise.resolve(recorded),
     recovery,
+    reloader,
     checkDial,
     drain,
     close: () => running.disposeAsync(),
