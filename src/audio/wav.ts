@@ -148,29 +148,53 @@ export function wavToMulaw(bytes: Uint8Array): Uint8Array {
   return encodeMulaw(resample(samples, rate, PHONE_RATE));
 }
 
-/** Writes 16-bit mono. */
-export function encodeWav(samples: Float32Array, rate: number): Uint8Array {
-  const bytes = new Uint8Array(44 + samples.length * 2);
-  const view = viewOf(bytes);
+/** What comes before so many 16-bit samples of each channel. */
+export function wavHeader(
+  length: number,
+  rate: number,
+  channels: number,
+): { header: Uint8Array; fileBytes: number } {
+  const header = new Uint8Array(44);
+  const fileBytes = header.length + length * channels * 2;
+  const view = viewOf(header);
   const write = (at: number, text: string): void =>
-    bytes.set(
+    header.set(
       Array.from(text, (c) => c.charCodeAt(0)),
       at,
     );
   write(0, "RIFF");
-  view.setUint32(4, bytes.length - 8, true);
+  view.setUint32(4, fileBytes - 8, true);
   write(8, "WAVEfmt ");
   view.setUint32(16, 16, true);
   view.setUint16(20, CODEC.pcm, true);
-  view.setUint16(22, 1, true);
+  view.setUint16(22, channels, true);
   view.setUint32(24, rate, true);
-  view.setUint32(28, rate * 2, true);
-  view.setUint16(32, 2, true);
+  view.setUint32(28, rate * channels * 2, true);
+  view.setUint16(32, channels * 2, true);
   view.setUint16(34, 16, true);
   write(36, "data");
-  view.setUint32(40, samples.length * 2, true);
-  samples.forEach((sample, i) => {
-    view.setInt16(44 + i * 2, Math.max(-32768, Math.min(32767, Math.round(sample * 32768))), true);
-  });
+  view.setUint32(40, fileBytes - header.length, true);
+  return { header, fileBytes };
+}
+
+/** Interleaves channels of one length. */
+export function pcm16(channels: readonly Float32Array[]): Uint8Array {
+  const bytes = new Uint8Array((channels[0]?.length ?? 0) * channels.length * 2);
+  const view = viewOf(bytes);
+  for (const [channel, samples] of channels.entries()) {
+    samples.forEach((sample, i) => {
+      const pcm = Math.max(-32768, Math.min(32767, Math.round(sample * 32768)));
+      view.setInt16((i * channels.length + channel) * 2, pcm, true);
+    });
+  }
+  return bytes;
+}
+
+/** Writes 16-bit mono. */
+export function encodeWav(samples: Float32Array, rate: number): Uint8Array {
+  const { header, fileBytes } = wavHeader(samples.length, rate, 1);
+  const bytes = new Uint8Array(fileBytes);
+  bytes.set(header);
+  bytes.set(pcm16([samples]), header.length);
   return bytes;
 }

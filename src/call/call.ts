@@ -16,6 +16,7 @@ import { endCall } from "./ending.ts";
 import { type CallPlan, type Joined, join } from "./join.ts";
 import { Screen } from "./screen/screen.ts";
 import { Speaking } from "./speaking.ts";
+import { Tape } from "./tape/tape.ts";
 import { Tether } from "./tether.ts";
 import type { Speaker, VoiceModel } from "./voice-model.ts";
 
@@ -27,6 +28,8 @@ export interface CallServices {
   log: Log;
   /** Without them, no usage is booked. */
   prices?: Prices;
+  /** Whether this flow's phone calls are recorded. */
+  records?(flow: string): boolean;
 }
 
 const MAX_MOVES_IN_ROW = 2_000;
@@ -47,6 +50,7 @@ export class Call {
   readonly #ended = Promise.withResolvers<string>();
   #joined: Joined | undefined;
   #conversation: Conversation | undefined;
+  #tape: Tape | undefined;
   #endSleep: () => void = () => {};
   #doing: "moving" | "waiting" | "transferring" = "moving";
   #activity: CallActivity | undefined;
@@ -150,7 +154,8 @@ export class Call {
   end(cause: string): void {
     if (this.#over) return;
     this.#over = true;
-    for (const part of [this.#tether, this.#attachment, this.#speaking, this.#conversation]) part?.close();
+    for (const part of [this.#tether, this.#attachment, this.#speaking, this.#conversation, this.#tape])
+      part?.close();
     this.#ended.resolve(cause);
     this.#wake();
   }
@@ -173,11 +178,13 @@ export class Call {
     const conversation = joining.catch(() => {}).then(() => this.#conversation);
     await endCall({ cause, line: this.line, streaming: this.#tether.streaming, conversation, clock });
     this.#joined?.release();
+    await this.#tape?.stored;
     log.info({ runId: this.#joined?.run.id, cause }, "Call ended.");
   }
 
   async #join(line: Line): Promise<void> {
-    const { runtime, log } = this.#services;
+    const { runtime, log, clock, records } = this.#services;
+    const since = clock.now();
     this.#show("connecting");
     this.#wake();
     const joined = await join(runtime, line, this.#plan);
@@ -204,7 +211,17 @@ export class Call {
     if (this.#over) return conversation.close();
     this.#attachment.follow(run);
     if (this.lost) conversation.reportLost();
-    this.#tether.open(conversation.input);
+    if (line.show ? line.wish?.record : records?.(run.flow.name)) {
+      this.#tape = new Tape({
+        run,
+        clock,
+        since,
+        resumed,
+        callerSpeaking: () => conversation.callerSpeaking,
+      });
+      this.#tether.taps.push(this.#tape);
+    }
+    this.#tether.open(this.#tape?.before(conversation.input) ?? conversation.input);
   }
 
   async #converse(): Promise<void> {
@@ -249,6 +266,7 @@ export class Call {
     if (this.#conversation && !this.#conversation.suspend()) return false;
     this.#conversation?.reportLost();
     this.#speaking.interrupt();
+    this.#tape?.brokeOff();
     this.#services.log.warn({}, "The stream dropped, and the call waits for another.");
     this.#show("connecting");
     this.#wake();

@@ -96,6 +96,10 @@ export class Conversation {
     return this.working || this.#parts.floor.view.awaitsOperator;
   }
 
+  get callerSpeaking(): boolean {
+    return this.#parts.hearing.callerSpeaking;
+  }
+
   get callerBusy(): boolean {
     const { floor, hearing, keys } = this.#parts;
     // An entry that is complete is waiting for us, and not we for it.

@@ -2,10 +2,15 @@ import type { Queryable } from "../core/definition.ts";
 import { messageOf } from "../core/errors.ts";
 import { Queue } from "../host/queue.ts";
 import { whilePatient } from "../store/patience.ts";
+import { addSound, type SoundChunk, type Stretch } from "../store/sound-store.ts";
 import { addUsage, type UsageRow } from "../store/usage-store.ts";
 import type { Run } from "./run.ts";
 
+export type { SoundChunk, Stretch };
+
 const MAX_USAGE_ROWS = 64;
+/** A minute of a call, and about a megabyte. */
+const MAX_SOUND_CHUNKS = 12;
 
 /** A call's writes beside its journal. No step waits for them, and one that fails or finds no room is dropped. */
 class Backlog {
@@ -43,4 +48,12 @@ class Backlog {
 export function usageWriter(run: Run): (row: UsageRow) => Promise<void> {
   const backlog = new Backlog(run, "The call's cost", MAX_USAGE_ROWS);
   return (row) => backlog.add((db) => addUsage(db, row));
+}
+
+export function soundWriter(run: Run): (chunk: SoundChunk) => Promise<void> {
+  const backlog = new Backlog(run, "The call's recording", MAX_SOUND_CHUNKS);
+  return (chunk) => {
+    const { id, epoch = 0 } = run;
+    return backlog.add((db) => addSound(db, id, epoch, chunk));
+  };
 }

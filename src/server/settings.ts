@@ -16,9 +16,11 @@ export interface Settings {
   host: string;
   publicUrl: string | undefined;
   storage: Storage;
-  /** Holds recordings, even when the database is elsewhere. */
+  /** Holds cached speech, even when the database is elsewhere. */
   dataDir: string;
   retentionDays: number | undefined;
+  /** The flows whose phone calls are recorded. */
+  recordCalls: "all" | string[];
   adminToken: string | undefined;
   maxCalls: number;
   drainMs: number;
@@ -68,6 +70,18 @@ const phoneNumber = z
   .transform(readPhoneNumber)
   .pipe(z.string("must be a phone number with + and its country code, such as +15555550100"));
 
+/** A word that was meant as a switch must not pass for a flow's name, and leave every call unrecorded. */
+const FLOW_NAME = /^(?!(all|off|on|true|false|yes|no)$)[a-z][a-z0-9-]*$/;
+
+const flowsToRecord = z
+  .string()
+  .toLowerCase()
+  .transform((text) => (text === "all" ? text : text === "off" ? [] : text.split(/\s*,\s*/)))
+  .refine(
+    (flows) => flows === "all" || flows.every((name) => FLOW_NAME.test(name)),
+    "must be all, off, or flows' names with commas between them, such as bank,clinic",
+  );
+
 const priceList = z.record(z.string(), z.partialRecord(z.enum(UNITS), z.number().min(0).max(10_000)));
 
 const prices = z.string().transform((text, context) => {
@@ -99,6 +113,7 @@ const fields = z.object({
     .optional(),
   DATA_DIR: z.string().default(".data"),
   RETENTION_DAYS: whole(1, 36_500).optional(),
+  RECORD_CALLS: flowsToRecord.default([]),
   ADMIN_TOKEN: credential.optional(),
   MAX_CALLS: whole(1, 100_000).default(100),
   DRAIN_SECONDS: whole(0, 86_400).default(15),
@@ -187,6 +202,7 @@ export function readSettings(environment: Environment): Settings {
     storage: env.DATABASE_URL ? { url: env.DATABASE_URL } : { dataDir: resolve(env.DATA_DIR) },
     dataDir: resolve(env.DATA_DIR),
     retentionDays: env.RETENTION_DAYS,
+    recordCalls: env.RECORD_CALLS,
     adminToken: env.ADMIN_TOKEN,
     maxCalls: env.MAX_CALLS,
     drainMs: env.DRAIN_SECONDS * 1000,

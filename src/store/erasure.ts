@@ -45,7 +45,7 @@ function whyKept(
   return busy || status === "active" ? "open_work" : undefined;
 }
 
-/** Journals and effects' outcomes go with their runs. */
+/** Journals, effects' outcomes, usage and sound go with their runs. */
 async function remove(tx: Queryable, ids: string[]): Promise<void> {
   if (ids.length === 0) return;
   await tx.query("delete from ringfence_runs where id = any($1)", [ids]);

@@ -67,6 +67,8 @@ test.each([
   [{ MODEL_PRICES: "hunter2" }, /^MODEL_PRICES must be JSON such as/],
   [{ MODEL_PRICES: '{"m":{"hunter2":1}}' }, /^MODEL_PRICES .* any of textIn, /],
   [{ MODEL_PRICES: '{"hunter2":{"textIn":-1}}' }, /^MODEL_PRICES .* dollars from 0/],
+  [{ RECORD_CALLS: "true" }, /^RECORD_CALLS must be all, off, or flows' names/],
+  [{ RECORD_CALLS: "bank hunter2" }, /^RECORD_CALLS must be/],
   [{ PORT: "x", MAX_CALLS: "y" }, /PORT.*\nMAX_CALLS/],
 ])("%j is refused by name, and no value is quoted", (env, message) => {
   expect(() => readSettings(env)).toThrow(message);
