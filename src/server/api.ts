@@ -7,6 +7,7 @@ import { approvalRoutes } from "./approvals-api.ts";
 import { flowRoutes, type Publishing } from "./flows-api.ts";
 import { insightRoutes } from "./insight-api.ts";
 import { operatorRoutes } from "./operators-api.ts";
+import { recordingRoutes } from "./recording-api.ts";
 import { type RunsOptions, runRoutes } from "./runs-api.ts";
 
 export interface ApiOptions extends RunsOptions {
@@ -26,6 +27,7 @@ export function apiRoutes(options: ApiOptions): Hono<Authenticated> {
     .route("/flows", publishing ? flowRoutes(runtime.services, publishing) : new Hono<Authenticated>())
     .route("/insight", insightRoutes(runtime))
     .route("/runs", runRoutes(options))
+    .route("/runs", recordingRoutes(runtime.services.db))
     .onError((error, c) => {
       if (error instanceof HTTPException) return c.json({ error: error.message }, error.status);
       if (error instanceof RunGoneError)
