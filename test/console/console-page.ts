@@ -34,6 +34,17 @@ export async function openConsole(page: Page, url: string, token: string, route?
   if (route) await page.goto(`${url}/#${route}`);
 }
 
+export const eventually = (read) => expect.poll(read, { timeout: PATIENCE_MS });
+
+export function textsOf(page: Page, selector: string): Promise<string[]> {
+  return page.locator(selector).allTextContents();
+}
+
+/** Those that are lit on the chart, outermost first. */
+export function activeStates(page: Page): Promise<string[]> {
+  return page.locator(".box.active").evaluateAll((boxes) => boxes.map((box) => box.dataset.state));
+}
+
 export async function axeFaults(page: Page): Promise<string[]> {
   if (!(await page.evaluate("'axe' in window"))) await page.evaluate(AXE);
   const { violations } = await page.evaluate("axe.run({ resultTypes: ['violations'] })");

@@ -4,7 +4,7 @@ import type { RunningServer } from "../../src/server/server.ts";
 import { startBank, TOKEN } from "./bank-server.ts";
 import { CallPage } from "./call-page.ts";
 import { launchChromium } from "./chromium.ts";
-import { newTab, PATIENCE_MS } from "./console-page.ts";
+import { eventually, newTab, PATIENCE_MS } from "./console-page.ts";
 
 /** Chromium maps it to loopback, but does not count it as a secure context. */
 const INSECURE_HOST = "insecure.test";
@@ -40,8 +40,8 @@ async function call(url = server.url): Promise<CallPage> {
 async function textOutsideDemo({ page }: CallPage): Promise<string> {
   return page.evaluate(() => {
     const copy = document.body.cloneNode(true) as HTMLElement;
-    // The demo card tells the PIN on purpose, and a random id can hold any four digits.
-    for (const part of copy.querySelectorAll("#demo, #run-id")) part.remove();
+    // The demo card tells the PIN on purpose, and a random id or a coordinate can hold any four digits.
+    for (const part of copy.querySelectorAll("#demo, #run-id, svg")) part.remove();
     return copy.innerHTML + Array.from(document.querySelectorAll("input"), ({ value }) => value).join();
   });
 }
@@ -62,7 +62,7 @@ describe("a call", { timeout: 120_000 }, () => {
     expect(await tab.texts(".source")).toEqual(
       ["keypad", "keypad", "model"].map((source) => `${source} · take_action`),
     );
-    expect(await tab.texts("#actions li")).toContain("SUBMIT_AMOUNT");
+    await eventually(() => tab.texts("#actions ins")).toContain("SUBMIT_AMOUNT");
     expect(await tab.texts("#lookups li")).toContain("getAccounts");
     expect((await textOutsideDemo(tab)).replace(RANDOM_ID, "")).not.toContain("4321");
   });

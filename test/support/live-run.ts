@@ -19,15 +19,8 @@ export async function stopRuntime(runtime, clock) {
   await closed;
 }
 
-/** A run on a real database, driven through the membrane as a model would, with no call. */
-export async function liveRun(flow, given) {
-  const db = given ?? (await newDatabase());
-  await migrate(db, flow);
-  const clock = new FakeClock();
-  const { log, lines } = capturedLog();
-  const runtime = await Runtime.open(db, [flow], clock, log);
-  const { run } = await runtime.start(flow, { carrier: "test", callId: randomUUID(), from: "", to: "" });
-  onTestFinished(() => stopRuntime(runtime, clock));
+/** What a model and a keypad can do to a run. */
+export function driven(run) {
   const tool = async (name, args = {}, { id = randomUUID(), turn = run.view.turn } = {}) => {
     const call = { id, name, arguments: typeof args === "string" ? args : JSON.stringify(args) };
     return (await callTool(run, call, { turn, correlationId: `turn-of-${id}` })).output;
@@ -40,20 +33,34 @@ export async function liveRun(flow, given) {
   return {
     keyIn,
     /** Hears the required text, and presses 1. */
-    async consent(action) {
+    async consent(action, [startedAt, endedAt, beganAt] = [0, 1, 2]) {
       const { turn, readBack } = run.view;
-      const played = [{ text: readBack.text, startedAt: 0, endedAt: 1 }];
+      const played = [{ text: readBack.text, startedAt, endedAt }];
       const envelope = { id: randomUUID(), source: "carrier", reason: "", correlationId: "heard" };
       await run.send({ kind: "heard", turn, digest: readBack.digest, played, ...envelope });
-      return keyIn(action, {}, { via: "keypad", key: "1", beganAt: 2, inReplyTo: "question" });
+      return keyIn(action, {}, { via: "keypad", key: "1", beganAt, inReplyTo: "question" });
     },
+    tool,
+    act: (action, params, options) => tool("take_action", { action, params }, options),
+  };
+}
+
+/** A run on a real database, driven through the membrane as a model would, with no call. */
+export async function liveRun(flow, given) {
+  const db = given ?? (await newDatabase());
+  await migrate(db, flow);
+  const clock = new FakeClock();
+  const { log, lines } = capturedLog();
+  const runtime = await Runtime.open(db, [flow], clock, log);
+  const { run } = await runtime.start(flow, { carrier: "test", callId: randomUUID(), from: "", to: "" });
+  onTestFinished(() => stopRuntime(runtime, clock));
+  return {
+    ...driven(run),
     db,
     clock,
     runtime,
     run,
     logged: lines,
-    tool,
-    act: (action, params, options) => tool("take_action", { action, params }, options),
     journal: () => runtime.store.journal(run.id),
   };
 }

@@ -70,7 +70,10 @@ function Console({ me }: { me: Me }): ReactNode {
           </Empty>
         ) : !open.includes(page) ? (
           <Empty icon="lock" title={`${page.title} needs the right to ${page.needs[0]}`} level={1}>
-            An administrator can give it with <code>ringfence operators permit {me.name} …</code>
+            An administrator can give it with{" "}
+            <code>
+              ringfence operators permit {me.name} --can {[...me.permissions, page.needs[0]].join()}
+            </code>
           </Empty>
         ) : (
           <Boundary key={page.path}>

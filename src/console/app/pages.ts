@@ -1,5 +1,8 @@
 import type { ComponentType } from "react";
+import { ApprovalsBadge, ApprovalsPage } from "../approvals/approvals-page.tsx";
 import { CallBadge, CallPage } from "../call/call-page.tsx";
+import { InsightPage } from "../insight/insight-page.tsx";
+import { RunsPage } from "../runs/runs-page.tsx";
 import type { IconName } from "../ui/icon.tsx";
 import type { Route } from "./route.ts";
 
@@ -24,6 +27,16 @@ export const PAGES: Page[] = [
     View: CallPage,
     Badge: CallBadge,
   },
+  { path: "runs", title: "Runs", icon: "list", needs: ["view"], View: RunsPage },
+  {
+    path: "approvals",
+    title: "Approvals",
+    icon: "inbox",
+    needs: [],
+    View: ApprovalsPage,
+    Badge: ApprovalsBadge,
+  },
+  { path: "insight", title: "Insight", icon: "bars", needs: ["view"], View: InsightPage },
 ];
 
 export function opens({ needs }: Page, permissions: string[]): boolean {

@@ -54,11 +54,20 @@ function Lines({ text, inset }: { text: Text; inset: number }): ReactNode {
   ));
 }
 
-function Badge({ on, figure }: { on: Rectangle; figure: Figure | undefined }): ReactNode {
+interface BadgeProps {
+  name: string;
+  on: Rectangle;
+  figure: Figure | undefined;
+  scale: number;
+}
+
+/** On a corner, clear of most arrows. It stays readable however far the chart is zoomed out. */
+function Badge({ name, on, figure, scale }: BadgeProps): ReactNode {
   if (!figure) return null;
   const width = figure.text.length * FONT_SIZE * 0.6 + 12;
+  const place = `translate(${on.x + on.width} ${on.y}) scale(${Math.max(1, 0.9 / scale)}) translate(${-width * 0.4} -12)`;
   return (
-    <g className="badge" transform={`translate(${on.x + on.width + 8 - width} ${on.y - 13})`}>
+    <g className="badge" data-on={name} transform={place}>
       <rect width={width} height={18} rx={9} />
       <text x={6} y={13.2}>
         {figure.text}
@@ -82,7 +91,17 @@ function frame({ x, y, width, height }: Rectangle, grown = 0): Rectangle {
 }
 
 export const Drawing = memo(
-  ({ chart, layout, marks }: { chart: Chart; layout: Layout; marks: Marks }): ReactNode => {
+  ({
+    chart,
+    layout,
+    marks,
+    scale,
+  }: {
+    chart: Chart;
+    layout: Layout;
+    marks: Marks;
+    scale: number;
+  }): ReactNode => {
     const { state, visited = [], taken = [], trodden = [], figures } = marks;
     const active = state?.split(",") ?? [];
     const declared = new Map(chart.arrows.map((arrow) => [arrowId(arrow), arrow]));
@@ -145,10 +164,18 @@ export const Drawing = memo(
         )}
         {arrows.map(
           ({ id, label, figure }) =>
-            label && <Badge key={id} on={{ ...label, y: label.y - 4 }} figure={figure} />,
+            label && (
+              <Badge
+                scale={scale}
+                key={id}
+                name={label.lines.join()}
+                on={{ ...label, y: label.y - 4 }}
+                figure={figure}
+              />
+            ),
         )}
         {boxes.map(({ box, ...at }) => (
-          <Badge key={box.id} on={at} figure={figures?.on.get(box.id)} />
+          <Badge scale={scale} key={box.id} name={box.state} on={at} figure={figures?.on.get(box.id)} />
         ))}
       </g>
     );

@@ -68,7 +68,7 @@ function Pane({ chart, layout, marks }: { chart: Chart; layout: Layout; marks: M
           width={layout.width * view.scale}
           height={layout.height * view.scale}
         >
-          <Drawing chart={chart} layout={layout} marks={marks} />
+          <Drawing scale={view.scale} chart={chart} layout={layout} marks={marks} />
         </svg>
       </Scroll>
       <div className="chart-tools zoom">

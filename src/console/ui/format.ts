@@ -14,11 +14,12 @@ export function percent(part: number, whole: number): string {
   return share > 99 && share < 100 ? ">99%" : `${Math.round(share)}%`;
 }
 
-export function duration(ms: number): string {
+/** `rough`: in its largest unit alone. */
+export function duration(ms: number, { rough = false } = {}): string {
   if (ms < 999.5) return `${Math.max(0, Math.round(ms))} ms`;
-  if (ms < 9_950) return `${(ms / 1_000).toFixed(1)} s`;
+  if (ms < 9_950 && !rough) return `${(ms / 1_000).toFixed(1)} s`;
   const pair = (amount: number, per: number, large: string, small: string): string =>
-    `${Math.floor(amount / per)} ${large}${amount % per ? ` ${amount % per} ${small}` : ""}`;
+    `${Math.floor(amount / per)} ${large}${amount % per && !rough ? ` ${amount % per} ${small}` : ""}`;
   const [seconds = 0, minutes = 0, hours = 0] = [1_000, 60_000, 3_600_000].map((unit) =>
     Math.round(ms / unit),
   );
