@@ -53,7 +53,7 @@ export interface UsableSurvey {
   usable: true;
   /** A file that reads as the same survey. */
   yaml: string;
-  /** Its notes and labels are the survey's own questions and choices. */
+  /** Its boxes' names and arrows' events are in the survey's own words. */
   chart: Chart;
   rules: SurveyRule[];
 }

@@ -107,8 +107,13 @@ test("the chart is in the survey's own words", () => {
     rules: ["Q1 = C1 => SKIP TO Q3", "Q2 <= 5 => END"],
   });
 
-  expect(chart.root.boxes.map(({ notes }) => notes)).toEqual([["On time?"], ["How late?"], ["Why?"], []]);
-  expect(chart.arrows.map(({ from, to, labels }) => [from, to, ...labels])).toEqual([
+  expect(chart.root.boxes.map(({ name }) => name)).toEqual([
+    "Q1 On time?",
+    "Q2 How late?",
+    "Q3 Why?",
+    "completed",
+  ]);
+  expect(chart.arrows.map(({ from, to, events }) => [from, to, ...events])).toEqual([
     ["s_q1", "s_q3", "Yes"],
     ["s_q1", "s_q2", "No"],
     ["s_q2", "s_completed", "an answer, by rule 2"],

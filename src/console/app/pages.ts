@@ -3,6 +3,7 @@ import { ApprovalsBadge, ApprovalsPage } from "../approvals/approvals-page.tsx";
 import { CallBadge, CallPage } from "../call/call-page.tsx";
 import { InsightPage } from "../insight/insight-page.tsx";
 import { RunsPage } from "../runs/runs-page.tsx";
+import { SurveysPage } from "../survey/surveys-page.tsx";
 import type { IconName } from "../ui/icon.tsx";
 import type { Route } from "./route.ts";
 
@@ -37,6 +38,7 @@ export const PAGES: Page[] = [
     Badge: ApprovalsBadge,
   },
   { path: "insight", title: "Insight", icon: "bars", needs: ["view"], View: InsightPage },
+  { path: "surveys", title: "Surveys", icon: "form", needs: ["view"], View: SurveysPage },
 ];
 
 export function opens({ needs }: Page, permissions: string[]): boolean {

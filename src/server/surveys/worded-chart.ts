@@ -5,7 +5,7 @@ import type { Rule } from "../../data/survey/rule.ts";
 import { choicesOf } from "../../data/survey/survey-problems.ts";
 import type { Question } from "../../data/survey/survey-shape.ts";
 
-const QUESTION_LETTERS = 64;
+const QUESTION_LETTERS = 36;
 const CHOICE_LETTERS = 24;
 
 function shortened(text: string, most: number): string {
@@ -20,13 +20,15 @@ function answerIn(event: string, question: Question): string {
   return reply === "SKIP" ? "no answer" : "an answer";
 }
 
-/** A survey's chart with its questions and choices in place of the names of actions and the text of guards. */
+/** Names a survey's states by their questions, and its events by their answers. Labels keep their guards. */
 export function wordedChart({ root, arrows }: Chart, questions: Question[], rules: Rule[]): Chart {
   const positionOf = (id: string): number => root.boxes.findIndex((box) => box.id === id);
 
   function wordedBox(box: Box): Box {
     const question = questions.find((_, at) => questionId(at) === box.state);
-    return question ? { ...box, notes: [shortened(question.text, QUESTION_LETTERS)] } : box;
+    return question
+      ? { ...box, name: `${box.name.toUpperCase()} ${shortened(question.text, QUESTION_LETTERS)}` }
+      : box;
   }
 
   function wordedArrow(arrow: Arrow): Arrow {
@@ -41,8 +43,7 @@ export function wordedChart({ root, arrows }: Chart, questions: Question[], rule
       return guard === "[else]" ? `${answer}, otherwise` : `${answer}, by rule ${listOf(deciding, "or")}`;
     });
     const isOnlyWay = arrows.every((it) => it === arrow || it.from !== arrow.from);
-    const labels = isOnlyWay ? [] : [...new Set(worded)];
-    return { ...arrow, labels, events: labels };
+    return { ...arrow, events: isOnlyWay ? [] : [...new Set(worded)] };
   }
 
   return { root: { ...root, boxes: root.boxes.map(wordedBox) }, arrows: arrows.map(wordedArrow) };
