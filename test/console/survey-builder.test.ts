@@ -97,7 +97,7 @@ describe("the survey builder", { timeout: 240_000 }, () => {
 
     await field(q1, "Choice 2").fill("on time!");
     await soon(() => problemAt(field(q1, "Choice 2"))).toBe('"on time!" sounds the same as choice 1.');
-    await shows(page, "As it was when last complete");
+    await shows(page, "Last complete draft");
     expect(await yamlIn(page)).toContain("text: Late");
     await field(q1, "Choice 2").fill("Late");
 
@@ -107,7 +107,7 @@ describe("the survey builder", { timeout: 240_000 }, () => {
     await shows(part(page, "Chart"), "Q1 Were you seen on time?");
     await expectUsable(page, "survey-draft");
     await button(page, "Publish").click();
-    await shows(page, "Version 1 is checked and published.");
+    await shows(page, "Version 1 is checked and published. You can call it from here.");
     await hasFocus(page.getByRole("link", { name: "Call it" }));
     expect(page.url()).toMatch(/#\/surveys\/clinic-visit$/);
     const { document } = await latest("clinic-visit");
@@ -188,6 +188,7 @@ describe("the survey builder", { timeout: 240_000 }, () => {
 
     await button(q2, "Remove choice 3").press("Enter");
     await hasFocus(field(q2, "Choice 2"));
+    await shows(page, "Choice 3 is removed. Mend 1 rule.");
     await shows(rule(page, 1), "Needs mending");
     expect(await chosen(field(rule(page, 1), "Answer"))).toBe("Removed: No");
     await button(page, "Publish").press("Enter");
@@ -219,6 +220,7 @@ describe("the survey builder", { timeout: 240_000 }, () => {
     await expectUsable(page, "survey-rival");
     await button(page, "Keep editing").click();
     await hasFocus(button(page, "Publish"));
+    await shows(page, /Version 2 was published by admin .* after this draft began/);
     expect((await latest("shared")).version).toBe(2);
 
     await page.route("**/api/flows", async (route) => {

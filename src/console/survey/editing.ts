@@ -1,8 +1,10 @@
 import { createContext, useContext, useMemo, useState } from "react";
 import { flushSync } from "react-dom";
+import { count } from "../ui/format.ts";
 import type { Draft } from "./draft.ts";
 import { drafts, keepDraft } from "./drafts.ts";
 import type { Edit } from "./edits.ts";
+import { writeRule } from "./write-rule.ts";
 
 export interface Aftermath {
   /** The id of the element that the keyboard goes on from, given the draft before the edit. */
@@ -16,7 +18,7 @@ export interface Aftermath {
 export type Apply = (edit: Edit, aftermath?: Aftermath) => void;
 
 export interface Removal {
-  what: string;
+  words: string;
   /** The draft that it left. Once that has changed, undoing would lose the change. */
   left: Draft;
   undo(): void;
@@ -34,6 +36,13 @@ export function focusOn(id: string): void {
   element?.scrollIntoView({ block: "nearest" });
 }
 
+function removalWords(what: string, before: Draft, left: Draft): string {
+  const broken = ({ rules, questions }: Draft): number =>
+    rules.filter((it) => typeof writeRule(it, questions) !== "string").length;
+  const more = broken(left) - broken(before);
+  return more > 0 ? `${what} is removed. Mend ${count(more, "rule")}.` : `${what} is removed.`;
+}
+
 /** Edits the draft that is kept under `name`, which begins as `first`. */
 export function useEditing(name: string, first: Draft): { apply: Apply; said: string; removal?: Removal } {
   const [last, setLast] = useState<{ said: string; removal?: Removal }>({ said: "" });
@@ -45,7 +54,10 @@ export function useEditing(name: string, first: Draft): { apply: Apply; said: st
       const undo = (): void => apply(() => before, { focus: () => from, say: `${removes} is back.` });
       const show = (): void => {
         keepDraft(name, left);
-        setLast({ said: say, removal: removes ? { what: removes, left, undo } : undefined });
+        setLast({
+          said: say,
+          removal: removes ? { words: removalWords(removes, before, left), left, undo } : undefined,
+        });
       };
       if (!focus) return show();
       flushSync(show);

@@ -102,7 +102,7 @@ export function Editor({ name, opened, publication, onPublished, onDiscard }: Pr
           <div className="survey-undo" role="status">
             {removal?.left === draft && !waiting && (
               <>
-                {removal.what} is removed.
+                {removal.words}
                 <button type="button" onClick={removal.undo}>
                   Undo
                 </button>

@@ -44,8 +44,8 @@ export function HeadingFields({ draft }: { draft: Draft }): ReactNode {
   return (
     <Card title="Survey">
       <div className="card-body survey-heading">
-        <HeadingField field="title" label="Title" value={title} placeholder="Clinic visit" />
-        <HeadingField field="name" label="Name" value={name} placeholder="clinic-visit">
+        <HeadingField field="title" label="Title" value={title} placeholder="What it is about" />
+        <HeadingField field="name" label="Name" value={name} placeholder="what-it-is-about">
           {base && base.name !== name && (
             <p className="aside">Under another name it is a separate survey. {base.name} stays as it is.</p>
           )}

@@ -20,7 +20,7 @@ function Freshness({ preview: { good, problems, error, retry } }: { preview: Pre
       </div>
     );
   return problems.length > 0 ? (
-    <span className="tag warn">As it was when last complete</span>
+    <span className="tag warn">Last complete draft</span>
   ) : (
     <span className="tag good">Follows your edits</span>
   );
@@ -53,7 +53,10 @@ export function PreviewCards({ preview, entered }: { preview: Preview; entered: 
           </Empty>
         )}
       </Card>
-      <Card title="Definition" aside={takeAway}>
+      <Card
+        title={good && (error || preview.problems.length > 0) ? "Last complete definition" : "Definition"}
+        aside={takeAway}
+      >
         {good ? (
           <Definition yaml={good.preview.yaml} />
         ) : (

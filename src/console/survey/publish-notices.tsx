@@ -35,11 +35,18 @@ export function Refusal({ error }: { error: Error | null }): ReactNode {
 }
 
 export function Published({ publication }: { publication: Publication | undefined }): ReactNode {
-  const { name, version, overtaken } = publication ?? {};
+  const { name, version, served, overtaken } = publication ?? {};
   return (
     <Notice tone={overtaken ? "warn" : "good"}>
+      {publication && `Version ${version} is checked and published. `}
       {publication &&
-        `Version ${version} is checked and published. New calls get it, and calls under way keep theirs.`}
+        (served ? (
+          "New calls get it, and calls under way keep theirs."
+        ) : (
+          <>
+            You can call it from here. For phone calls, name it to <code>ringfence serve</code>.
+          </>
+        ))}
       {overtaken && (
         <>
           {" "}

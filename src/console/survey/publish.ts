@@ -10,6 +10,8 @@ const DEADLINE_MS = 75_000;
 export interface Publication {
   name: string;
   version: number;
+  /** False if this server was not started with the name, so that only the console can call it here. */
+  served: boolean;
   /** One that someone published while this one was being checked. */
   overtaken: Version | undefined;
 }
@@ -35,9 +37,11 @@ export async function publish(draft: Draft, over?: number): Promise<Outcome> {
   if (latest && latest.version !== expected && JSON.stringify(latest.document) !== JSON.stringify(document))
     return { rival: latest };
 
-  const { version } = await post<{ version: number }>("flows", document, { deadlineMs: DEADLINE_MS });
+  const { version, serving } = await post<{ version: number; serving: number | null }>("flows", document, {
+    deadlineMs: DEADLINE_MS,
+  });
   const after = latest?.version ?? 0;
   const overtaken =
     version > after + 1 ? await versionBetween(name, after, version).catch(() => undefined) : undefined;
-  return { published: { name, version, overtaken } };
+  return { published: { name, version, served: serving !== null, overtaken } };
 }

@@ -23,6 +23,7 @@ interface Endings {
 
 async function publishKept(name: string, draft: Draft, over: number | undefined): Promise<Outcome> {
   const outcome = await publish(draft, over);
+  if ("rival" in outcome) void queries.invalidateQueries(openedQuery(draft.name));
   if (!("published" in outcome)) return outcome;
   // With the draft gone, the version before it would show for a moment.
   await queries.cancelQueries(openedQuery(draft.name));
