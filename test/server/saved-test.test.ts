@@ -33,7 +33,7 @@ function project() {
   const fileOf = (path) => join(cwd, "machines", path);
   return {
     fileOf,
-    listing: (flow) => ({ flow, path: fileOf(`${flow.name}/flow.ts`) }),
+    listing: (flow) => ({ flow, file: fileOf(`${flow.name}/flow.ts`) }),
     save: (name, { source }) => writeFileSync(join(cwd, "test", `${name}.test.ts`), source),
     edit(path, from, to) {
       const source = readFileSync(fileOf(path), "utf8");
@@ -184,7 +184,7 @@ test("the tests of real runs pass, and fail once their flows are changed", { tim
     name: "survey",
     definition: readDefinition(readFileSync(file), file),
     registry: {},
-    path: file,
+    file,
   };
   const poll = { ...survey.definition.document, name: "poll" };
   const fileless = { name: "poll", definition: readDefinition(JSON.stringify(poll), "p.json"), registry: {} };
@@ -266,7 +266,7 @@ export default defineFlow({
 
 async function desk(path) {
   writeFileSync(path, DESK);
-  return { flow: await loadFlow(path), path };
+  return { flow: await loadFlow(path), file: path };
 }
 
 test("a caller's text, a placed call, the clock, a transfer, a settlement and a fork are all repeated", async () => {
@@ -346,6 +346,8 @@ test("a run that the served flow would not repeat is refused, with the cause", a
   expect((await askOf(door("open", { version: 2 }))).body.notes).toContainEqual(
     expect.stringContaining("The run is of version 1. The test is of version 2"),
   );
+  before.runtime.replace(door("ajar", { version: 2 }));
+  expect((await call.ask()).status).toBe(409);
   for (const id of [randomUUID(), "nonsense"])
     expect((await before.admin.get(`/runs/${id}/test`)).status).toBe(404);
 });

@@ -35,7 +35,8 @@ function holds(file: string, document: object): Promise<boolean> {
 
 /** The flow to play a run on, and how a test gets that same flow. */
 export async function testedFlow(runtime: Runtime, run: RunRecord, files: FlowFiles): Promise<TestedFlow> {
-  const flow = await flowOfRun(runtime, run);
+  // After a reload the node may still have the run's own code, but the file that a test imports has not.
+  const flow = runtime.flows.find(({ name }) => name === run.flow) ?? (await flowOfRun(runtime, run));
   if (!flow) throw new RetraceError(`${run.flow} version ${run.flowVersion} is not served here.`);
   const stored = await definitionsIn(runtime.services.db).version(run.flow, flow.version);
   if (!stored) {
