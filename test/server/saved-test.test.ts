@@ -7,7 +7,7 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import bank from "../../machines/bank/flow.ts";
 import clinic from "../../machines/clinic/flow.ts";
 import refund from "../../machines/refund/flow.ts";
-import { loadFlow } from "../../src/cli/load-flow.ts";
+import { listingOf } from "../../src/cli/listing.ts";
 import { readDefinition } from "../../src/data/index.ts";
 import { PACKAGE_ROOT } from "../../src/host/package-files.ts";
 import { callTool, takeAction } from "../../src/membrane/membrane.ts";
@@ -264,9 +264,9 @@ export default defineFlow({
   },
 });`;
 
-async function desk(path) {
+function desk(path) {
   writeFileSync(path, DESK);
-  return { flow: await loadFlow(path), file: path };
+  return listingOf(path);
 }
 
 test("a caller's text, a placed call, the clock, a transfer, a settlement and a fork are all repeated", async () => {
@@ -312,6 +312,35 @@ test("a caller's text, a placed call, the clock, a transfer, a settlement and a 
   const fork = await it.admin.send("POST", `/runs/${call.run.id}/fork`, { to: 4 });
   save("fork", (await it.admin.get(`/runs/${fork.body.id}/test`)).body);
   expect(await vitest()).toEqual({ text: "passed", settled: "passed", fork: "passed" });
+});
+
+test("a data flow's test has its registry, and a copy of the document once the file has changed", async () => {
+  const { fileOf, save, edit, vitest } = project();
+  const machine = {
+    initial: "ringing",
+    states: {
+      ringing: { invoke: { src: "bell", onDone: "rung", onError: "rung" } },
+      rung: { type: "final" },
+    },
+  };
+  writeFileSync(fileOf("chime.json"), JSON.stringify({ name: "chime", machine }));
+  writeFileSync(
+    fileOf("registry.ts"),
+    'import { effect } from "ringfence";\nexport default { effects: { bell: effect(async () => 1) } };',
+  );
+  const it = await node([await listingOf(fileOf("chime.json"))]);
+  const call = await ring(it, "chime");
+  await it.runtime.idle();
+  await call.hangUp();
+  const read = await call.saved();
+  expect(read.source).toContain('new URL("../machines/chime.json", import.meta.url), registry)');
+  save("read", read);
+
+  edit("chime.json", '"name"', '"title":"Chime","name"');
+  const copied = await call.saved();
+  expect(copied.source).not.toContain("chime.json");
+  save("copied", copied);
+  expect(await vitest()).toEqual({ read: "passed", copied: "passed" });
 });
 
 const door = (target, more = {}) =>
