@@ -1,4 +1,5 @@
 import type { Json } from "./json.ts";
+import type { RunStatus } from "./runs.ts";
 
 export type Decision = "approved" | "denied";
 
@@ -26,4 +27,28 @@ export interface ApprovalPage {
   /** Oldest first. */
   approvals: ApprovalRequest[];
   next: string | null;
+}
+
+/** Where a run stands after a decision was put to it. */
+export interface AfterDecision {
+  state: string;
+  status: RunStatus;
+  /** What it now waits for, if the operator may see that. */
+  request: ApprovalRequest | null;
+}
+
+export interface DecisionAnswer extends AfterDecision {
+  runId: string;
+  decision: Decision;
+  operator: string;
+  note: string;
+  digest: string;
+  /** The operator had made this decision already, and nothing has changed. */
+  repeated: boolean;
+}
+
+export interface DecisionRefusal extends AfterDecision {
+  error: string;
+  /** Such as `stale` or `guard_refused`. */
+  reason: string;
 }

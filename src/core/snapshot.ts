@@ -82,7 +82,12 @@ export interface Snapshot {
   /** Set in a fork whose effects are off: how each request ended in the run that was forked. */
   recorded?: Record<string, Ending>;
   /** What was put aside when the run was parked. `ended` is the cause of a hang-up that the machine has not seen. */
-  parked?: Pick<Snapshot, "status" | "effects" | "timers"> & { ended?: string };
+  parked?: {
+    status: RunStatus;
+    effects: Record<string, OpenEffect>;
+    timers: Record<string, OpenTimer>;
+    ended?: string;
+  };
 }
 
 export function languageOf(flow: Flow, { locale }: Pick<Snapshot, "locale">): Language {

@@ -1,5 +1,8 @@
+import { readFile } from "node:fs/promises";
+import { join } from "node:path";
 import { Hono } from "hono";
 import { HTTPException } from "hono/http-exception";
+import { PACKAGE_ROOT } from "../host/package-files.ts";
 import { RunGoneError, VersionError } from "../runtime/errors.ts";
 import { DatabaseAwayError } from "../store/database.ts";
 import { type Authenticated, authenticate, me } from "./access.ts";
@@ -9,6 +12,8 @@ import { insightRoutes } from "./insight-api.ts";
 import { operatorRoutes } from "./operators-api.ts";
 import { recordingRoutes } from "./recording-api.ts";
 import { type RunsOptions, runRoutes } from "./runs-api.ts";
+
+const OPENAPI = join(PACKAGE_ROOT, "schema", "openapi.json");
 
 export interface ApiOptions extends RunsOptions {
   adminToken: string;
@@ -22,6 +27,9 @@ export function apiRoutes(options: ApiOptions): Hono<Authenticated> {
   return new Hono<Authenticated>()
     .use(authenticate(options.adminToken, runtime.services.db))
     .get("/me", me)
+    .get("/openapi.json", async (c) =>
+      c.body(await readFile(OPENAPI, "utf8"), 200, { "content-type": "application/json" }),
+    )
     .route("/approvals", approvalRoutes(runtime))
     .route("/operators", operatorRoutes(runtime.services))
     .route("/flows", publishing ? flowRoutes(runtime.services, publishing) : new Hono<Authenticated>())

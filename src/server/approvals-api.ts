@@ -1,5 +1,6 @@
 import { type Context, Hono } from "hono";
 import { z } from "zod";
+import type { ApprovalPage, ApprovalRequest, DecisionAnswer, DecisionRefusal } from "../api/approvals.ts";
 import type { Approval } from "../core/approval.ts";
 import type { Decision } from "../core/input.ts";
 import { leavesOf } from "../core/snapshot.ts";
@@ -15,7 +16,7 @@ const NOTE = "must be text of up to 1,000 characters";
 const NEEDS_A_NAME =
   "ADMIN_TOKEN cannot decide, because a decision needs a name. Add an operator with `ringfence operators add <name>`, and use their token.";
 
-const page = z.object({
+export const approvalsQuery = z.object({
   limit: z.coerce.number().int().min(1).max(200).default(50),
   after: z
     .string()
@@ -25,7 +26,7 @@ const page = z.object({
     .optional(),
 });
 
-const body = bodyOf('{"digest":"3f9a1c0b7d2e"}', {
+export const decisionBody = bodyOf('{"digest":"3f9a1c0b7d2e"}', {
   digest: z
     .string(DIGEST)
     .toLowerCase()
@@ -38,7 +39,10 @@ function mayView({ permissions }: Principal, { permission }: Approval): boolean 
 }
 
 /** Null if the run waits for nobody, or for something that this principal may not see. */
-function requestOf({ id, flow, forkedFrom, snapshot }: Waiting, principal: Principal): object | null {
+function requestOf(
+  { id, flow, forkedFrom, snapshot }: Waiting,
+  principal: Principal,
+): ApprovalRequest | null {
   const { approval, caller } = snapshot;
   if (!approval || !mayView(principal, approval)) return null;
   const { nonce: _, since, deadline, ...shown } = approval;
@@ -48,9 +52,9 @@ function requestOf({ id, flow, forkedFrom, snapshot }: Waiting, principal: Princ
     forkedFrom,
     effects: snapshot.recorded ? "off" : "on",
     ...shown,
-    since: new Date(since),
+    since: new Date(since).toJSON(),
     // Null too for one that is too far off to be a date.
-    deadline: deadline === undefined ? null : new Date(deadline),
+    deadline: deadline === undefined ? null : new Date(deadline).toJSON(),
     onHold: caller === "present",
   };
 }
@@ -66,7 +70,7 @@ export function approvalRoutes(runtime: Runtime): Hono<Authenticated> {
   const decisionRoute = (decision: Decision) => async (c: Context<Authenticated>) => {
     const principal = c.get("principal");
     if (principal === ADMIN) return c.json({ error: NEEDS_A_NAME }, 403);
-    const { data, error } = body.safeParse(await c.req.json().catch(() => undefined));
+    const { data, error } = decisionBody.safeParse(await c.req.json().catch(() => undefined));
     if (!data) return c.json(problemsIn(error), 400);
     const stored = await load(c);
     return runtime.use(stored.id, async (run) => {
@@ -77,7 +81,7 @@ export function approvalRoutes(runtime: Runtime): Hono<Authenticated> {
       const now = { state, status: snapshot.status, request: requestOf({ ...stored, snapshot }, principal) };
       if (outcome.kind === "decided") {
         const { digest, operator, note } = outcome.decided;
-        return c.json({
+        return c.json<object>({
           runId: run.id,
           decision,
           operator,
@@ -85,26 +89,30 @@ export function approvalRoutes(runtime: Runtime): Hono<Authenticated> {
           digest,
           repeated: outcome.repeated,
           ...now,
-        });
+        } satisfies DecisionAnswer);
       }
       const { refusal, settled } = outcome;
       const why = settled
         ? `${settled.operator} has ${settled.decision} this request already.`
         : refusal.hint;
-      return c.json({ error: why, reason: refusal.reason, ...now }, refusal.reason === "stale" ? 409 : 422);
+      const answer: DecisionRefusal = { error: why, reason: refusal.reason, ...now };
+      return c.json<object>(answer, refusal.reason === "stale" ? 409 : 422);
     });
   };
 
   return new Hono<Authenticated>()
     .get("/", async (c) => {
       const principal = c.get("principal");
-      const query = page.safeParse(c.req.query()).data;
+      const query = approvalsQuery.safeParse(c.req.query()).data;
       if (!query)
         return c.json({ error: "limit must be from 1 to 200, and after the next of an earlier page." }, 400);
       const wanted = (approval: Approval): boolean => mayView(principal, approval);
       const { runs, next } = await waitingRuns(runtime.services.db, wanted, query.limit, query.after);
-      const approvals = runs.map((run) => requestOf(run, principal));
-      return c.json({ approvals, next: next ? `${next.since}_${next.id}` : null });
+      const approvals = runs.flatMap((run) => requestOf(run, principal) ?? []);
+      return c.json<object>({
+        approvals,
+        next: next ? `${next.since}_${next.id}` : null,
+      } satisfies ApprovalPage);
     })
     .get("/:runId", async (c) => {
       const run = await load(c);
@@ -112,7 +120,7 @@ export function approvalRoutes(runtime: Runtime): Hono<Authenticated> {
       if (!approval)
         return c.json({ error: "This run is not waiting for an operator.", flow: run.flow }, 404);
       const request = requestOf(run, c.get("principal"));
-      if (request) return c.json(request);
+      if (request) return c.json<object>(request);
       return c.json({ ...lacks(c.get("principal"), approval.permission), flow: run.flow }, 403);
     })
     .post("/:runId/approve", decisionRoute("approved"))

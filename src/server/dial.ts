@@ -32,7 +32,7 @@ const RING = "must be a whole number from 5 to 600";
 
 const phoneNumber = z.string(NUMBER).transform(readPhoneNumber).pipe(z.string(NUMBER));
 
-const body = bodyOf('{"to":"+15555550142"}', {
+export const dialBody = bodyOf('{"to":"+15555550142"}', {
   to: phoneNumber,
   from: phoneNumber.optional(),
   flow: z.string("must be a flow's name").optional(),
@@ -46,7 +46,7 @@ const body = bodyOf('{"to":"+15555550142"}', {
   detectVoicemail: z.boolean("must be true or false").default(true),
 });
 
-export type DialRequest = z.input<typeof body>;
+export type DialRequest = z.input<typeof dialBody>;
 
 /** The one that is named, or else the only one. */
 function pick<T extends { name: string }>(field: string, all: readonly T[], name: string | undefined): T {
@@ -72,7 +72,7 @@ function inputFor({ name, inputs }: Flow, given: Record<string, unknown>): JsonO
 
 /** Throws a `ConfigError` that says what to change. Everything is checked before any phone rings. */
 export function orderOf(given: unknown, { directory, carriers, settings }: DialOptions): Order {
-  const { data, error } = body.safeParse(given);
+  const { data, error } = dialBody.safeParse(given);
   if (!data) throw new ConfigError(problemsIn(error).error);
   const flow = pick("flow", directory.flows, data.flow);
   const diallers = carriers.flatMap(({ name, dialler }) => (dialler ? [{ name, dialler }] : []));

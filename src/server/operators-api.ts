@@ -21,11 +21,12 @@ const permissions = z
   .max(32, PERMISSIONS_RULE)
   .transform((list) => [...new Set(list)].sort());
 
-const addition = bodyOf('{"name":"duty-manager"}', {
+export const additionBody = bodyOf('{"name":"duty-manager"}', {
   name: name.refine((it) => it !== ADMIN.name, "cannot be admin, which stands for ADMIN_TOKEN"),
   permissions: permissions.default([USUAL_PERMISSION]),
 });
-const permit = bodyOf('{"permissions":["approve"]}', { permissions });
+export const permitBody = bodyOf('{"permissions":["approve"]}', { permissions });
+export const operatorsQuery = z.object({ after: name.optional() });
 
 function removed({ name, removedAt }: Operator): string {
   return `${name} was removed on ${removedAt?.toISOString().slice(0, 10)}. Journals may hold that name, so it is never used again.`;
@@ -54,13 +55,13 @@ export function operatorRoutes({ db, clock }: RunServices): Hono<Authenticated> 
   return new Hono<Authenticated>()
     .use(needs("administer"))
     .get("/", async (c) => {
-      const after = name.optional().safeParse(c.req.query("after"));
-      if (!after.success) return c.json({ error: "after must be the next of an earlier page." }, 400);
-      const page = await operators.list(PAGE, after.data);
+      const query = operatorsQuery.safeParse(c.req.query()).data;
+      if (!query) return c.json({ error: "after must be the next of an earlier page." }, 400);
+      const page = await operators.list(PAGE, query.after);
       return c.json({ operators: page, next: page[PAGE - 1]?.name ?? null });
     })
     .post("/", async (c) => {
-      const { data, error } = addition.safeParse(await c.req.json().catch(() => undefined));
+      const { data, error } = additionBody.safeParse(await c.req.json().catch(() => undefined));
       if (!data) return c.json(problemsIn(error), 400);
       const added = await operators.add(data.name, data.permissions, author(c));
       if (added) return c.json(added, 201);
@@ -75,7 +76,7 @@ export function operatorRoutes({ db, clock }: RunServices): Hono<Authenticated> 
       }),
     )
     .patch("/:name", async (c) => {
-      const { data, error } = permit.safeParse(await c.req.json().catch(() => undefined));
+      const { data, error } = permitBody.safeParse(await c.req.json().catch(() => undefined));
       if (!data) return c.json(problemsIn(error), 400);
       return onOperator(c, (it) => operators.permit(it, data.permissions, author(c)));
     })
