@@ -12,6 +12,7 @@ import { flowOfRun } from "../runtime/versions.ts";
 import { erase } from "../store/erasure.ts";
 import { searchRuns } from "../store/run-search.ts";
 import { databaseSource, listed, MAX_PAGE, type RunRecord, recordsOf } from "../store/run-source.ts";
+import { refreshStatistics } from "../store/statistics.ts";
 import { type Authenticated, needs } from "./access.ts";
 import { runsDroppedIn } from "./insight/read-insight.ts";
 import {
@@ -71,6 +72,7 @@ export function runRoutes({ runtime, isRinging }: RunsOptions): Hono<Authenticat
     .get("/", needs("view"), async (c) => {
       const query = parsed(listQuery, c.req.query());
       const { flow, droppedIn } = query;
+      await refreshStatistics(db);
       const ids = flow && droppedIn ? await runsDroppedIn(runtime, { ...query, flow }, droppedIn) : undefined;
       const { runs, next } = await searchRuns(db, { ...query, ids }, query);
       return c.json({ runs: runs.map(listed), next } satisfies RunPage);

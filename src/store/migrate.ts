@@ -9,8 +9,9 @@ import operators from "./migrations/003-operators.ts";
 import dials from "./migrations/004-dials.ts";
 import definitions from "./migrations/005-definitions.ts";
 import usageAndSound from "./migrations/006-usage-and-sound.ts";
+import runSearch from "./migrations/007-run-search.ts";
 
-const OWN_MIGRATIONS = [runsAndJournal, durableRuns, operators, dials, definitions, usageAndSound];
+const OWN_MIGRATIONS = [runsAndJournal, durableRuns, operators, dials, definitions, usageAndSound, runSearch];
 
 export const OWN_MIGRATION_COUNT: number = OWN_MIGRATIONS.length;
 

@@ -6,6 +6,21 @@ export const ID_START = /^(-?[\da-f]){1,32}-?$/;
 /** How many of a number's last digits are indexed, and so the fewest that find it. */
 const TAIL = 7;
 
+/** Each different one, found by skipping through the index. */
+const RESTING_STATES = `states (name) as (
+  select min(resting_state) from ringfence_runs
+  union all
+  select (select min(resting_state) from ringfence_runs where resting_state > name) from states where name is not null
+)`;
+
+/**
+ * For a condition that few runs meet. Left to itself, a planner with poor statistics
+ * goes through every run from the newest in the hope of filling the page early.
+ */
+export function rare(condition: string): string {
+  return `id = any(array(select id from ringfence_runs where ${condition}))`;
+}
+
 export function idStarts(prefix: string, $: Bind): string {
   const ends = ["0", "f"].map((digit) => $(prefix.replaceAll("-", "").padEnd(32, digit)));
   return `id between ${ends.join(" and ")}`;
@@ -20,6 +35,11 @@ function numberPattern(text: string): string | undefined {
   return `%${bare.length < TAIL ? plain.slice(-TAIL) : bare}`;
 }
 
+/** `coalesce` keeps the planner from taking the pattern for a second, independent sign that few runs match. */
+function numberIs(column: string, pattern: string, $: Bind): string {
+  return `right(${column}, ${TAIL}) = ${$(pattern.slice(-TAIL))} and coalesce(${column} like ${$(pattern)}, false)`;
+}
+
 function namesState(column: string, name: string): string {
   return `(lower(${column}) = ${name}
     or strpos('.' || replace(lower(${column}), ',', ',.') || ',', '.' || ${name} || ',') > 0)`;
@@ -32,14 +52,15 @@ function namesState(column: string, name: string): string {
 export function matchesOf(text: string, $: Bind, newest: (condition: string) => string): string[] {
   const [exact, name] = [$(text), `lower(${$(text)})`];
   const number = numberPattern(text);
-  const ends = number ? ["call_from", "call_to"] : [];
-  return [
+  const simple = [
     ...(ID_START.test(text.toLowerCase()) ? [idStarts(text, $)] : []),
-    ...ends.map(
-      (end) => `right(${end}, ${TAIL}) = ${$(number?.slice(-TAIL) ?? "")} and ${end} like ${$(number ?? "")}`,
-    ),
-    `call_id = ${exact}`,
-    `identities @> array[${exact}]`,
-    namesState("state", name),
-  ].map(newest);
+    ...(number ? ["call_from", "call_to"].map((end) => numberIs(end, number, $)) : []),
+    rare(`call_id = ${exact}`),
+    rare(`identities @> array[${exact}]`),
+    `busy and ${namesState("state", name)}`,
+  ];
+  const resting = `(with recursive ${RESTING_STATES}
+    select id from (select name from states where ${namesState("name", name)} offset 0) as named,
+      lateral ${newest("resting_state = named.name")} as found)`;
+  return [...simple.map(newest), resting];
 }

@@ -1,7 +1,7 @@
 import type { Queryable } from "../core/definition.ts";
 import type { RunStatus } from "../core/snapshot.ts";
 import { readable } from "./readable-json.ts";
-import { type Bind, idStarts, matchesOf } from "./run-matches.ts";
+import { type Bind, idStarts, matchesOf, rare } from "./run-matches.ts";
 import { type RunSummary, SUMMARY, storable } from "./run-store.ts";
 
 export interface RunFilter {
@@ -59,7 +59,7 @@ function conditionsOf(filter: RunFilter, before: string | undefined, $: Bind): (
     flow && `flow = ${$(flow)}`,
     status && `status = ${$(status)}`,
     caller && `(call_from = ${caller} and not ${PLACED} or call_to = ${caller} and ${PLACED})`,
-    identity && `identities @> array[${$(identity)}]`,
+    identity && rare(`identities @> array[${$(identity)}]`),
     since && `started_at >= ${$(since)}`,
     until && `started_at < ${$(until)}`,
     prefix && idStarts(prefix, $),

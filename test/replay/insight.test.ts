@@ -314,3 +314,19 @@ test("any token is told whose it is, and insight needs the permission to view", 
     401, 403,
   ]);
 });
+
+test("requests for insight take turns at the database, and too many at once are turned away", async () => {
+  const it = await site();
+  await it.trip();
+  const gate = Promise.withResolvers();
+  const query = it.db.query.bind(it.db);
+  let begun = 0;
+  it.db.query = async (sql, params) => {
+    if (sql.startsWith("with") && ++begun) await gate.promise;
+    return query(sql, params);
+  };
+  const asked = Array.from({ length: 33 }, () => it.get("/insight/trip"));
+  expect([(await Promise.race(asked)).code, begun]).toEqual([503, 1]);
+  gate.resolve();
+  expect((await Promise.all(asked)).filter(({ runs }) => runs === 1)).toHaveLength(32);
+});

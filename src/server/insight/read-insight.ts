@@ -1,8 +1,11 @@
+import { HTTPException } from "hono/http-exception";
 import type { Insight } from "../../api/insight.ts";
 import { FlowError } from "../../core/errors.ts";
 import type { Flow } from "../../core/flow.ts";
 import { allNodes, dottedName, isLeaf, lineage, metaOf } from "../../core/state-nodes.ts";
+import { Queue } from "../../host/queue.ts";
 import type { Runtime } from "../../runtime/runtime.ts";
+import type { Database } from "../../store/database.ts";
 import { definitionsIn } from "../../store/definition-source.ts";
 import { droppedAmong } from "../../store/insight/outcomes.ts";
 import { lastVersionRun, type Scope, sampleOf } from "../../store/insight/sample.ts";
@@ -13,6 +16,7 @@ import { figuresOf } from "./figures.ts";
 
 /** No slice is begun after this. Each statement has the database's own time limit. */
 export const INSIGHT_MS = 10_000;
+const MAX_READERS = 32;
 
 /** Nothing if the name is not known. A flow that is known only by its runs has no code here. */
 async function subjectOf(runtime: Runtime, scope: Scope): Promise<{ flow: Flow | undefined } | undefined> {
@@ -36,7 +40,23 @@ function askingStates(flow: Flow | undefined): string[] {
     .map(dottedName);
 }
 
-/** One slice at a time, so that live calls get the database in between. */
+const queues = new WeakMap<Database, Queue>();
+
+/** However many people ask at once, a live call's step waits behind one slice at most. */
+function inTurn<T>(db: Database, read: () => Promise<T>): Promise<T> {
+  const queue = queues.get(db) ?? new Queue("Insight", MAX_READERS);
+  queues.set(db, queue);
+  let begun = false;
+  const begin = (): Promise<T> => {
+    begun = true;
+    return read();
+  };
+  return queue.run(begin).catch((error: unknown) => {
+    if (begun) throw error;
+    throw new HTTPException(503, { message: "Too many are asking for insight. Try again in a moment." });
+  });
+}
+
 async function readSlices<T>(
   { services: { db, clock } }: Runtime,
   scope: Scope,
@@ -47,7 +67,7 @@ async function readSlices<T>(
   const rows: T[] = [];
   for (const [index, ids] of slices.entries()) {
     if (index > 0 && clock.now() >= deadline) return { rows, capped: true };
-    rows.push(...(await read(ids)));
+    rows.push(...(await inTurn(db, () => read(ids))));
   }
   return { rows, capped };
 }

@@ -7,7 +7,7 @@ import { readable } from "../readable-json.ts";
  * - `partings`: the step at which each call ended. In a transfer, the machine hears of it a step early.
  * - `fates`: each run's outcome.
  *
- * `offset 0` keeps each read a look-up by key. The embedded database gathers no statistics, and would scan.
+ * `offset 0` keeps each read a look-up by key. The embedded database has no statistics of the journal, and would scan it.
  */
 export const OUTCOMES = `
 runs as materialized (

@@ -19,11 +19,12 @@ export interface Sample {
 
 /** The newest runs of a flow, with forks left out. */
 export async function sampleOf(db: Queryable, { flow, since, version }: Scope): Promise<Sample> {
+  // With no statistics, the planner would expect fewer runs than the limit, and sort them all. So it is told neither.
   const runs = await db.query<{ id: string; seq: number }>(
     `select id, seq from ringfence_runs
      where flow = $1 and started_at >= $2::text::timestamptz and ($3::integer is null or flow_version = $3)
-       and coalesce(forked_from, id) = id
-     order by started_at desc, id desc limit ${MAX_RUNS + 1}`,
+       and coalesce(forked_from is null, false)
+     order by started_at desc, id desc limit (select ${MAX_RUNS + 1})`,
     [flow, since ?? "-infinity", version ?? null],
   );
   const slices: string[][] = [];
