@@ -68,8 +68,12 @@ export class Database implements FlowDatabase, Connection {
 
   /** A server ends the transaction once it has idled for `idleMs`, so a frozen node cannot keep its locks. */
   transaction<T>(work: (tx: Connection) => Promise<T>, idleMs: number = TRANSACTION_LIMIT_MS): Promise<T> {
-    const limit = `; set local idle_in_transaction_session_timeout = ${Math.round(idleMs)}`;
-    return this.#within(`begin${this.shared ? limit : ""}`, work);
+    return this.#within(this.#begin(idleMs), work);
+  }
+
+  /** A transaction that may take `limitMs`, in one statement or in all. */
+  longTransaction<T>(work: (tx: Connection) => Promise<T>, limitMs: number): Promise<T> {
+    return this.reserved(limitMs).#within(this.#begin(TRANSACTION_LIMIT_MS), work, limitMs);
   }
 
   /**
@@ -101,7 +105,16 @@ export class Database implements FlowDatabase, Connection {
     return within(this.#clock, CONNECTION_WAIT_MS, this.#driver.close());
   }
 
-  #within<T>(begin: string, work: (tx: Connection) => Promise<T>): Promise<T> {
+  #begin(idleMs: number): string {
+    const limit = `; set local idle_in_transaction_session_timeout = ${Math.round(idleMs)}`;
+    return `begin${this.shared ? limit : ""}`;
+  }
+
+  #within<T>(
+    begin: string,
+    work: (tx: Connection) => Promise<T>,
+    limitMs = TRANSACTION_LIMIT_MS,
+  ): Promise<T> {
     return this.#driver.borrow(async (connection) => {
       let open = true;
       let failure: unknown;
@@ -121,7 +134,7 @@ export class Database implements FlowDatabase, Connection {
       let committing = false;
       try {
         await connection.script(begin);
-        const result = await withDeadline(this.#clock, TRANSACTION_LIMIT_MS, "A transaction", work(tx));
+        const result = await withDeadline(this.#clock, limitMs, "A transaction", work(tx));
         open = false;
         committing = true;
         // After a failed statement, a bare commit rolls back and reports success. The select makes that an error.

@@ -15,9 +15,20 @@ const OWN_MIGRATIONS = [runsAndJournal, durableRuns, operators, dials, definitio
 
 export const OWN_MIGRATION_COUNT: number = OWN_MIGRATIONS.length;
 
+/** One of Ringfence's own may have to index every stored run. */
+const UPGRADE_MS = 30 * 60_000;
+
+/** How many of Ringfence's own the database has. */
+export async function appliedCount(db: Database): Promise<number> {
+  const [applied] = await db
+    .query<{ count: number }>("select count(*) from ringfence_migrations where owner = 'ringfence'")
+    .catch((error: unknown) => (Object(error).code === "42P01" ? [] : Promise.reject(error)));
+  return applied?.count ?? 0;
+}
+
 /** Brings Ringfence's tables and the flow's up to date, all or nothing. */
-export function migrate(db: Database, flow?: Pick<Flow, "name" | "migrations">): Promise<void> {
-  return db.transaction(async (tx) => {
+export async function migrate(db: Database, flow?: Pick<Flow, "name" | "migrations">): Promise<void> {
+  const work = async (tx: Connection): Promise<void> => {
     // Nodes that start together take turns.
     await tx.script(`
       select pg_advisory_xact_lock(hashtext('ringfence_migrations'));
@@ -30,7 +41,11 @@ export function migrate(db: Database, flow?: Pick<Flow, "name" | "migrations">):
       )`);
     await apply(tx, "ringfence", OWN_MIGRATIONS);
     if (flow) await apply(tx, `flow ${flow.name}`, flow.migrations);
-  });
+  };
+  const applied = await appliedCount(db);
+  return applied > 0 && applied < OWN_MIGRATION_COUNT
+    ? db.longTransaction(work, UPGRADE_MS)
+    : db.transaction(work);
 }
 
 async function apply(tx: Connection, owner: string, scripts: readonly string[]): Promise<void> {

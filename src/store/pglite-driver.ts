@@ -31,28 +31,26 @@ export async function pgliteDriver(dataDir: string | undefined, clock: Clock): P
     else request?.reject(Object.assign(new Error(reply.error), { code: reply.code }));
   });
 
-  const ask = async (request: PgliteRequest): Promise<unknown[]> => {
+  const ask = async (request: PgliteRequest, limitMs = TRANSACTION_LIMIT_MS): Promise<unknown[]> => {
     if (stopped) throw stopped;
     const id = ++lastId;
     const reply = Promise.withResolvers<unknown[]>();
     worker.postMessage({ id, request });
     waiting.set(id, reply);
-    return withDeadline(clock, TRANSACTION_LIMIT_MS, "A query", reply.promise).finally(() =>
-      waiting.delete(id),
-    );
+    return withDeadline(clock, limitMs, "A query", reply.promise).finally(() => waiting.delete(id));
   };
-  const connection: Connection = {
+  const connection = (limitMs = TRANSACTION_LIMIT_MS): Connection => ({
     query: <Row>(sql: string, params: readonly unknown[] = []) =>
-      ask({ kind: "query", sql, params }) as Promise<Row[]>,
-    script: (sql) => ask({ kind: "script", sql }),
-  };
+      ask({ kind: "query", sql, params }, limitMs) as Promise<Row[]>,
+    script: (sql) => ask({ kind: "script", sql }, limitMs),
+  });
   const release = async (): Promise<void> => {
     await worker.terminate();
     folder?.release();
   };
 
   try {
-    await connection.script("select");
+    await connection().script("select");
     folder?.markCreated();
   } catch (error) {
     await release();
@@ -61,7 +59,7 @@ export async function pgliteDriver(dataDir: string | undefined, clock: Clock): P
 
   // There is one connection, so it is held for each whole transaction.
   const lock = new Queue("The embedded database", MAX_WAITING);
-  const borrow = <T>(work: (connection: Connection) => Promise<T>): Promise<T> =>
+  const borrow = <T>(work: (connection: Connection) => Promise<T>, answerMs = 0): Promise<T> =>
     new Promise((resolve, reject) => {
       let gaveUp = false;
       const cancel = clock.after(CONNECTION_WAIT_MS, () => {
@@ -72,7 +70,7 @@ export async function pgliteDriver(dataDir: string | undefined, clock: Clock): P
       });
       const turn = async (): Promise<void> => {
         cancel();
-        if (!gaveUp) resolve(await work(connection));
+        if (!gaveUp) resolve(await work(connection(Math.max(answerMs, TRANSACTION_LIMIT_MS))));
       };
       lock.run(turn).catch(reject).finally(cancel);
     });

@@ -1,7 +1,7 @@
 import type { Clock } from "../host/clock.ts";
 import { ConfigError } from "../host/config-error.ts";
 import { type Connection, Database } from "./database.ts";
-import { OWN_MIGRATION_COUNT } from "./migrate.ts";
+import { appliedCount, OWN_MIGRATION_COUNT } from "./migrate.ts";
 
 /** Put before a query, it makes the tables of the first migration read as today's. */
 const AS_TODAY = `with ringfence_runs as not materialized (
@@ -12,14 +12,12 @@ const AS_TODAY = `with ringfence_runs as not materialized (
 
 /** How many of Ringfence's migrations the database has. Rejects if it is none of ours, or a newer release's. */
 export async function ownMigrations(db: Database): Promise<number> {
-  const [applied] = await db
-    .query<{ count: number }>("select count(*) from ringfence_migrations where owner = 'ringfence'")
-    .catch((error: unknown) => (Object(error).code === "42P01" ? [] : Promise.reject(error)));
-  if (!applied?.count)
+  const applied = await appliedCount(db);
+  if (applied === 0)
     throw new ConfigError("This database has no Ringfence tables. Check DATABASE_URL or DATA_DIR.");
-  if (applied.count > OWN_MIGRATION_COUNT)
+  if (applied > OWN_MIGRATION_COUNT)
     throw new ConfigError("A newer version of Ringfence has migrated this database. Use that version.");
-  return applied.count;
+  return applied;
 }
 
 /**

@@ -1,13 +1,15 @@
 import { defineFlow } from "ringfence";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { fill, nth } from "../../scripts/many-runs/fill.ts";
 import { listQueries } from "../../scripts/many-runs/queries.ts";
 import { listQuery } from "../../src/server/run-requests.ts";
 import { sampleOf } from "../../src/store/insight/sample.ts";
 import { tallyOf } from "../../src/store/insight/tallies.ts";
 import { migrate } from "../../src/store/migrate.ts";
+import { openDatabase } from "../../src/store/open-database.ts";
 import { searchRuns } from "../../src/store/run-search.ts";
 import { refreshStatistics } from "../../src/store/statistics.ts";
+import { FakeClock } from "../../src/testing/fake-clock.ts";
 import { newDatabase } from "../support/databases.ts";
 import { site } from "./site.ts";
 
@@ -74,4 +76,24 @@ test("a step that only changes a live run's state writes to none of the runs' in
       "select n_tup_upd, n_tup_hot_upd from pg_stat_user_tables where relname = 'ringfence_runs'",
     ),
   ).toEqual([{ n_tup_upd: 3, n_tup_hot_upd: 3 }]);
+});
+
+test("an upgrade of the tables may take longer than any other transaction", async () => {
+  const clock = new FakeClock();
+  const db = await openDatabase({}, clock);
+  onTestFinished(() => db.close());
+  await migrate(db);
+  await db.script(`delete from ringfence_migrations where number >= 7;
+    alter table ringfence_runs drop column resting_state cascade; drop function ringfence_note_rest cascade`);
+  const limits = [];
+  const after = clock.after.bind(clock);
+  clock.after = (ms, callback) => {
+    limits.push(ms);
+    return after(ms, callback);
+  };
+  await migrate(db);
+  expect(limits.slice(-3)).toEqual(Array(3).fill(30 * 60_000));
+  limits.length = 0;
+  await migrate(db);
+  expect(Math.max(...limits)).toBe(60_000);
 });

@@ -76,9 +76,10 @@ test("a run is live while its caller is on the line, with or without a stream", 
   expect(await it.api("?live=maybe")).toEqual({ code: 400, error: "live must be true or false." });
 });
 
-test("a call that the first release left open is not live", async () => {
+test("a call that the first release left open is found by its state, and is not live", async () => {
   const it = await site(changedTrip(), await format1Database());
   const [run] = (await it.api("?status=active")).runs;
+  expect(await found(it, { q: "transferring", status: "active" })).toEqual([run.id]);
   expect([run.live, (await it.api(`/${run.id}/timeline`)).run.live]).toEqual([false, false]);
 });
 
