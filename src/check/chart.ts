@@ -54,11 +54,11 @@ export function chartOf(flow: Flow, { expand = false }: ChartOptions = {}): Char
   const shownAs = (node: AnyStateNode): AnyStateNode => lineage(node).findLast(isFolded) ?? node;
 
   const arrows = new Map<string, Arrow>();
-  const connect = (from: string, to: string, label: string, event = label, id?: string): void => {
+  const connect = (from: string, to: string, label: string, event = label, ids: string[] = []): void => {
     const arrow = arrows.get(`${from} ${to}`) ?? { from, to, labels: [], events: [], transitions: [] };
     if (!arrow.labels.includes(label)) arrow.labels.push(label);
     if (!arrow.events.includes(event)) arrow.events.push(event);
-    if (id) arrow.transitions.push(id);
+    arrow.transitions.push(...ids.filter((it) => !arrow.transitions.includes(it)));
     arrows.set(`${from} ${to}`, arrow);
   };
 
@@ -75,13 +75,20 @@ export function chartOf(flow: Flow, { expand = false }: ChartOptions = {}): Char
       for (const target of targets) {
         const inward = target !== node && lineage(target).includes(node);
         leadsInward ||= inward;
-        connect(inward ? any.id : id, idOf(target), named.label, named.event, transitionId(node, at));
+        connect(inward ? any.id : id, idOf(target), named.label, named.event, [transitionId(node, at)]);
       }
     }
     if (isFolded(node)) {
       for (const [field, key] of Object.entries(metaOf(node).askIn ?? {})) {
         const asker = node.parent?.states[String(key)];
-        if (asker) connect(id, idOf(asker), `needs ${field}`);
+        if (!asker) continue;
+        const label = `needs ${field}`;
+        const ways = allNodes(node).flatMap((inner) =>
+          transitionsOf(inner).flatMap(({ targets }, at) =>
+            targets.includes(asker) ? transitionId(inner, at) : [],
+          ),
+        );
+        connect(id, idOf(asker), label, label, ways);
       }
     }
     const { target } = node.config;

@@ -119,7 +119,7 @@ describe("a run", { timeout: 180_000 }, () => {
     );
     await terms.getByRole("button").first().click();
     await eventually(() => activeStates(page)).toEqual(["signedIn", "signedIn.transferring"]);
-    await eventually(() => page.url()).toContain("?step=");
+    await eventually(() => page.url()).toContain(`?step=${await page.getByRole("slider").inputValue()}`);
     await page.reload();
     await eventually(() => activeStates(page)).toEqual(["signedIn", "signedIn.transferring"]);
     await expectUsable(page, "run");

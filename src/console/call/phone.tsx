@@ -96,22 +96,20 @@ export function Phone({
             </label>
           </>
         ) : call.microphone === "asked_for" ? (
-          <button key="skip" type="button" onClick={() => line()?.skipMicrophone()}>
+          <button type="button" onClick={() => line()?.skipMicrophone()}>
             Call without the microphone
           </button>
         ) : (
           <>
-            <button
-              key="mute"
-              type="button"
-              aria-pressed={call.muted}
-              disabled={call.microphone !== "on"}
-              onClick={() => line()?.mute(!call.muted)}
-            >
-              <Icon name="microphone" />
-              Mute
-            </button>
-            {call.microphone === "on" ? <Level /> : <meter aria-label="Microphone level" value={0} />}
+            {call.microphone === "on" && (
+              <>
+                <button type="button" aria-pressed={call.muted} onClick={() => line()?.mute(!call.muted)}>
+                  <Icon name="microphone" />
+                  Mute
+                </button>
+                <Level />
+              </>
+            )}
             {call.dialled?.record && (
               <span className="tag bad">
                 <span className="pulse" />

@@ -2,7 +2,7 @@ import { type PointerEvent, type RefObject, useEffect, useLayoutEffect, useRef, 
 import type { Rectangle } from "../../chart/layout.ts";
 
 /** Below this the names are too small to read, so a large chart starts cropped. */
-const READABLE = 0.78;
+const READABLE = 0.86;
 const LEAST = 0.1;
 const MOST = 2;
 const MARGIN = 56;
