@@ -35,7 +35,7 @@ const order = defineFlow({
 });
 
 const shop = (states) => `import { defineFlow } from "ringfence";
-export default defineFlow({ name: "shop", actions: { GO: { key: "1" } }, machine: { initial: "asking", states: { ${states} } } });`;
+export default defineFlow({ name: "shop", limits: { silenceMs: 600_000 }, actions: { GO: { key: "1" } }, machine: { initial: "asking", states: { ${states} } } });`;
 
 describe("the Call page", { timeout: 240_000 }, () => {
   test("lights the chart, and shows what the model sees and how long each turn took", async () => {
@@ -78,7 +78,7 @@ describe("the Call page", { timeout: 240_000 }, () => {
     const page = await (await desk(browser(), { flow: order })).open();
     const tab = new CallPage(page);
     await tab.button("Call").click();
-    await tab.reaches("due");
+    await tab.listensAfter("Ship?");
     await tab.press("2");
 
     await eventually(() => activeStates(page)).toEqual([
@@ -89,6 +89,7 @@ describe("the Call page", { timeout: 240_000 }, () => {
       "open.parcel.sent",
     ]);
     expect(await tab.texts(".label.taken text")).toEqual(["SHIP"]);
+    expect(await tab.texts("#path li")).toEqual(["due + packed", "sent"]);
     const [outer, ...inner] = await page
       .locator(".box.active .face")
       .evaluateAll((faces) => faces.map((face) => face.getBoundingClientRect().toJSON()));
@@ -130,7 +131,7 @@ describe("the Call page", { timeout: 240_000 }, () => {
     await openConsole(page, it.url, it.adminToken);
     const tab = new CallPage(page);
     await tab.button("Call").click();
-    await tab.reaches("asking");
+    await tab.listensAfter("One?");
 
     await it.save("flow.ts", shop('asking: { on: { GO: "nowhere" } }'));
     await page.getByRole("alert").getByText("nowhere").waitFor();
@@ -142,7 +143,7 @@ describe("the Call page", { timeout: 240_000 }, () => {
 
     await tab.button("Hang up").click();
     await tab.button("Call").press("Enter");
-    await tab.reaches("asking");
+    await tab.listensAfter("One?");
     await tab.press("1");
     await tab.shows("New.");
     expect(await activeStates(page)).toEqual(["after"]);

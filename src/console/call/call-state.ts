@@ -90,7 +90,11 @@ function withDelay(call: CallState, delay: EventOf<"delay">): CallState {
 }
 
 function withStep(call: CallState, step: EventOf<"step">): CallState {
-  const names = step.entered.length > 0 || call.step ? step.entered : step.state.split(",");
+  const active = step.state.split(",");
+  const entered = step.entered.length > 0 || call.step ? step.entered : active;
+  // The regions of a parallel state are entered together.
+  const together = entered.length > 1 && entered.every((it) => active.includes(it));
+  const names = together ? [entered.join()] : entered;
   return {
     ...call,
     step,

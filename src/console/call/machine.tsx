@@ -11,7 +11,12 @@ export function Machine({ call, flow }: { call: CallState; flow: CatalogFlow }):
   const { step, path, trodden, runId } = call;
   const state = step?.state ?? call.view?.state;
   const marks = useMemo(
-    (): Marks => ({ state, taken: step?.taken ?? [], trodden, visited: path.map((it) => it.state) }),
+    (): Marks => ({
+      state,
+      taken: step?.taken ?? [],
+      trodden,
+      visited: path.flatMap((it) => it.state.split(",")),
+    }),
     [state, step, trodden, path],
   );
   const trail = useRef<HTMLDivElement>(null);
@@ -38,7 +43,7 @@ export function Machine({ call, flow }: { call: CallState; flow: CatalogFlow }):
           <ol id="path">
             {path.map(({ id, state }) => (
               <li key={id} title={state}>
-                {state.slice(state.lastIndexOf(".") + 1)}
+                {state.replace(/[^.,]*\./g, "").replaceAll(",", " + ")}
               </li>
             ))}
           </ol>
