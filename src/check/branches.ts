@@ -116,7 +116,8 @@ export class Branches {
     };
     this.#known.set(visit, known);
     this.lastCalls.note(visit, plan.snapshot);
-    if (visit.place && !this.keyless.has(visit.place) && this.#isKeyless(plan, usual))
+    const { calls } = this.#stepper.flow;
+    if (calls && visit.place && !this.keyless.has(visit.place) && this.#isKeyless(plan, usual))
       this.keyless.set(visit.place, visit);
     return known;
   }

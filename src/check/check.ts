@@ -17,6 +17,8 @@ export interface CheckOptions extends Bounds {
 
 export interface Report {
   flow: string;
+  /** Set for a flow with no call. */
+  calls?: false;
   /** The search ran to its end and found nothing. That holds within `bounds`, and for the values that were tried. */
   sound: boolean;
   findings: Finding[];
@@ -56,6 +58,7 @@ function reportOf(flow: Flow, found: Search, { maxConfigurations = MAX_CONFIGURA
   const reached = reachedBy(found);
   return {
     flow: flow.name,
+    ...(!flow.calls && { calls: false }),
     sound: findings.length === 0,
     findings,
     invariants: flow.invariants.map(describeInvariant),

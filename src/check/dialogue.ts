@@ -40,6 +40,7 @@ function actionLine(flow: Flow, before: Snapshot, move: Move & { kind: "act" }):
       const words = value?.menu?.items.find((it) => it.raw === raw)?.words ?? shown(raw);
       return value ? `${labelOf(name, value)}: ${words}` : `${name}: ${words}`;
     });
+  if (!flow.calls) return line("Model", `${values.join(", ")}  [${move.action}]`.trim());
   const words = values.join(", ") || (action.phrases[0] ?? "");
   return line("Caller", `${move.keyed ? "(keys) " : ""}${words}  [${move.action}]`);
 }
@@ -81,6 +82,7 @@ function agentLines(flow: Flow, before: Snapshot | undefined, result: StepResult
 }
 
 export function openingLines(flow: Flow, { call, input }: Opening, result: StepResult): string[] {
+  if (!flow.calls) return [aside(`it starts with ${shown(input)}`)];
   const placed = call.direction === "outbound" ? [aside(`a call is placed with ${shown(input)}`)] : [];
   return [...placed, ...agentLines(flow, undefined, result)];
 }

@@ -77,7 +77,9 @@ export class Fingerprints {
   }
 
   #controlOf(snapshot: Snapshot): unknown[] {
-    const { status, value, history, caller, locale, past, parting, opening, consents = [] } = snapshot;
+    const { status, value, history, caller, locale, past, parting, consents = [] } = snapshot;
+    // Only a caller can start over, which reads it again.
+    const opening = this.#flow.calls ? snapshot.opening : undefined;
     const effects = Object.values(snapshot.effects).map(({ name, invokeId, input, detached, saga }) => [
       invokeId,
       // A look-up for offers is also given the whole context, which its outcomes do not see.

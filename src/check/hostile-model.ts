@@ -5,11 +5,11 @@ import type { Json, JsonObject } from "../core/json.ts";
 import { CHANGE_LANGUAGE } from "../core/language-change.ts";
 import { activeNodes, type Snapshot } from "../core/snapshot.ts";
 import { metaOf } from "../core/state-nodes.ts";
+import { combinations, type Literals, samplesOf } from "../core/values/samples.ts";
 import type { Setting, Value } from "../core/values/value.ts";
 import type { ActionView, View } from "../core/view.ts";
-import { type Literals, literalsFor } from "./literals.ts";
+import { literalsFor } from "./literals.ts";
 import { type Choices, type Move, START } from "./moves.ts";
-import { combinations, samplesOf } from "./samples.ts";
 
 /** Events that only the server may send. */
 const FORGED = ["operator.approved", "call.spoken", "call.ended", "xstate.init", "xstate.stop"];

@@ -5,7 +5,7 @@ import { dottedName } from "../core/state-nodes.ts";
 import { authoredStates, ownActions } from "./authored.ts";
 import { deadEnds } from "./dead-ends.ts";
 import type { Finding, Problem } from "./finding.ts";
-import type { Search } from "./search.ts";
+import type { Configuration, Search } from "./search.ts";
 import type { Visit } from "./visit.ts";
 
 /** A finding, with the shortest call that shows it if there is one. */
@@ -60,7 +60,7 @@ function neverReached(flow: Flow, { states, actions }: Reached): Found[] {
     ...outermost.map(
       (node): Found => ({
         kind: "unreachable_state",
-        message: `No call reaches ${dottedName(node)}. ${mend} If none should, set meta.unused.`,
+        message: `No ${flow.calls ? "call" : "run"} reaches ${dottedName(node)}. ${mend} If none should, set meta.unused.`,
       }),
     ),
     ...ownActions(flow)
@@ -71,16 +71,22 @@ function neverReached(flow: Flow, { states, actions }: Reached): Found[] {
   ];
 }
 
+function trapWords({ calls }: Flow, { visit, onward }: Configuration): string {
+  const state = visit.place?.state;
+  if (calls)
+    return `From ${state} the flow can never end the call. Add a way out, or take "call.ended" there if hanging up is meant to be the only one.`;
+  return onward.length === 0
+    ? `In ${state} nothing more can happen. Add a way out, or make it a final state.`
+    : `From ${state} the run can never end. Add a way out, or set endless: true if it is meant to go round for ever.`;
+}
+
 function trapped(flow: Flow, { configurations }: Search): Found[] {
-  const endless = !Object.values(flow.machine.root.states).some(({ type }) => type === "final");
-  const found = deadEnds(configurations, endless).map(({ visit }): Found => {
-    const mend = `Add a way out, or take "call.ended" there if hanging up is meant to be the only one.`;
-    return {
-      kind: "dead_end",
-      message: `From ${visit.place?.state} the flow can never end the call. ${mend}`,
-      visit,
-    };
-  });
+  const endless = flow.calls
+    ? !Object.values(flow.machine.root.states).some(({ type }) => type === "final")
+    : flow.definition.endless === true;
+  const found = deadEnds(configurations, endless).map(
+    (trap): Found => ({ kind: "dead_end", message: trapWords(flow, trap), visit: trap.visit }),
+  );
   return [...Map.groupBy(found, ({ message }) => message).values()].flatMap((it) => it.slice(0, 1));
 }
 

@@ -1,11 +1,6 @@
 import type { Flow } from "../core/flow.ts";
 import { actionsOf, allNodes, transitionsFrom } from "../core/state-nodes.ts";
-
-/** What a flow's conditions compare things with. A value beside one of these may take another branch. */
-export interface Literals {
-  texts: string[];
-  numbers: number[];
-}
+import type { Literals } from "../core/values/samples.ts";
 
 const NUMBER = String.raw`(?<![\w.])-?\d[\d_]*(?:e\d+)?(?![\w.])`;
 const TEXT = /"([^"\\]+)"|'([^'\\]+)'/g;

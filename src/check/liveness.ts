@@ -28,12 +28,13 @@ export class Liveness {
     let place = this.#places.get(state);
     if (!place) {
       const texts = activeNodes(this.#flow, snapshot).flatMap((node) => {
-        const { say, prompt, instructions, approval } = metaOf(node);
+        const { say, prompt, instructions, approval, fails } = metaOf(node);
         return [
           say,
           prompt,
           instructions,
           approval?.title,
+          fails,
           ...transitionsFrom(node).map((it) => it.meta?.refusal),
         ];
       });

@@ -15,10 +15,10 @@ import type { OpenEffect, OpenTimer, Snapshot } from "../core/snapshot.ts";
 import { allNodes, dottedName } from "../core/state-nodes.ts";
 import { begin, type StepResult, step } from "../core/step.ts";
 import { fits } from "../core/values/params.ts";
+import { START } from "../core/values/samples.ts";
 import { viewOf } from "../core/view.ts";
 
-/** When every check and scenario begins: a Monday, in the Americas and Europe alike. */
-export const START = Date.parse("2030-01-07T17:00:00Z");
+export { START };
 
 export const OPERATOR = "operator";
 const HANDLE = "held:";

@@ -6,16 +6,19 @@ const figure = (count: number): string => count.toLocaleString("en-US");
 const some = (count: number, noun: string): string => `${figure(count)} ${noun}${count === 1 ? "" : "s"}`;
 const indented = (lines: readonly string[], by: number): string[] => lines.map((it) => " ".repeat(by) + it);
 
-function findingLines({ kind, message, dialogue, test }: Finding): string[] {
+const nounOf = ({ calls }: Report): string => (calls === false ? "run" : "call");
+
+function findingLines({ kind, message, dialogue, test }: Finding, noun: string): string[] {
   return [
     `✗ ${kind.replaceAll("_", " ")}: ${message}`,
-    ...(dialogue?.length ? ["", "  The shortest call that shows it:", ...indented(dialogue, 4)] : []),
+    ...(dialogue?.length ? ["", `  The shortest ${noun} that shows it:`, ...indented(dialogue, 4)] : []),
     ...(test ? ["", "  As a test:", ...indented(test.split("\n"), 4)] : []),
     "",
   ];
 }
 
-function searchLines({ search, invariants, sound }: Report): string[] {
+function searchLines(report: Report): string[] {
+  const { search, invariants, sound } = report;
   if (!search) return ["Nothing was searched, as the flow cannot run until these are mended."];
   const { configurations, steps, refused, states, transitions, actions, unused, bounds } = search;
   const rows: [string, string[]][] = [
@@ -36,7 +39,7 @@ function searchLines({ search, invariants, sound }: Report): string[] {
       "Bounds",
       [
         search.complete
-          ? "calls of any length"
+          ? `${nounOf(report)}s of any length`
           : `stopped at ${some(bounds.maxConfigurations, "configuration")}`,
         "example and boundary values, and each effect's declared outcomes and failures",
         ...(bounds.detours === null
@@ -55,5 +58,10 @@ export function reportText(report: Report): string {
   const verdict = sound
     ? `✓ ${flow} is sound within these bounds.`
     : `✗ ${flow} is not proved: ${some(findings.length, "finding")}.`;
-  return [...findings.flatMap(findingLines), ...searchLines(report), "", verdict].join("\n");
+  return [
+    ...findings.flatMap((it) => findingLines(it, nounOf(report))),
+    ...searchLines(report),
+    "",
+    verdict,
+  ].join("\n");
 }

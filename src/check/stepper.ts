@@ -59,7 +59,10 @@ export class Stepper {
       return this.#visit(origin, 0, beginCall(this.flow, opening), {}, undefined);
     } catch (error) {
       const kind = error instanceof InvariantError ? "broken_invariant" : "flow_error";
-      const message = `The flow cannot begin an ${opening.call.direction} call. ${messageOf(error)}`;
+      const what = this.flow.calls
+        ? `an ${opening.call.direction} call`
+        : `with ${JSON.stringify(origin.input)}`;
+      const message = `The flow cannot begin ${what}. ${messageOf(error)}`;
       return this.#stopped(origin, { kind, key: message, message });
     }
   }
@@ -132,6 +135,7 @@ export class Stepper {
   ): Visit {
     const { snapshot } = result;
     const { status, caller, parting } = snapshot;
+    const open = caller === "none" || (caller === "present" && !parting);
     const left = "move" in from && from.move.kind === "hangUp";
     return {
       from,
@@ -141,7 +145,7 @@ export class Stepper {
       place: this.#liveness.placeOf(stateName(this.flow, snapshot), snapshot),
       fingerprint: this.#fingerprints.of(snapshot, recall),
       recall,
-      stage: status === "done" || left ? "over" : caller === "present" && !parting ? "open" : "other",
+      stage: status === "done" || left ? "over" : open ? "open" : "other",
       onward: false,
       verifies: undefined,
       snapshot,

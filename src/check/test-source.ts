@@ -34,10 +34,10 @@ function callOf(move: Move): string {
   }
 }
 
-export function scenarioSource({ placed, moves }: Path): string {
+export function scenarioSource({ placed, input, moves }: Path): string {
   const earlier = moves.find((it) => it.lastCall)?.lastCall;
   const lastCall = earlier && { state: earlier.state, context: earlier.context, live: earlier.live };
-  const options = placed || lastCall ? `, ${code({ placed, lastCall })}` : "";
+  const options = placed || input || lastCall ? `, ${code({ placed, input, lastCall })}` : "";
   return [`scenario(flow${options})`, ...moves.map(callOf)].join("\n  ");
 }
 

@@ -23,7 +23,10 @@ export interface Visit {
   place: Place | undefined;
   fingerprint: Fingerprint;
   recall: Recall;
-  /** `open`: the caller is on the line, and nothing is ending the call. `over`: the flow itself has ended it. */
+  /**
+   * `open`: the caller is on the line and nothing is ending the call, or a run with no call is not done.
+   * `over`: the flow itself has ended it.
+   */
   stage: "open" | "over" | "other";
   /** The step was the flow's own progress, and not a default that every flow has. */
   onward: boolean;

@@ -117,7 +117,7 @@ export class Watch {
   }
 
   #definitionOf(definition: AnyDefinition): AnyDefinition {
-    const { machine, identity, forms, requests, invariants } = definition;
+    const { machine, identity, forms, requests, invariants, output } = definition;
     const keep = (context: JsonObject): JsonObject => reporting(context, (field) => this.always.add(field));
     const outside =
       (code: Code, at: number): Code =>
@@ -136,6 +136,7 @@ export class Watch {
     return {
       ...definition,
       identity: identity && (outside(identity, 0) as typeof identity),
+      output: output && { ...output, from: (context: JsonObject) => output.from(judge(context) as never) },
       forms: mapValues(forms, (it: { definition: object }) => ({ ...it, definition: form(it.definition) })),
       requests: mapValues(requests, (it: { request: object }) => ({ ...it, request: form(it.request) })),
       invariants: invariants?.map((rule) => mapValues(rule, condition) as never),

@@ -2,15 +2,16 @@ import type { Flow } from "../core/flow.ts";
 import { EXPIRED } from "../core/forms/actions.ts";
 import { type Opening, TRANSFER_OUTCOMES } from "../core/input.ts";
 import type { JsonObject } from "../core/json.ts";
+import { openingWith } from "../core/no-call.ts";
 import type { OpenEffect, OpenTimer, Snapshot } from "../core/snapshot.ts";
 import { allNodes } from "../core/state-nodes.ts";
 import { parseParams } from "../core/values/params.ts";
+import { combinations } from "../core/values/samples.ts";
 import { holdsSecret } from "../core/values/secret.ts";
 import type { View } from "../core/view.ts";
 import { literalsFor } from "./literals.ts";
 import { type Choices, failureOf, type Move, type Named, openEffects, openTimers, START } from "./moves.ts";
 import { outcomesOf } from "./outcomes.ts";
-import { combinations } from "./samples.ts";
 
 export const CALLER = "+15555550142";
 export const DIALLED = "+15555550100";
@@ -44,9 +45,11 @@ export interface Origin {
   opening: Opening;
   /** The inputs of a placed call, before they were parsed. */
   placed?: JsonObject;
+  /** The same for a run with no call. */
+  input?: JsonObject;
 }
 
-/** A call that comes in, and calls that are placed, if the flow could tell them apart. */
+/** A call that comes in, and calls that are placed, if the flow could tell them apart. With no call, its inputs. */
 export function originsOf(flow: Flow): Origin[] {
   const inbound = { opening: openingOf(undefined) };
   const literals = literalsFor(flow, "");
@@ -54,13 +57,17 @@ export function originsOf(flow: Flow): Origin[] {
     literals.texts.some((it) => it === "busy" || it === "no_answer") ||
     typeof flow.definition.context === "function" ||
     allNodes(flow.machine.root).some(({ transitions }) => transitions.has("call.voicemail"));
-  if (!canTell) return [inbound];
+  if (flow.calls && !canTell) return [inbound];
   const setting = { language: flow.language, now: START };
-  const placed = combinations(flow.inputs, literals, setting).flatMap((raw) => {
+  const started = combinations(flow.inputs, literals, setting).flatMap((raw): Origin[] => {
     const parsed = parseParams(flow.inputs, raw, setting);
-    return parsed.ok ? [{ opening: openingOf(parsed.value as JsonObject), placed: raw }] : [];
+    if (!parsed.ok) return [];
+    const input = parsed.value as JsonObject;
+    return [
+      flow.calls ? { opening: openingOf(input), placed: raw } : { opening: openingWith(input), input: raw },
+    ];
   });
-  return [inbound, ...placed];
+  return flow.calls ? [inbound, ...started] : started;
 }
 
 /** An unknown outcome, or an undoing that fails, parks the run whatever the flow says, so neither is tried. */

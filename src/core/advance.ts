@@ -9,6 +9,7 @@ import { type JsonObject, toExactJson } from "./json.ts";
 import type { Locale } from "./language.ts";
 import { SET_LANGUAGE } from "./language-change.ts";
 import { unsupportedAction } from "./machine-problems.ts";
+import { CALL_ACTIONS, needsCaller } from "./no-call-problems.ts";
 import { openEffect } from "./saga.ts";
 import { languageOf, type OpenEffect, type OpenTimer, type Snapshot } from "./snapshot.ts";
 import { metaOf } from "./state-nodes.ts";
@@ -96,6 +97,8 @@ export function advance(
   for (const action of actions) {
     const params = Object(action.params) as Record<string, unknown>;
     voidChanged(action.info.context);
+    const forCaller = !flow.calls && CALL_ACTIONS.get(action.type);
+    if (forCaller) throw new FlowError(needsCaller(forCaller));
     switch (action.type) {
       case ENTERED: {
         const node = flow.machine.getStateNodeById(String(action.params));

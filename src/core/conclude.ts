@@ -6,6 +6,7 @@ import { PASSING } from "./guide.ts";
 import type { Verdict } from "./input.ts";
 import { copyOf } from "./json.ts";
 import type { Refusal } from "./judge.ts";
+import { resultOf } from "./no-call.ts";
 import { activeNodes, languageOf, restore, type Snapshot, stateName } from "./snapshot.ts";
 import { dottedName, isLeaf, metaOf } from "./state-nodes.ts";
 import { uphold } from "./uphold.ts";
@@ -85,7 +86,11 @@ export function conclude(
   // A request stands when its caller leaves, and so must its time limit.
   if (snapshot.approval && snapshot.caller === "gone") snapshot.caller = "outlived";
   if (snapshot.status === "done" || snapshot.caller === "gone") snapshot.timers = {};
-  const waiting = snapshot.approval || Object.keys({ ...snapshot.effects, ...snapshot.timers }).length > 0;
+  if (snapshot.status === "done" && !flow.calls) snapshot.result ??= resultOf(flow, snapshot);
+  const waiting =
+    snapshot.approval ||
+    Object.keys({ ...snapshot.effects, ...snapshot.timers }).length > 0 ||
+    (!flow.calls && viewOf(flow, { ...snapshot }).actions.length > 0);
   if (snapshot.status === "active" && snapshot.caller !== "present" && !waiting)
     snapshot.status = "abandoned";
 

@@ -1,28 +1,30 @@
 import type { MachineContext } from "xstate";
+import type { z } from "zod";
 import { buildMachine } from "./build-machine.ts";
 import { type Target, USUAL_RING_MS } from "./call-control.ts";
 import type { ActionDefinition, CallEvent, Lookup, MastraTool } from "./definition.ts";
 import { definitionProblems } from "./definition-problems.ts";
 import type { Effect } from "./effect.ts";
 import { FlowError, MachineError, messageOf } from "./errors.ts";
-import { type Flow, USUAL_LIMITS } from "./flow.ts";
+import { type Flow, type FlowWithNoCall, USUAL_LIMITS } from "./flow.ts";
 import type { AnyDefinition, Definition } from "./flow-definition.ts";
 import { lineProblems, translationProblems } from "./flow-texts.ts";
 import { additionsOf, type Pieces } from "./forms/additions.ts";
 import type { Form, Request } from "./forms/form.ts";
 import { shapeProblems, textsOf } from "./forms/form-problems.ts";
 import { usageProblems } from "./forms/use-problems.ts";
-import { NO_OPENING } from "./input.ts";
 import type { Invariant } from "./invariant.ts";
 import { invariantProblems } from "./invariant-problems.ts";
 import { type Language, type Locale, languageFor } from "./language.ts";
 import { contextFields, machineProblems } from "./machine-problems.ts";
 import type { AllActions, FlowConfig, OrNone, Spelt, WithForms } from "./machine-types.ts";
+import { trialOpening } from "./no-call.ts";
+import { misplacedFields } from "./no-call-problems.ts";
 import { readPhoneNumber } from "./phone-number.ts";
 import { PERSON } from "./repair.ts";
 import type { Saga } from "./saga.ts";
 import { begin } from "./step.ts";
-import type { Params } from "./values/value.ts";
+import type { Params, ParamValues } from "./values/value.ts";
 import { spokenName } from "./words.ts";
 
 /**
@@ -60,6 +62,8 @@ export function defineFlow<
   TInputs extends Params = Record<never, never>,
   TForms extends Record<string, Pick<Form<object, TContext>, "definition" | "needs">> = Record<never, never>,
   TRequests extends Record<string, Request<WithForms<TContext, OrNone<TForms>>>> = Record<never, never>,
+  TCalls extends boolean = true,
+  TSchema extends z.ZodType = z.ZodNull,
 >(
   definition: Definition<
     TContext,
@@ -70,10 +74,12 @@ export function defineFlow<
     TInputs,
     TMachine,
     TForms,
-    TRequests
+    TRequests,
+    TCalls,
+    TSchema
   >,
-): Flow {
-  return checked(definition as unknown as AnyDefinition);
+): [TCalls] extends [false] ? FlowWithNoCall<ParamValues<TInputs>, z.output<TSchema>> : Flow {
+  return checked(definition as unknown as AnyDefinition) as never;
 }
 
 function checked(definition: AnyDefinition): Flow {
@@ -92,6 +98,7 @@ function checked(definition: AnyDefinition): Flow {
   };
 
   refuse(definitionProblems(definition));
+  refuse(misplacedFields(definition));
   const { forms = {}, requests = {}, translations = {} } = definition;
   refuse([
     ...Object.entries(forms).flatMap(([name, it]) => shapeProblems("forms", name, it)),
@@ -107,7 +114,7 @@ function checked(definition: AnyDefinition): Flow {
     ...invariantProblems(flow),
   ];
   refuse(others, true);
-  attempt(() => begin(flow, { at: 0, correlationId: "", opening: NO_OPENING }));
+  attempt(() => begin(flow, { at: 0, correlationId: "", opening: trialOpening(flow) }));
   return flow;
 }
 
@@ -139,6 +146,7 @@ export function assembled(definition: AnyDefinition): Flow {
     name: definition.name,
     title: definition.title ?? spokenName(definition.name),
     version: definition.version ?? 1,
+    calls: definition.calls ?? true,
     persona: definition.persona ?? "",
     demo: definition.demo ?? {},
     migrations: definition.migrations ?? [],

@@ -168,6 +168,14 @@ const definition = z.strictObject({
     "an upgrade is listed under the version that it starts from",
     aFunction,
   ).optional(),
+  calls: z.boolean().optional(),
+  endless: z.boolean().optional(),
+  output: z
+    .strictObject(
+      { schema: z.custom(hasFunction("safeParse"), "must be a zod schema"), from: aFunction },
+      "must be { schema, from }: a zod schema, and a function of the context",
+    )
+    .optional(),
   identity: aFunction.optional(),
   title: z.string().optional(),
   persona: z.string().optional(),

@@ -42,6 +42,8 @@ export interface StateMeta<
   parksOnError?: boolean;
   /** No new call is meant to reach it, as when a setting is off, so checks and coverage leave it out. */
   unused?: boolean;
+  /** In a flow with no call, a run that ends in this final state has failed, for this reason. */
+  fails?: string;
   /** A suggested question: a model may reword it, and the local engine says it as it is. */
   prompt?: string;
   /** The context fields that the model may see. */

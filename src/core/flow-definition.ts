@@ -1,4 +1,5 @@
 import type { AnyStateMachine } from "xstate";
+import type { z } from "zod";
 import type { Target } from "./call-control.ts";
 import type { ActionDefinition, Lookup, MastraTool } from "./definition.ts";
 import type { Effect } from "./effect.ts";
@@ -7,6 +8,7 @@ import type { Form, Request } from "./forms/form.ts";
 import type { Opening } from "./input.ts";
 import type { Locale, Translations } from "./language.ts";
 import type { InvariantOf } from "./machine-types.ts";
+import type { Output } from "./no-call.ts";
 import type { Phrases } from "./phrases.ts";
 import type { Saga } from "./saga.ts";
 import type { Lines } from "./stock-lines.ts";
@@ -23,9 +25,17 @@ export interface Definition<
   TMachine,
   TForms,
   TRequests,
+  TCalls extends boolean = boolean,
+  TSchema extends z.ZodType = z.ZodType,
 > {
   /** Lower-case letters, digits and dashes. Stored with each run. */
   name: string;
+  /** With false, a run starts from its `inputs` and has no caller: see `ringfence run`. */
+  calls?: TCalls;
+  /** With no call: what a run gives when it is done. One whose output does not fit the schema is parked. */
+  output?: Output<NoInfer<TContext>, TSchema>;
+  /** With no call: it is meant to go round for ever, so `ringfence check` looks for no way to a final state. */
+  endless?: boolean;
   /** A run stays with the version that it began on. Defaults to 1. */
   version?: number;
   /** By version: how a run of that version becomes one of the next. */
@@ -40,10 +50,14 @@ export interface Definition<
   demo?: Record<string, string>;
   /** SQL scripts for the flow's own tables. Each runs once, in order: add to the list, and never edit it. */
   migrations?: readonly string[];
-  /** What must be given to place a call with this flow. */
+  /** What must be given to place a call with this flow, or to start a run of one that has no call. */
   inputs?: TInputs;
   /** The machine's starting context, which must be JSON, or a pure function that makes it from the call. */
-  context?: TContext | ((opening: Opening<Partial<ParamValues<TInputs>>>) => TContext);
+  context?:
+    | TContext
+    | ((
+        opening: Opening<[TCalls] extends [false] ? ParamValues<TInputs> : Partial<ParamValues<TInputs>>>,
+      ) => TContext);
   /** Where `transferTo` can send a call. A caller who asks for a person is sent to the one named `person`. */
   targets?: TTargets;
   /** The IANA zone in which "tomorrow" is resolved, such as "America/Chicago". Defaults to UTC. */

@@ -41,6 +41,8 @@ export interface Flow {
   readonly name: string;
   readonly title: string;
   readonly version: number;
+  /** False if its runs have no caller. */
+  readonly calls: boolean;
   readonly persona: string;
   readonly demo: Readonly<Record<string, string>>;
   readonly migrations: readonly string[];
@@ -66,6 +68,12 @@ export interface Flow {
   readonly machine: AnyStateMachine;
   /** What it was made from. */
   readonly definition: AnyDefinition;
+}
+
+export interface FlowWithNoCall<TInput = never, TOutput = unknown> extends Flow {
+  readonly calls: false;
+  /** Never set. It carries the types. */
+  readonly types?: (input: TInput) => TOutput;
 }
 
 /** Marker actions, through which a pure transition tells what it entered, left and took. */

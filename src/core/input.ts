@@ -16,7 +16,7 @@ export interface CallDetails {
 export interface Opening<TInput = JsonObject> {
   /** `from` is the caller's number and `to` the dialled one. Either may be withheld, and `from` forged. */
   call: { from: string; to: string; direction: "inbound" | "outbound" };
-  /** The flow's `inputs`, for a call that was placed. Empty for one that came in. */
+  /** The flow's `inputs`, for a call that was placed or a run with no call. Empty for one that came in. */
   input: TInput;
 }
 

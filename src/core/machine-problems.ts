@@ -6,9 +6,11 @@ import { effectsListedBy } from "./consent.ts";
 import { SAY } from "./definition.ts";
 import { aFunction, describeIssues } from "./definition-problems.ts";
 import { ENTERED, type Flow, LEAVING, LEFT, TAKEN } from "./flow.ts";
-import { DECISIONS, NO_OPENING, RANG_BACK, TRANSFER_OUTCOMES } from "./input.ts";
+import { DECISIONS, RANG_BACK, TRANSFER_OUTCOMES } from "./input.ts";
 import { isRecord } from "./json.ts";
 import { SET_LANGUAGE } from "./language-change.ts";
+import { trialOpening } from "./no-call.ts";
+import { misplacedParts } from "./no-call-problems.ts";
 import { REPAIRS } from "./repair.ts";
 import {
   allNodes,
@@ -51,6 +53,7 @@ const stateMeta = z.strictObject({
   forget: z.boolean().optional(),
   parksOnError: z.boolean().optional(),
   unused: z.boolean().optional(),
+  fails: z.string().trim().min(1).optional(),
   prompt: text.optional(),
   reveal: z.array(z.string()).optional(),
   tools: z.array(z.string()).optional(),
@@ -169,6 +172,8 @@ function upgradeProblems(flow: Flow): string[] {
 function stateProblems(flow: Flow, node: AnyStateNode, fields: string[]): string[] {
   const shape = describeIssues(stateMeta.safeParse(metaOf(node)).error, ["meta"]);
   if (shape.length > 0) return shape;
+  const misplaced = misplacedParts(flow, node, fields);
+  if (misplaced.length > 0) return misplaced;
   const { instructions, say, mustHear, prompt, reveal = [], tools = [] } = metaOf(node);
   const initial = node.config.initial;
   return [
@@ -194,9 +199,10 @@ function stateProblems(flow: Flow, node: AnyStateNode, fields: string[]): string
   ];
 }
 
-export function contextFields({ machine }: Flow): string[] {
+export function contextFields(flow: Flow): string[] {
+  const { machine } = flow;
   const { context } = machine.config;
-  return Object.keys(isRecord(context) ? context : initialTransition(machine, NO_OPENING)[0].context);
+  return Object.keys(isRecord(context) ? context : initialTransition(machine, trialOpening(flow))[0].context);
 }
 
 export function machineProblems(flow: Flow): string[] {

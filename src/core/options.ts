@@ -56,7 +56,7 @@ export function optionsIn(flow: Flow, nodes: readonly AnyStateNode[], scene: Omi
   const tools = metas.flatMap((meta) => meta.tools ?? []);
   const options: Options = {
     actions,
-    repairs: repairViews(flow, scene, actions, secret === "keyed"),
+    repairs: flow.calls ? repairViews(flow, scene, actions, secret === "keyed") : [],
     lookups: lookupViews(flow, language, tools),
     awaitsSpoken: takes("call.spoken"),
     secret,

@@ -41,7 +41,7 @@ export interface OpenTimer {
 
 /**
  * - `done`: the machine reached a final state.
- * - `abandoned`: the caller left first, and nothing more can happen.
+ * - `abandoned`: the caller left first, or there was none, and nothing more can happen.
  * - `parked`: a fact could not be applied, so a person must look at the run.
  */
 export type RunStatus = "active" | "done" | "abandoned" | "parked";
@@ -54,8 +54,8 @@ export interface Snapshot {
   history: Record<string, string[]>;
   /** Goes up each time the caller is asked something anew. */
   turn: number;
-  /** `outlived`: the caller has gone, and the flow chose to go on without them. */
-  caller: "present" | "gone" | "outlived";
+  /** `outlived`: the caller has gone, and the flow chose to go on without them. `none`: it has no calls. */
+  caller: "present" | "gone" | "outlived" | "none";
   /** How many effects and timers have been opened, which makes each key unique. */
   opened: number;
   effects: Record<string, OpenEffect>;
@@ -76,6 +76,8 @@ export interface Snapshot {
   /** Set while the call has no stream. If none has come by then, the call is over. */
   graceEndsAt?: number;
   approval?: Approval;
+  /** How a run with no call has ended. */
+  result?: Ending;
   past?: Past;
   /** Whom the caller has been verified as, the latest last. */
   identities?: string[];

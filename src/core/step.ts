@@ -27,7 +27,7 @@ export function begin(flow: Flow, cause: Cause & { opening?: Opening; serial?: n
     context: {},
     history: {},
     turn: 0,
-    caller: "present",
+    caller: flow.calls ? "present" : "none",
     opened: 0,
     effects: {},
     timers: {},

@@ -56,7 +56,7 @@ function buildView(flow: Flow, snapshot: Snapshot): View {
   const metas = nodes.map(metaOf);
   const { parting, context } = snapshot;
   const language = languageOf(flow, snapshot);
-  const open = snapshot.status === "active" && snapshot.caller === "present" && !parting;
+  const open = snapshot.status === "active" && (snapshot.caller === "present" || !flow.calls) && !parting;
   const present = (texts: (Text | undefined)[]): Text[] => [...new Set(texts)].flatMap((text) => text || []);
   const join = (texts: (Text | undefined)[], between: string): string =>
     present(texts)

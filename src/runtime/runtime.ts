@@ -1,8 +1,10 @@
 import { randomUUID } from "node:crypto";
 import { entryFor, type JournalEntry } from "../core/entry.ts";
-import { messageOf } from "../core/errors.ts";
+import { FlowError, messageOf } from "../core/errors.ts";
 import type { Flow } from "../core/flow.ts";
-import type { CallDetails, Input, Opening } from "../core/input.ts";
+import type { CallDetails, InputOf, Opening } from "../core/input.ts";
+import type { JsonObject } from "../core/json.ts";
+import { openingWith, readInputs } from "../core/no-call.ts";
 import { begin } from "../core/step.ts";
 import { versionsTaken } from "../core/upgrade.ts";
 import type { Cancel, Clock } from "../host/clock.ts";
@@ -133,27 +135,56 @@ export class Runtime {
     placed?: Placement,
     serial = 0,
   ): Promise<(Held & { first: JournalEntry }) | undefined> {
-    const { clock, queue, node } = this.services;
-    const id = placed?.runId ?? randomUUID();
+    if (!flow.calls) throw new FlowError(`${flow.name} takes no calls. Use "ringfence run".`);
     const opening: Opening = {
       call: { from: call.from, to: call.to, direction: placed ? "outbound" : "inbound" },
       input: placed?.input ?? {},
     };
-    const input: Input = {
+    const input: InputOf<"start"> = {
       kind: "start",
       opening,
       ...(serial > 0 && { serial }),
       id: "start",
-      at: clock.now(),
+      at: this.services.clock.now(),
       source: "carrier",
       reason: `A ${call.carrier} call ${placed ? "was placed" : "connected"}.`,
       correlationId: randomUUID(),
     };
+    return this.#create(placed?.runId ?? randomUUID(), flow, call, input);
+  }
+
+  /** Starts a run of a flow with no call. Rejects with an `InputError` if `given` does not fit its inputs. */
+  async launch(flow: Flow, given: JsonObject = {}): Promise<Held & { first: JournalEntry }> {
+    if (flow.calls) throw new FlowError(`${flow.name} needs a caller, as it lacks calls: false.`);
+    const at = this.services.clock.now();
+    const held = await this.#create(randomUUID(), flow, null, {
+      kind: "start",
+      opening: openingWith(readInputs(flow, given, at)),
+      id: "start",
+      at,
+      source: "operator",
+      reason: "It was started with no call.",
+      correlationId: randomUUID(),
+    });
+    if (!held) throw new Error("The new run's id is taken.");
+    return held;
+  }
+
+  async #create(
+    id: string,
+    flow: Flow,
+    call: CallDetails | null,
+    input: InputOf<"start">,
+  ): Promise<(Held & { first: JournalEntry }) | undefined> {
+    const { clock, queue, node } = this.services;
     const result = begin(flow, input);
     const { snapshot } = result;
     const first = { ...entryFor(flow, 1, input, null, result), node };
     const details = { id, flow: flow.name, flowVersion: flow.version, call };
-    const alongside = { holder: node, also: jobChanges(queue, { id, flow }, undefined, snapshot) };
+    const alongside = {
+      holder: call ? node : undefined,
+      also: jobChanges(queue, { id, flow }, undefined, snapshot),
+    };
     let tries = 0;
     const isOurs = async (): Promise<boolean> =>
       (await this.store.entryOf(id, input.id))?.input.correlationId === input.correlationId;
@@ -168,7 +199,7 @@ export class Runtime {
     if (!created) return undefined;
 
     const held = this.#hold(id, flow, { seq: 1, snapshot });
-    held.run.epoch = 0;
+    if (call) held.run.epoch = 0;
     held.run.apply([first], [first]);
     return { ...held, first };
   }

@@ -166,7 +166,7 @@ export class Writer {
     return {
       also: jobChanges(queue, { id: this.#id, flow: this.#flow }, before, snapshot, more),
       holder: input.kind === "attach" && verdict.accepted ? node : undefined,
-      notify: before.caller === "present" && !this.#listener.holdsCall(),
+      notify: before.caller === "none" || (before.caller === "present" && !this.#listener.holdsCall()),
     };
   }
 }

@@ -46,13 +46,15 @@ export function driven(run) {
 }
 
 /** A run on a real database, driven through the membrane as a model would, with no call. */
-export async function liveRun(flow, given) {
+export async function liveRun(flow, given, input) {
   const db = given ?? (await newDatabase());
   await migrate(db, flow);
   const clock = new FakeClock();
   const { log, lines } = capturedLog();
   const runtime = await Runtime.open(db, [flow], clock, log);
-  const { run } = await runtime.start(flow, { carrier: "test", callId: randomUUID(), from: "", to: "" });
+  const { run } = flow.calls
+    ? await runtime.start(flow, { carrier: "test", callId: randomUUID(), from: "", to: "" })
+    : await runtime.launch(flow, input);
   onTestFinished(() => stopRuntime(runtime, clock));
   return {
     ...driven(run),

@@ -62,6 +62,7 @@ export async function runtimes(flow, engine) {
       recovery,
       start: (call = {}) =>
         runtime.start(served, { carrier: "test", callId: randomUUID(), from: "", to: "", ...call }),
+      launch: (input) => runtime.launch(served, input),
       /** From now on it reads and writes nothing. */
       kill() {
         it.dead = true;

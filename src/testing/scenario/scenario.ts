@@ -3,10 +3,11 @@ import { failureOf, find, type Move, openEffects, openTimers, START } from "../.
 import { openingOf } from "../../check/world.ts";
 import { FlowError } from "../../core/errors.ts";
 import type { Flow } from "../../core/flow.ts";
-import type { Failure, TransferOutcome, Verdict } from "../../core/input.ts";
+import type { Ending, Failure, TransferOutcome, Verdict } from "../../core/input.ts";
 import type { Json, JsonObject } from "../../core/json.ts";
 import { NO_WALK, type Walk } from "../../core/key-walk.ts";
 import { readKeys } from "../../core/keypad.ts";
+import { openingWith, readInputs } from "../../core/no-call.ts";
 import { type RunStatus, stateName } from "../../core/snapshot.ts";
 import { parseParams } from "../../core/values/params.ts";
 import { type View, viewOf } from "../../core/view.ts";
@@ -21,7 +22,9 @@ export interface ScenarioOptions {
   effects?: Record<string, Stub>;
   /** Makes it a call that was placed, with these inputs. */
   placed?: JsonObject;
-  /** `placed` holds the inputs as the flow gets them, such as an amount in cents, and is not parsed. */
+  /** What a flow with no call starts with. */
+  input?: JsonObject;
+  /** `placed` or `input` holds the inputs as the flow gets them, such as an amount in cents, and is not parsed. */
   parsed?: boolean;
   from?: string;
   to?: string;
@@ -74,6 +77,11 @@ export class Scenario {
 
   get context(): JsonObject {
     return structuredClone(this.#call.snapshot.context);
+  }
+
+  /** How a run with no call has ended: its output, or why it failed. Undefined until then. */
+  get result(): Ending | undefined {
+    return structuredClone(this.#call.snapshot.result);
   }
 
   /** The actions that the state offers. */
@@ -267,8 +275,11 @@ export function scenario(flow: Flow, options: ScenarioOptions = {}): Scenario {
 }
 
 export function openCall(flow: Flow, options: ScenarioOptions): PureCall {
-  const { placed, parsed, from, to, lastCall } = options;
+  const { placed, input = {}, parsed, from, to, lastCall } = options;
   const now = timeOf("now", options.now ?? START);
+  if (flow.calls && options.input) throw new FlowError(`input: ${flow.name} has calls. Use placed.`);
+  if (!flow.calls && placed) throw new FlowError(`placed: ${flow.name} has no calls. Use input.`);
+  if (!flow.calls) return new PureCall(flow, openingWith(parsed ? input : readInputs(flow, input, now)), now);
   const read =
     placed && !parsed ? parseParams(flow.inputs, placed, { language: flow.language, now }) : undefined;
   if (read && !read.ok) throw new FlowError(`placed: ${read.hint}`);

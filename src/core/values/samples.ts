@@ -1,7 +1,15 @@
-import { digestOf } from "../core/digest.ts";
-import type { Json, JsonObject } from "../core/json.ts";
-import type { Params, Setting, Value } from "../core/values/value.ts";
-import type { Literals } from "./literals.ts";
+import { digestOf } from "../digest.ts";
+import type { Json, JsonObject } from "../json.ts";
+import type { Params, Setting, Value } from "./value.ts";
+
+/** What a flow's conditions compare things with. A value beside one of these may take another branch. */
+export interface Literals {
+  texts: string[];
+  numbers: number[];
+}
+
+/** When every check and scenario begins: a Monday, in the Americas and Europe alike. The dates below suit it. */
+export const START = Date.parse("2030-01-07T17:00:00Z");
 
 /** Up to this many, every combination of an action's values is tried. Past it, each value is varied alone. */
 const MAX_COMBINATIONS = 64;
