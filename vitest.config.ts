@@ -7,6 +7,7 @@ export default defineConfig({
   resolve: {
     alias: [
       { find: /^ringfence$/, replacement: source("src/index.ts") },
+      { find: /^ringfence\/agents$/, replacement: source("src/agents/index.ts") },
       { find: /^ringfence\/testing$/, replacement: source("src/testing/index.ts") },
     ],
   },
@@ -16,6 +17,6 @@ export default defineConfig({
     // These bound a hang. No test asserts on speed.
     testTimeout: 60_000,
     hookTimeout: 120_000,
-    env: { MASTRA_TELEMETRY_DISABLED: "1", OPENAI_AGENTS_DISABLE_TRACING: "1" },
+    env: { MASTRA_TELEMETRY_DISABLED: "1", MASTRA_OFFLINE: "1", OPENAI_AGENTS_DISABLE_TRACING: "1" },
   },
 });

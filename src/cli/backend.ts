@@ -127,8 +127,18 @@ async function ownBackend(
   if (!mayCreate) await ownMigrations(db);
   await migrate(db);
   let registry: LoadedRegistry = {};
-  const open = (flows: Flow[]): Promise<Runtime> =>
-    Runtime.open(db, flows, systemClock, log, false, new BuiltVersions(db, () => registry));
+  const open = async (flows: Flow[]): Promise<Runtime> => {
+    const opened = await Runtime.open(
+      db,
+      flows,
+      systemClock,
+      log,
+      false,
+      new BuiltVersions(db, () => registry),
+    );
+    opened.services.models = settings.models;
+    return opened;
+  };
   let runtime = await open([]);
   parts.defer(() => runtime.close());
   const send = async (path: string, init: RequestInit): Promise<Response> => {

@@ -1,4 +1,5 @@
 import type { FlowDatabase, Queryable } from "./definition.ts";
+import type { ModelAccount } from "./text-model.ts";
 import type { Secret } from "./values/secret.ts";
 
 export interface EffectScope {
@@ -17,6 +18,8 @@ export interface EffectScope {
   /** Aborted when the state is left or the time limit passes. */
   signal: AbortSignal;
   open(secret: Secret): string;
+  /** Given only to an agent. */
+  account?: ModelAccount | undefined;
 }
 
 export interface RetryPolicy {
@@ -49,6 +52,10 @@ export interface Effect<TInput = never, TOutput = unknown> {
   outcomes?: Outcomes<never, unknown>;
   /** It is a look-up for offers. It cannot write, so there is never any doubt over what it has done. */
   looksUp?: true;
+  /** It asks a text model and changes nothing, so its outcome is never in doubt either. */
+  asks?: "default_model" | "own_model";
+  /** Why it would refuse this input, if it would. `ringfence check` reports that. */
+  inputProblem?(input: unknown): string | undefined;
 }
 
 export interface EffectOptions {
@@ -99,4 +106,15 @@ export class DeclinedError extends Error {
  */
 export class UnknownOutcomeError extends Error {
   override name = "UnknownOutcomeError";
+}
+
+/** Nothing was done, and another attempt may fare better, but not within `waitMs`. */
+export class TryLaterError extends Error {
+  override name = "TryLaterError";
+  readonly waitMs: number;
+
+  constructor(message: string, waitMs = 0) {
+    super(message);
+    this.waitMs = waitMs;
+  }
 }

@@ -1,8 +1,15 @@
-import { DeclinedError, type Effect, type EffectScope, UnknownOutcomeError } from "../core/effect.ts";
+import {
+  DeclinedError,
+  type Effect,
+  type EffectScope,
+  TryLaterError,
+  UnknownOutcomeError,
+} from "../core/effect.ts";
 import { messageOf } from "../core/errors.ts";
 import type { Ending, Failure } from "../core/input.ts";
 import { type Json, toJson } from "../core/json.ts";
 import { attemptOf, type OpenEffect } from "../core/snapshot.ts";
+import type { ModelAccount } from "../core/text-model.ts";
 import { type Database, DatabaseAwayError } from "../store/database.ts";
 import { once } from "../store/once.ts";
 import { SecretLostError, type Secrets, withoutSecrets } from "./secrets.ts";
@@ -10,7 +17,7 @@ import { SecretLostError, type Secrets, withoutSecrets } from "./secrets.ts";
 export type AttemptResult =
   | { status: "done"; output: Json }
   /** `certain`: no earlier attempt has happened either. `passing`: another may fare better. */
-  | (Failure & { certain: boolean; passing: boolean })
+  | (Failure & { certain: boolean; passing: boolean; waitMs?: number })
   /** `final`: another attempt would tell no more. */
   | { status: "unknown"; why: string; final?: boolean };
 
@@ -24,6 +31,7 @@ export interface Attempt {
   now: number;
   secrets: Secrets;
   signal: AbortSignal;
+  account?: ModelAccount | undefined;
 }
 
 const CUT_OFF = [
@@ -60,6 +68,7 @@ export async function attempt({
   now,
   secrets,
   signal,
+  account,
 }: Attempt): Promise<AttemptResult> {
   const opened: string[] = [];
   let usedOnce = false;
@@ -82,6 +91,7 @@ export async function attempt({
     now,
     db: effect.readOnly ? { ...db.readOnly, transaction: (work) => work(db.readOnly) } : db,
     signal,
+    ...(account && { account }),
     open(secret) {
       opened.push(secrets.open(secret));
       return secrets.open(secret);
@@ -110,6 +120,8 @@ export async function attempt({
   try {
     output = await effect.run(structuredClone(input) as never, scope);
   } catch (error) {
+    if (error instanceof TryLaterError)
+      return { ...failureOf(error), certain: false, passing: true, waitMs: error.waitMs };
     const sure = error === certain || error instanceof DeclinedError;
     // What `once` has committed stays, whatever is thrown after it.
     if (leavesDoubt(error) || (written && !sure))

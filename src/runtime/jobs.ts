@@ -3,21 +3,20 @@ import { requestDigest } from "../core/fork.ts";
 import type { Fact } from "../core/input.ts";
 import { titleOf, workOf } from "../core/saga.ts";
 import { attemptOf, type OpenEffect, type OpenTimer, type Snapshot } from "../core/snapshot.ts";
-import type { Cancel, Clock } from "../host/clock.ts";
-import type { Database } from "../store/database.ts";
+import type { Cancel } from "../host/clock.ts";
 import { type AttemptResult, attempt } from "./attempt.ts";
+import { modelAccount } from "./model-account.ts";
 import { factAfter } from "./retry.ts";
 import type { Draft } from "./run.ts";
 import type { Secrets } from "./secrets.ts";
+import type { RunServices } from "./writer.ts";
 
 /** Whatever is due later is left to its job, so that a run which waits for days takes no memory. */
 export const HORIZON_MS = 60 * 60_000;
 
-export interface JobsOptions {
+export interface JobsOptions extends Pick<RunServices, "db" | "clock" | "log" | "models"> {
   runId: string;
   flow: Flow;
-  db: Database;
-  clock: Clock;
   secrets: Secrets;
   snapshot(): Snapshot;
   report(fact: Draft<Fact>): Promise<void>;
@@ -39,6 +38,8 @@ export function timerFact(key: string, { correlationId }: OpenTimer): Draft<Fact
 interface OwnAttempt {
   key: string;
   open: OpenEffect;
+  /** The step that opened it. */
+  seq: number;
   /** `over`: it has ended or passed its time limit, and the journal is being told. */
   stage: "waiting" | "running" | "over";
   /** Of its pause, and then of its time limit. */
@@ -93,9 +94,9 @@ export class Jobs {
   }
 
   /** Only for the node that stored the step which opened this attempt. */
-  start(key: string, open: OpenEffect): void {
+  start(key: string, open: OpenEffect, seq: number): void {
     const { clock, track } = this.#options;
-    const own: OwnAttempt = { key, open, stage: "waiting", cancel() {}, abort: new AbortController() };
+    const own: OwnAttempt = { key, open, seq, stage: "waiting", cancel() {}, abort: new AbortController() };
     const run = (): void => track(this.#run(own).finally(() => this.#attempts.delete(own)));
     const ms = (open.dueAt ?? 0) - clock.now();
     this.#attempts.add(own);
@@ -108,7 +109,7 @@ export class Jobs {
   }
 
   async #run(own: OwnAttempt): Promise<void> {
-    const { flow, clock, snapshot } = this.#options;
+    const { runId, flow, clock, snapshot } = this.#options;
     const { key, open, abort } = own;
     const { recorded } = snapshot();
     if (recorded) return this.#tell(own, fromRecord(recorded, open));
@@ -132,6 +133,7 @@ export class Jobs {
       open,
       now: clock.now(),
       signal: abort.signal,
+      account: work.effect.asks && modelAccount({ runId, flow, snapshot: snapshot(), ...own }, this.#options),
     });
     own.cancel();
     if (result.status === "done" || !timedOut) await this.#tell(own, result);

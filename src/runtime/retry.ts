@@ -49,23 +49,27 @@ export function factAfter(
   const policy = effect && policyOf(effect);
   const lostSecret = result.status === "failed" && result.cause === "secret_lost";
   const doubtful =
-    result.status === "unknown" ||
-    (open.doubtful === true &&
-      !result.certain &&
-      !(lostSecret && !open.detached && asksAgain(flow, snapshot)));
+    !effect?.asks &&
+    (result.status === "unknown" ||
+      (open.doubtful === true &&
+        !result.certain &&
+        !(lostSecret && !open.detached && asksAgain(flow, snapshot))));
   const why = result.status === "failed" ? result.error : result.why;
   const worthAnother =
     result.status === "failed" ? !lostSecret && (doubtful || result.passing) : !result.final;
 
   if (policy && worthAnother && attempt < policy.attempts) {
-    const delayMs = atOnce ? 0 : pauseAfter(attempt, policy);
+    const askedFor = (result.status === "failed" && result.waitMs) || 0;
+    const delayMs = atOnce ? 0 : Math.max(pauseAfter(attempt, policy), askedFor);
     const next = { key, attempt: attempt + 1, dueAt: now + delayMs, doubtful };
     const reason = `${title} ${doubtful ? "may or may not have happened" : "failed"}. ${why}`;
     return { kind: "retry", ...next, id: `retry:${key}#${next.attempt}`, reason, ...envelope };
   }
   if (effect?.looksUp) return ended({ status: "failed", error: why }, `${title} found nothing out.`);
+  if (effect?.asks)
+    return ended({ status: "failed", error: why }, `${title} got no answer that it could use.`);
   if (result.status === "failed" && !doubtful) {
-    const { certain: _, passing: __, ...failure } = result;
+    const { certain: _, passing: __, waitMs: ___, ...failure } = result;
     return ended(failure, `${title} threw.`);
   }
   const hint = `${title} may have happened, and attempt ${attempt} was the last. ${why}`;

@@ -183,7 +183,7 @@ export class Run {
       for (const command of own.includes(entry) && !this.#stopped ? entry.commands : []) {
         if (command.kind !== "start_effect") continue;
         const open = snapshot.effects[command.key];
-        if (open && attemptOf(open) === attemptOf(command)) this.jobs.start(command.key, open);
+        if (open && attemptOf(open) === attemptOf(command)) this.jobs.start(command.key, open, entry.seq);
       }
       for (const listener of this.#listeners) listener(entry);
     }

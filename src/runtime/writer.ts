@@ -4,6 +4,7 @@ import type { Input, Verdict } from "../core/input.ts";
 import { newlyVerified } from "../core/ring-back.ts";
 import { epochOf, type Snapshot } from "../core/snapshot.ts";
 import { type StepResult, step } from "../core/step.ts";
+import type { ModelSettings } from "../core/text-model.ts";
 import type { Clock } from "../host/clock.ts";
 import type { Log } from "../host/log.ts";
 import { type Database, DatabaseAwayError } from "../store/database.ts";
@@ -22,6 +23,8 @@ export interface RunServices {
   clock: Clock;
   log: Log;
   track(work: Promise<unknown>): void;
+  /** Without it, only an agent that names its own model can be asked. */
+  models?: ModelSettings | undefined;
   /** Told of each step that this process has stored. It must neither throw nor wait. */
   onStep?: ((step: StoredStep) => void) | undefined;
 }

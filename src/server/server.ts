@@ -99,6 +99,7 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
     stored.find((it) => it.name === name)?.registry;
   const built = new BuiltVersions(db, registryOf, options.passing ? undefined : (options.registry ?? {}));
   const runtime = await Runtime.open(db, written, clock, log, !options.passing, built);
+  runtime.services.models = settings.models;
   if (settings.inspectUrl)
     parts.defer((await import("./inspector/inspect.ts")).inspect(runtime, settings.inspectUrl));
   parts.defer(() => runtime.close());

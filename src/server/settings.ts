@@ -4,6 +4,7 @@ import { type Prices, UNITS } from "../call/cost/usage.ts";
 import type { TelnyxAccount } from "../carriers/telnyx/rest.ts";
 import type { TwilioAccount } from "../carriers/twilio/rest.ts";
 import { readPhoneNumber } from "../core/phone-number.ts";
+import type { ModelSettings } from "../core/text-model.ts";
 import { ConfigError } from "../host/config-error.ts";
 import type { Storage } from "../store/open-database.ts";
 import { LIST_PRICES } from "../voice/openai/prices.ts";
@@ -30,6 +31,7 @@ export interface Settings {
   speaker: "openai" | "local";
   openai: OpenAiSettings | undefined;
   prices: Prices;
+  models: ModelSettings;
   twilio: TwilioAccount | undefined;
   telnyx: TelnyxAccount | undefined;
 }
@@ -128,6 +130,11 @@ const fields = z.object({
   OPENAI_TRANSCRIPTION_MODEL: z.string().default("gpt-transcribe"),
   OPENAI_SPEECH_MODEL: z.string().default("gpt-4o-mini-tts"),
   OPENAI_VOICE: z.string().default("marin"),
+  AGENT_MODEL: z.string().regex(/^\S+$/, "must be a model's name, with no space in it").optional(),
+  AGENT_BASE_URL: address("https", "https://models.example.com/v1, or http://localhost:11434/v1")
+    .refine((url) => !url.endsWith("/chat/completions"), "must end before /chat/completions")
+    .optional(),
+  AGENT_API_KEY: credential.optional(),
   MODEL_PRICES: prices.default({}),
   TELNYX_API_KEY: credential.optional(),
   TELNYX_PUBLIC_KEY: z
@@ -178,6 +185,15 @@ function missingCompanions(given: Environment): string[] {
       );
     }
   }
+  for (const name of ["AGENT_BASE_URL", "AGENT_API_KEY"]) {
+    if (given[name] && !given.AGENT_MODEL)
+      problems.push(`AGENT_MODEL is not set, but ${name} is. Name the model.`);
+  }
+  if (given.AGENT_MODEL && !given.AGENT_BASE_URL && !/^[^/]+\/./.test(given.AGENT_MODEL)) {
+    problems.push(
+      "AGENT_MODEL names no provider. Write it as provider/model, or set AGENT_BASE_URL to an OpenAI-compatible server.",
+    );
+  }
   return problems;
 }
 
@@ -195,6 +211,7 @@ export function readSettings(environment: Environment): Settings {
 
   const usual = env.OPENAI_API_KEY ? "openai" : "local";
   const { OPENAI_API_KEY, TWILIO_ACCOUNT_SID, TWILIO_AUTH_TOKEN, TELNYX_API_KEY, TELNYX_PUBLIC_KEY } = env;
+  const allPrices = new Map([...LIST_PRICES, ...Object.entries(env.MODEL_PRICES)]);
   return {
     port: env.PORT,
     host: env.HOST,
@@ -222,7 +239,13 @@ export function readSettings(environment: Environment): Settings {
           voice: env.OPENAI_VOICE,
         }
       : undefined,
-    prices: new Map([...LIST_PRICES, ...Object.entries(env.MODEL_PRICES)]),
+    prices: allPrices,
+    models: {
+      model: env.AGENT_MODEL,
+      baseUrl: env.AGENT_BASE_URL,
+      apiKey: env.AGENT_API_KEY,
+      prices: allPrices,
+    },
     twilio:
       TWILIO_ACCOUNT_SID && TWILIO_AUTH_TOKEN
         ? {

@@ -1,4 +1,5 @@
 import type { Queryable } from "../core/definition.ts";
+import type { Spend } from "../core/text-model.ts";
 
 export interface UsageRow {
   id: string;
@@ -6,7 +7,7 @@ export interface UsageRow {
   seq: number;
   at: number;
   state: string;
-  kind: "response" | "transcription";
+  kind: "response" | "transcription" | "agent";
   model: string;
   inputTokens: number;
   cachedTokens: number;
@@ -23,5 +24,18 @@ export async function addUsage(db: Queryable, row: UsageRow): Promise<void> {
        (id, run_id, seq, at, state, kind, model, input_tokens, cached_tokens, output_tokens, micros)
      values ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11) on conflict do nothing`,
     [id, runId, seq, time, state, kind, model, inputTokens, cachedTokens, outputTokens, micros],
+  );
+}
+
+export function usageBetween(
+  db: Queryable,
+  runId: string,
+  firstId: string,
+  lastId: string,
+): Promise<Spend[]> {
+  return db.query(
+    `select input_tokens as "inputTokens", cached_tokens as "cachedTokens", output_tokens as "outputTokens", micros
+     from ringfence_usage where run_id = $1 and id between $2 and $3`,
+    [runId, firstId, lastId],
   );
 }

@@ -1,6 +1,7 @@
 export { SimulatedTelnyx } from "./carriers/telnyx/simulated-telnyx.ts";
 export { SimulatedTwilio } from "./carriers/twilio/simulated-twilio.ts";
 export type { RingingLeg, SimulatedCall, SimulatedCarrier } from "./carriers/types.ts";
+export { ScriptedModel } from "./chat/scripted-model.ts";
 export { FakeClock } from "./fake-clock.ts";
 export { readFlow } from "./read-flow.ts";
 export { RealtimeEmulator } from "./realtime/realtime-emulator.ts";

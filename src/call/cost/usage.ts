@@ -30,7 +30,7 @@ export type Meter = () => (usage: Usage) => void;
 export type Prices = ReadonlyMap<string, Amounts>;
 
 /** In millionths of a dollar. Null if any part has no price. */
-export function priceOf({ model, amounts }: Usage, prices: Prices): number | null {
+export function priceOf({ model, amounts }: Pick<Usage, "model" | "amounts">, prices: Prices): number | null {
   const rates = prices.get(model);
   if (!rates || !amounts) return null;
   let micros = 0;

@@ -1,0 +1,52 @@
+import { createHash, randomBytes } from "node:crypto";
+import { matchesState } from "xstate";
+import { messageOf } from "../core/errors.ts";
+import type { Flow } from "../core/flow.ts";
+import { attemptOf, type OpenEffect, type Snapshot } from "../core/snapshot.ts";
+import { allNodes, dottedName } from "../core/state-nodes.ts";
+import type { ModelAccount } from "../core/text-model.ts";
+import { whilePatient } from "../store/patience.ts";
+import { addUsage, usageBetween } from "../store/usage-store.ts";
+import type { RunServices } from "./writer.ts";
+
+export interface Invocation {
+  runId: string;
+  flow: Flow;
+  snapshot: Snapshot;
+  key: string;
+  open: OpenEffect;
+  /** The step that opened this attempt. */
+  seq: number;
+}
+
+/** Two states may give their invokes one id, so an active one is preferred. */
+function invokingState({ flow, snapshot, open }: Invocation): string {
+  const invokers = allNodes(flow.machine.root).filter(({ invoke }) =>
+    invoke.some(({ id }) => id === open.invokeId),
+  );
+  const node = invokers.find((it) => matchesState(dottedName(it), snapshot.value)) ?? invokers[0];
+  return (node && dottedName(node)) || flow.name;
+}
+
+export function modelAccount(
+  invocation: Invocation,
+  { db, clock, log, models }: Pick<RunServices, "db" | "clock" | "log" | "models">,
+): ModelAccount {
+  const { runId, key, open, seq } = invocation;
+  const place = { runId, seq, at: clock.now(), state: invokingState(invocation), kind: "agent" } as const;
+  // An invocation's rows share the first half of their id, by which a later attempt finds them.
+  const prefix = createHash("sha256").update(key).digest("hex").slice(0, 16);
+  return {
+    settings: models ?? { prices: new Map() },
+    async book(model, spend) {
+      const row = { ...place, ...spend, model, id: prefix + randomBytes(8).toString("hex") };
+      await whilePatient(clock, () => addUsage(db, row)).catch((error: unknown) =>
+        log.warn({ effect: key, error: messageOf(error) }, "An agent's cost could not be stored."),
+      );
+    },
+    async booked() {
+      if (attemptOf(open) === 1) return [];
+      return usageBetween(db, runId, prefix.padEnd(32, "0"), prefix.padEnd(32, "f"));
+    },
+  };
+}
