@@ -1,4 +1,4 @@
-/** A flow that the console can call. */
+/** A flow that the console can call, or with no call only show. */
 export interface CatalogFlow {
   name: string;
   title: string;
@@ -7,6 +7,8 @@ export interface CatalogFlow {
   /** What a caller needs to know to try it. */
   demo: Record<string, string>;
   kind: "code" | "data" | "survey";
+  /** False if it runs with no call, and so cannot be called. */
+  calls: boolean;
   /** Changes whenever a new call would get other code or another version. */
   revision: string;
   /** Set while its file is watched. */
@@ -19,13 +21,13 @@ export interface CatalogFlow {
 }
 
 export interface Catalog {
-  /** Those that were named to `serve`, in that order, and then the other published ones. */
+  /** Those that were named to `serve`, in that order, then their child flows, and then the other published ones. */
   flows: CatalogFlow[];
   /** The model that new calls start with: "openai" or "local". */
   voice: string;
 }
 
-/** With neither `flow` nor `run`, the call goes to the first flow. */
+/** With neither `flow` nor `run`, the call goes to the first flow that takes calls. */
 export interface BrowserCallRequest {
   flow?: string;
   /** A fork that waits for a call. */

@@ -184,7 +184,7 @@ export class Calls extends EventEmitter<{ event: [CallEvent, CallDetails] }> imp
 
   #wished({ flow: name, forkId }: Wish): CallPlan {
     if (forkId) return { forkId };
-    if (name === undefined) return { flow: this.#directory.flows[0] };
+    if (name === undefined) return { flow: this.#directory.first };
     const flow = this.#directory.named(name);
     return flow ? { flow } : { unlisted: async () => this.#unlisted?.(name) };
   }

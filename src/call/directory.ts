@@ -41,6 +41,11 @@ export class Directory {
     return [...new Set(this.#listings.map(({ flow }) => flow))] as [Flow, ...Flow[]];
   }
 
+  /** The one that a browser call gets if it names none. */
+  get first(): Flow {
+    return this.flows.find(({ calls }) => calls) ?? this.flows[0];
+  }
+
   /** As it is now, without what only the console can call. That may leave no flow. */
   forPhones(): Directory {
     return new Directory(this.#listings.filter(({ pageOnly }) => !pageOnly));

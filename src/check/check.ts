@@ -77,8 +77,7 @@ function reportOf(flow: Flow, found: Search, { maxConfigurations = MAX_CONFIGURA
   };
 }
 
-/** Follows every call that a hostile model could make of a flow, with no model, network or database. */
-export async function checkFlow(flow: Flow, { pause, ...bounds }: CheckOptions = {}): Promise<Report> {
+async function checkAlone(flow: Flow, { pause, ...bounds }: CheckOptions): Promise<Report> {
   const searching = search(flow, bounds);
   for (;;) {
     const { done, value } = searching.next();
@@ -86,6 +85,19 @@ export async function checkFlow(flow: Flow, { pause, ...bounds }: CheckOptions =
     const pausing = pause?.(value);
     if (pausing) await pausing;
   }
+}
+
+/** Follows every call that a hostile model could make of a flow, with no model, network or database. */
+export async function checkFlow(flow: Flow, options: CheckOptions = {}): Promise<Report> {
+  const report = await checkAlone(flow, options);
+  for (const child of flow.children) {
+    const { findings, invariants } = await checkAlone(child, options);
+    // A saved test imports the parent.
+    for (const { test: _, ...it } of findings)
+      report.findings.push({ ...it, message: `In the child flow ${child.name}: ${it.message}` });
+    report.invariants.push(...invariants.map((it) => `${child.name}: ${it}`));
+  }
+  return { ...report, sound: report.findings.length === 0 };
 }
 
 /** For a flow that `defineFlow` has refused. */

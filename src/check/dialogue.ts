@@ -71,6 +71,8 @@ function moveLine(flow: Flow, before: Snapshot, move: Move): string {
       return aside(`the transfer ends: ${move.outcome}`);
     case "voicemail":
       return aside("a voicemail has answered");
+    case "stop":
+      return aside("the run is stopped");
     case "hangUp":
       return aside(`the call ends${move.cause ? `: ${move.cause}` : ""}`);
   }

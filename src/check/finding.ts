@@ -3,6 +3,7 @@ export type FindingKind =
   | "reused_consent"
   | "dropped_result"
   | "no_failure_path"
+  | "bad_handoff"
   | "flow_error"
   | "unreachable_state"
   | "dead_end"

@@ -37,6 +37,7 @@ export type Move = (
   | { kind: "decide"; decision: Decision; operator?: string; note?: string }
   | { kind: "transfer"; outcome: TransferOutcome }
   | { kind: "voicemail" }
+  | { kind: "stop" }
   | { kind: "hangUp"; cause?: string }
 ) & { lastCall?: EarlierRun };
 
@@ -167,6 +168,8 @@ function inputOf(
     }
     case "voicemail":
       return { kind: "answered_by", source: "carrier", verdict: "voicemail" };
+    case "stop":
+      return { kind: "stop", source: "operator" };
     case "hangUp": {
       const cause = snapshot.parting?.kind === "hang_up" ? snapshot.parting.cause : "caller_hung_up";
       return { kind: "hangup", source: "carrier", cause: move.cause ?? cause };

@@ -1,12 +1,15 @@
+import { childOf } from "../core/child.ts";
 import type { Flow } from "../core/flow.ts";
 import { type Json, toJson } from "../core/json.ts";
 import { workOf } from "../core/saga.ts";
 import type { OpenEffect } from "../core/snapshot.ts";
+import { childOutcomes } from "./child-outcomes.ts";
 
 /** The results that an open effect declares, by name. Nothing if it declares none. */
 export function outcomesOf(flow: Flow, open: OpenEffect): Map<string, Json> | undefined {
   const work = workOf(flow, open);
-  if (!work?.effect.outcomes) return undefined;
+  const child = childOf(work?.effect);
+  if (!work?.effect.outcomes) return child && childOutcomes(child, open.input);
   const outputs = Object.entries(work.effect.outcomes).map(
     ([name, it]) => [name, toJson(typeof it === "function" ? it(structuredClone(work.input)) : it)] as const,
   );

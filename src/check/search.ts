@@ -5,7 +5,7 @@ import type { Place } from "./liveness.ts";
 import { valuesOf } from "./memo.ts";
 import { Stepper } from "./stepper.ts";
 import type { Visit } from "./visit.ts";
-import { originsOf } from "./world.ts";
+import { type Origin, originsOf } from "./world.ts";
 
 export const MAX_CONFIGURATIONS = 250_000;
 /** One more detour can multiply a search by twenty, so it is allowed only while the search is this small. */
@@ -111,11 +111,15 @@ function* round(
  * Follows every call that the flow allows. A pass may show that a field matters which it took not to, so passes
  * are repeated until one shows nothing new. No step is taken twice for that.
  */
-export function* search(flow: Flow, bounds: Bounds = {}): Generator<Progress, Search> {
+export function* search(
+  flow: Flow,
+  bounds: Bounds = {},
+  origins: Origin[] = originsOf(flow),
+): Generator<Progress, Search> {
   const { maxConfigurations = MAX_CONFIGURATIONS } = bounds;
   const stepper = new Stepper(flow);
   const branches = new Branches(stepper, new HostileModel(flow));
-  const roots = originsOf(flow).map((origin) => stepper.first(origin));
+  const roots = origins.map((origin) => stepper.first(origin));
   let detours = bounds.detours ?? 1;
   let complete: Search | undefined;
   for (;;) {
@@ -135,8 +139,8 @@ export function* search(flow: Flow, bounds: Bounds = {}): Generator<Progress, Se
   }
 }
 
-export function searchNow(flow: Flow, bounds?: Bounds): Search {
-  const searching = search(flow, bounds);
+export function searchNow(flow: Flow, bounds?: Bounds, origins?: Origin[]): Search {
+  const searching = search(flow, bounds, origins);
   for (;;) {
     const { done, value } = searching.next();
     if (done) return value;

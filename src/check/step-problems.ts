@@ -2,6 +2,7 @@ import { ConsentError } from "../core/consent.ts";
 import { messageOf } from "../core/errors.ts";
 import type { Flow } from "../core/flow.ts";
 import { describeInvariant } from "../core/invariant.ts";
+import { workOf } from "../core/saga.ts";
 import { activeNodes, type Snapshot, stateName } from "../core/snapshot.ts";
 import { candidates, dottedName, isLeaf, lineage, metaOf } from "../core/state-nodes.ts";
 import { InvariantError } from "../core/uphold.ts";
@@ -99,7 +100,7 @@ function finishesParent(flow: Flow, snapshot: Snapshot): boolean {
     );
 }
 
-function untimed(flow: Flow, { result: { snapshot } }: Step): Problem | undefined {
+export function untimed(flow: Flow, snapshot: Snapshot): Problem | undefined {
   if (!snapshot.approval || snapshot.approval.deadline !== undefined) return undefined;
   if (finishesParent(flow, snapshot)) return undefined;
   const { state } = snapshot.approval;
@@ -108,6 +109,21 @@ function untimed(flow: Flow, { result: { snapshot } }: Step): Problem | undefine
     state,
     `${state} waits for an operator with no time limit. Add an after that leaves it.`,
   );
+}
+
+/** An agent or a child flow that has started since `opened`, with an input that it would refuse. */
+export function badHandoff(flow: Flow, snapshot: Snapshot, opened = 0): Problem | undefined {
+  for (const [key, open] of Object.entries(snapshot.effects)) {
+    const work = Number.parseInt(key, 10) > opened ? workOf(flow, open) : undefined;
+    const why = work?.effect.inputProblem?.(work.input);
+    if (why)
+      return problem(
+        "bad_handoff",
+        open.invokeId,
+        `${stateName(flow, snapshot)} gives ${open.name} an input that it refuses. ${why}`,
+      );
+  }
+  return undefined;
 }
 
 /** What is wrong with a step that was accepted, and what must be remembered of it. */
@@ -129,5 +145,12 @@ export function reviewStep(flow: Flow, step: Step, known: Recall): { recall: Rec
       reused = problem("reused_consent", name, `${name} can run twice on one yes. ${mend}`);
     else recall = { ...recall, written: [...written, name].sort() };
   }
-  return { recall, problem: reused ?? droppedResult(flow, step) ?? untimed(flow, step) };
+  return {
+    recall,
+    problem:
+      reused ??
+      droppedResult(flow, step) ??
+      untimed(flow, result.snapshot) ??
+      badHandoff(flow, result.snapshot, before.opened),
+  };
 }

@@ -11,7 +11,7 @@ import { Fingerprints } from "./fingerprint.ts";
 import { Liveness } from "./liveness.ts";
 import { beginCall, type Move, play, type Step, startsOver } from "./moves.ts";
 import { Shortcuts } from "./shortcuts.ts";
-import { problemThrown, type Recall, reviewStep } from "./step-problems.ts";
+import { badHandoff, problemThrown, type Recall, reviewStep, untimed } from "./step-problems.ts";
 import { pathTo, type Trace, type Visit } from "./visit.ts";
 import { Watch } from "./watch.ts";
 import type { Origin } from "./world.ts";
@@ -56,7 +56,10 @@ export class Stepper {
   first(origin: Origin): Visit {
     const { opening } = origin;
     try {
-      return this.#visit(origin, 0, beginCall(this.flow, opening), {}, undefined);
+      const result = beginCall(this.flow, opening);
+      // A call's first step is followed by others in the same state, and those find a missing time limit.
+      const unlimited = this.flow.calls ? undefined : untimed(this.flow, result.snapshot);
+      return this.#visit(origin, 0, result, {}, unlimited ?? badHandoff(this.flow, result.snapshot));
     } catch (error) {
       const kind = error instanceof InvariantError ? "broken_invariant" : "flow_error";
       const what = this.flow.calls

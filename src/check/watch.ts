@@ -1,5 +1,6 @@
 import { type AnyEventObject, assign } from "xstate";
 import { isAmendment } from "../core/amendment.ts";
+import { childOf } from "../core/child.ts";
 import { assembled } from "../core/define-flow.ts";
 import { SAY } from "../core/definition.ts";
 import type { Flow } from "../core/flow.ts";
@@ -97,7 +98,7 @@ export class Watch {
           name,
           effect.steps.flatMap((it) => (it.run.outcomes ? [] : it.name)),
         );
-      else if (!effect.outcomes) this.#undeclared.set(name, true);
+      else if (!effect.outcomes && !childOf(effect)) this.#undeclared.set(name, true);
     }
   }
 

@@ -10,7 +10,7 @@ import { SimulatedTelnyx } from "../testing/carriers/telnyx/simulated-telnyx.ts"
 import { SimulatedTwilio } from "../testing/carriers/twilio/simulated-twilio.ts";
 import { CallWatcher, describeEvent } from "./call-watcher.ts";
 import { loadEnvironment } from "./environment.ts";
-import { listingOf, refuseUnknown } from "./listing.ts";
+import { listingOf, refuseNoCall, refuseUnknown } from "./listing.ts";
 import { registryAt } from "./load-registry.ts";
 import { Recorder } from "./recorder.ts";
 import { startBeside } from "./start-beside.ts";
@@ -67,6 +67,7 @@ export async function call(flowName: string, turns: Turn[], options: CallOptions
   };
   const { voiceModel, speaker, storage } = readSettings(environment);
   const listing = await listingOf(flowName, await registryAt(options.registry));
+  refuseNoCall(listing);
   refuseUnknown(listing, storage);
 
   await using parts = new AsyncDisposableStack();

@@ -9,7 +9,7 @@ import { localUrl } from "../server/listen.ts";
 import { startServer } from "../server/server.ts";
 import { readSettings } from "../server/settings.ts";
 import { loadEnvironment } from "./environment.ts";
-import { listingOf, nameIn, refuseUnknown } from "./listing.ts";
+import { listingOf, nameIn, refuseNoCall, refuseUnknown } from "./listing.ts";
 import { registryAt } from "./load-registry.ts";
 import { stopSignal, warmLocalEngine } from "./serve.ts";
 import { type Api, apiAt, isUp } from "./server-api.ts";
@@ -71,6 +71,7 @@ async function refuseUnsound({ name, definition, registry, standIn }: DataListin
 export async function dial(flowName: string, to: string, options: DialOptions): Promise<boolean> {
   const settings = readSettings({ LOG_LEVEL: "warn", ...loadEnvironment() });
   const listing = await listingOf(flowName, await registryAt(options.registry));
+  refuseNoCall(listing);
   let flow = "flow" in listing ? listing.flow : undefined;
   const { from, carrier, input, ring: ringSeconds, detectVoicemail, json } = options;
   const request = { flow: nameIn(listing), to, from, carrier, input, ringSeconds, detectVoicemail };

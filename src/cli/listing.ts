@@ -1,13 +1,15 @@
 import { existsSync } from "node:fs";
 import type { Listing } from "../call/directory.ts";
+import { takesNoCalls } from "../core/no-call.ts";
 import { isShippedCode } from "../host/package-files.ts";
 import type { LoadedRegistry } from "../server/definitions/built-versions.ts";
-import { type DataListing, UnpublishedError } from "../server/definitions/listings.ts";
+import { type DataListing, takesCalls, UnpublishedError } from "../server/definitions/listings.ts";
 import { FLOW_NAME } from "../server/definitions/names.ts";
 import { hasDatabase } from "../store/data-folder.ts";
 import type { Storage } from "../store/open-database.ts";
 import { loadDefinition, loadFlow, locate } from "./load-flow.ts";
 import { isShipped } from "./shipped-flow.ts";
+import { UsageError } from "./usage-error.ts";
 
 export function isName(text: string): boolean {
   return FLOW_NAME.test(text);
@@ -32,6 +34,10 @@ export async function listingOf(nameOrPath: string, registry?: LoadedRegistry): 
 
 export function nameIn(listing: Listing | DataListing): string {
   return "flow" in listing ? listing.flow.name : listing.name;
+}
+
+export function refuseNoCall(listing: Listing | DataListing): void {
+  if (!takesCalls(listing)) throw new UsageError(takesNoCalls(nameIn(listing)));
 }
 
 /** A misspelt name should not make a database in which to look for it. */

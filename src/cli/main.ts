@@ -14,6 +14,7 @@ import type { DialOptions } from "./dial.ts";
 import { registryOption } from "./registry-option.ts";
 import { count } from "./run-arguments.ts";
 import { addRunCommands } from "./run-commands.ts";
+import { addRunFlowCommand } from "./run-flow-command.ts";
 import { pressTurn, sayTurn, type Turn, wavTurn } from "./turns.ts";
 import { UsageError } from "./usage-error.ts";
 
@@ -114,6 +115,7 @@ program
   );
 
 addDefinitionCommands(program);
+addRunFlowCommand(program);
 addRunCommands(program);
 
 program

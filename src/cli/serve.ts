@@ -44,7 +44,7 @@ async function describeFlow(
   listing: FileListing & { path: string },
 ): Promise<{ name: string; note?: string }> {
   const on = listing.number ? ` on ${listing.number}` : "";
-  if ("flow" in listing) return { name: listing.flow.name + on };
+  if ("flow" in listing) return { name: listing.flow.name + (listing.flow.calls ? on : " (no calls)") };
   const { name, definition, standIn, path } = listing;
   const served = directory.named(name)?.version;
   const own = definition && !standIn && (await new DefinitionStore(db).publishedAs(documentOf(definition)));

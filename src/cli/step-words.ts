@@ -48,6 +48,8 @@ export function inputWords(input: Input): string {
       return `${input.key} fired`;
     case "hangup":
       return `hang-up: ${input.cause}`;
+    case "stop":
+      return "stop";
     case "attach":
       return `stream ${input.serial} attached`;
     case "lost":

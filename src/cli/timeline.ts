@@ -85,6 +85,11 @@ export function describeRun(run: RunRecord): string[] {
       `${placed}from ${call.from || "unknown"} to ${call.to || "unknown"} (${call.carrier} ${call.callId})`,
     ],
     forkedFrom && ["Fork of", `${forkedFrom}, with effects ${snapshot.recorded ? "off" : "on"}`],
+    snapshot.parent && ["Child of", `${snapshot.parent.runId}, as ${snapshot.parent.key}`],
+    snapshot.result &&
+      (snapshot.result.status === "done"
+        ? ["Output", JSON.stringify(snapshot.result.output)]
+        : ["Failed", snapshot.result.error]),
     snapshot.identities && ["Identity", snapshot.identities.join(", ")],
     ["Context", JSON.stringify(snapshot.context)],
     ...openWork(snapshot),

@@ -1,5 +1,6 @@
 import type { AnyEventObject, AnyMachineSnapshot, AnyStateNode, ExecutableActionObject } from "xstate";
 import { HANG_UP, type Parting, TRANSFER } from "./call-control.ts";
+import { childOf } from "./child.ts";
 import { type Consent, spend, stillHolds } from "./consent.ts";
 import { SAY } from "./definition.ts";
 import { FlowError } from "./errors.ts";
@@ -150,6 +151,7 @@ export function advance(
           input,
           correlationId,
           ...(digests.length > 0 && { consent: digests }),
+          ...(childOf(flow.effects.get(name)) && { child: true as const }),
         };
         effects = { ...effects, ...openEffect(flow, `${++opened}:${name}`, open, at) };
         invoked.add(invokeId);

@@ -1,5 +1,6 @@
 import type { AnyStateNode, AnyTransitionDefinition } from "xstate";
 import type { Cause } from "./advance.ts";
+import { childOf } from "./child.ts";
 import { FlowError } from "./errors.ts";
 import type { Flow } from "./flow.ts";
 import { samePast, titleOf, workOf } from "./saga.ts";
@@ -31,6 +32,8 @@ export function carriedEffects(
   const free = invokes.filter((invoke) => !Object.values(effects).some((open) => isSame(open, invoke)));
   const entries = Object.entries(effects).map(([key, open]): [string, OpenEffect] => {
     if (!workOf(flow, open)) throw new FlowError(`${titleOf(open)} is under way, and this version lacks it.`);
+    if (Boolean(open.child) !== Boolean(childOf(flow.effects.get(open.name))))
+      throw new FlowError(`${open.name} is under way, and is a child flow in only one of the versions.`);
     if (!samePast(flow, open))
       throw new FlowError(`${titleOf(open)} is under way, and this version has other steps before it.`);
     if (open.detached || invokes.some((invoke) => isSame(open, invoke))) return [key, open];

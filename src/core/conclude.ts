@@ -48,7 +48,7 @@ function effectsAfter(before: Snapshot, after: Snapshot): Snapshot["effects"] {
   const hungUp = before.caller === "present" && after.caller !== "present";
   const kept = Object.entries(after.effects).filter(([, open]) => after.status !== "done" || open.detached);
   const left = Object.entries(before.effects).filter(
-    ([key, open]) => (hungUp || open.saga) && !kept.some(([other]) => other === key),
+    ([key, open]) => (hungUp || open.saga) && !open.child && !kept.some(([other]) => other === key),
   );
   return Object.fromEntries([...kept, ...left.map(([key, open]) => [key, { ...open, detached: true }])]);
 }

@@ -2,6 +2,7 @@ import type { MachineContext } from "xstate";
 import type { z } from "zod";
 import { buildMachine } from "./build-machine.ts";
 import { type Target, USUAL_RING_MS } from "./call-control.ts";
+import { childrenIn } from "./child.ts";
 import type { ActionDefinition, CallEvent, Lookup, MastraTool } from "./definition.ts";
 import { definitionProblems } from "./definition-problems.ts";
 import type { Effect } from "./effect.ts";
@@ -152,6 +153,7 @@ export function assembled(definition: AnyDefinition): Flow {
     migrations: definition.migrations ?? [],
     actions: byName("actions", [...Object.entries(actions), ...added.actions]),
     effects: allEffects,
+    children: childrenIn(definition.name, allEffects),
     tools: byName("look-ups", [...Object.entries(tools), ...Object.entries(asides)]),
     asides: new Set(Object.keys(asides)),
     fieldTypes: added.fieldTypes,

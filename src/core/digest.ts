@@ -10,6 +10,11 @@ export function digestOf(value: unknown): string {
   return createHash("sha256").update(text).digest("hex");
 }
 
+/** The same value always gives the same id. */
+export function uuidOf(value: unknown): string {
+  return digestOf(value).replace(/^(.{8})(.{4})(.{4})(.{4})(.{12}).*/, "$1-$2-$3-$4-$5");
+}
+
 /** Whether two values would be stored alike, but for the order of keys. */
 export function sameJson(a: unknown, b: unknown): boolean {
   return a === b || digestOf(a ?? null) === digestOf(b ?? null);

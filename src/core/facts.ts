@@ -8,6 +8,7 @@ import type { Envelope, Fact, InputOf } from "./input.ts";
 import { refusal } from "./judge.ts";
 import { activeNodes, languageOf, type Snapshot } from "./snapshot.ts";
 import { isLeaf } from "./state-nodes.ts";
+import { stopped } from "./stop.ts";
 import { viewOf } from "./view.ts";
 
 const ACCEPTED = { accepted: true } as const;
@@ -42,6 +43,8 @@ export function applyFact(flow: Flow, snapshot: Snapshot, fact: Envelope & Fact)
       return answeredBy(flow, snapshot, fact);
     case "hangup":
       return hungUp(flow, snapshot, fact);
+    case "stop":
+      return stopped(flow, snapshot);
     case "attach":
       return attached(snapshot, fact);
     case "fork":

@@ -49,6 +49,8 @@ export interface Flow {
   // Maps, because the names looked up in them come from a model and may be "constructor".
   readonly actions: ReadonlyMap<string, FlowAction>;
   readonly effects: ReadonlyMap<string, Effect | Saga>;
+  /** The flows that it runs as children, at any depth. They are served wherever it is. */
+  readonly children: readonly Flow[];
   readonly tools: ReadonlyMap<string, Lookup | MastraTool>;
   /** Those of the tools that every state offers. */
   readonly asides: ReadonlySet<string>;

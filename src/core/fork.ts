@@ -35,8 +35,10 @@ export function recordedIn(entries: readonly JournalEntry[], seq: number): Recor
 /** Makes a copy of a past step into a run of the present: timers keep the time that they had left. */
 export function forked(flow: Flow, before: Snapshot, input: InputOf<"fork">): StepResult {
   const { at, shiftMs, graceMs, recorded } = input;
+  // The parent waits for the run that was forked.
+  const { parent: _, ...rest } = before;
   const moved: Snapshot = {
-    ...before,
+    ...rest,
     recorded,
     approval: undefined,
     graceEndsAt: before.caller === "present" ? at + graceMs : undefined,

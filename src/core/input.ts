@@ -91,9 +91,15 @@ export type Request =
   /** `before` lets a journal be replayed from here without the older version's code. */
   | { kind: "upgrade"; from: number; to: number; before: Snapshot };
 
+/** The run that has invoked a child flow, and the key of that effect. */
+export interface Parent {
+  runId: string;
+  key: string;
+}
+
 /** What has happened, which can only be recorded. */
 export type Fact =
-  | { kind: "start"; opening?: Opening; serial?: number }
+  | { kind: "start"; opening?: Opening; serial?: number; parent?: Parent }
   /** `serial` counts a call's streams from 0. */
   | { kind: "attach"; serial: number }
   | { kind: "lost"; graceMs: number }
@@ -107,6 +113,8 @@ export type Fact =
   /** `attempt` is the one that is to come. `doubtful`: the one before may have happened. */
   | { kind: "retry"; key: string; attempt: number; dueAt: number; doubtful: boolean }
   | { kind: "timer"; key: string }
+  /** For a run with no call: its parent has left the state, or an operator has ended it. */
+  | { kind: "stop" }
   | { kind: "hangup"; cause: string };
 
 export interface Envelope {

@@ -21,6 +21,10 @@ export class InputError extends FlowError {
   override name = "InputError";
 }
 
+export function takesNoCalls(name: string): string {
+  return `${name} takes no calls, as it has calls: false. Start it with: ringfence run`;
+}
+
 export function openingWith(input: JsonObject): Opening {
   return { ...NO_OPENING, input };
 }

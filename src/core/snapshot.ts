@@ -3,7 +3,7 @@ import type { Approval } from "./approval.ts";
 import type { Parting } from "./call-control.ts";
 import type { Consent } from "./consent.ts";
 import type { Flow } from "./flow.ts";
-import type { Ending, Opening } from "./input.ts";
+import type { Ending, Opening, Parent } from "./input.ts";
 import type { Past } from "./invariant.ts";
 import { copyOf, type Json, type JsonObject } from "./json.ts";
 import type { Language, Locale } from "./language.ts";
@@ -25,6 +25,8 @@ export interface OpenEffect {
   /** Its state has been left. It is still seen through, but the machine is not told how it ends. */
   detached?: boolean;
   saga?: SagaProgress;
+  /** It is a run of its own, with no attempts and no time limit. */
+  child?: true;
 }
 
 export function attemptOf({ attempt = 1 }: OpenEffect): number {
@@ -78,6 +80,7 @@ export interface Snapshot {
   approval?: Approval;
   /** How a run with no call has ended. */
   result?: Ending;
+  parent?: Parent;
   past?: Past;
   /** Whom the caller has been verified as, the latest last. */
   identities?: string[];

@@ -6,7 +6,7 @@ import { ConsentError, coveredBy } from "./consent.ts";
 import { messageOf } from "./errors.ts";
 import { applyFact, callerGone } from "./facts.ts";
 import type { Flow } from "./flow.ts";
-import { type Input, NO_OPENING, type Opening } from "./input.ts";
+import { type Input, NO_OPENING, type Opening, type Parent } from "./input.ts";
 import { type ActionInput, judgeAction, judgeLookup, refusal } from "./judge.ts";
 import { isRepair } from "./repair.ts";
 import { repairByDefault } from "./repair-defaults.ts";
@@ -19,8 +19,11 @@ import { viewOf } from "./view.ts";
 export type { StepResult };
 
 /** A run's first step. */
-export function begin(flow: Flow, cause: Cause & { opening?: Opening; serial?: number }): StepResult {
-  const { opening = NO_OPENING, serial } = cause;
+export function begin(
+  flow: Flow,
+  cause: Cause & { opening?: Opening; serial?: number; parent?: Parent },
+): StepResult {
+  const { opening = NO_OPENING, serial, parent } = cause;
   const blank: Snapshot = {
     status: "active",
     value: {},
@@ -33,6 +36,7 @@ export function begin(flow: Flow, cause: Cause & { opening?: Opening; serial?: n
     timers: {},
     opening,
     serial,
+    ...(parent && { parent }),
   };
   const moved = advance(flow, blank, initialTransition(flow.machine, structuredClone(opening)), cause);
   return conclude(flow, blank, moved, cause, true);

@@ -3,13 +3,15 @@ import { messageOf } from "../core/errors.ts";
 import { epochOf } from "../core/snapshot.ts";
 import { type Cancel, systemClock } from "../host/clock.ts";
 import { type JobData, queueOf } from "../store/job-queue.ts";
-import { dueWork, HANG_UP } from "./due-work.ts";
+import { joinChild, seeToChild, stopChild } from "./children.ts";
+import { dueWork, HANG_UP, STOP } from "./due-work.ts";
 import { RunGoneError, VersionError } from "./errors.ts";
 import { timerFact } from "./jobs.ts";
 import { factAfter } from "./retry.ts";
 import { REPORT_MS, type Run } from "./run.ts";
 import type { Runtime } from "./runtime.ts";
 import { lostFact, recordEnd } from "./streams.ts";
+import { resumeEffects } from "./takeover.ts";
 import { type RemoteControl, seeToTransfer } from "./transfers.ts";
 
 const SWEEP_MS = 10_000;
@@ -64,6 +66,7 @@ export class Recovery {
   async handle({ runId, name }: JobData): Promise<void> {
     try {
       if (name === HANG_UP) await this.#hangUp(runId);
+      else if (name.startsWith(STOP)) await stopChild(this.#runtime, { runId, key: name.slice(STOP.length) });
       else await this.#runtime.use(runId, (run) => this.#takeUp(run, name));
     } catch (error) {
       if (error instanceof RunGoneError && !(error instanceof VersionError)) return;
@@ -83,19 +86,21 @@ export class Recovery {
       const held = await store.heldOutside([...alive.keys()], name, [...versions]);
       for (const { id, holder } of held.filter((it) => !this.#runtime.holds(it.id)).slice(0, SWEPT_AT_ONCE)) {
         suspects.add(`${id} ${holder}`);
-        if (this.#suspects.has(`${id} ${holder}`)) await this.#orphaned(id, holder);
+        if (this.#suspects.has(`${id} ${holder}`)) await this.#orphaned(id, holder, new Set(alive.keys()));
       }
     }
     this.#suspects = suspects;
     await this.#sweepMore();
   }
 
-  async #orphaned(runId: string, holder: string): Promise<void> {
+  async #orphaned(runId: string, holder: string, alive: ReadonlySet<string>): Promise<void> {
     const { store, services } = this.#runtime;
     await this.#runtime
       .use(runId, async (run) => {
         const epoch = epochOf(run.snapshot);
-        if ((await store.load(runId))?.holder === holder)
+        if (!run.flow.calls) {
+          if (await store.handOver(runId, holder, null)) await resumeEffects(run, alive);
+        } else if ((await store.load(runId))?.holder === holder)
           await run.record(lostFact(epoch, "server", "The node that held the call has gone."));
       })
       .catch((error: unknown) =>
@@ -106,10 +111,15 @@ export class Recovery {
   async #takeUp(run: Run, name: string): Promise<void> {
     const { flow, snapshot, services } = run;
     const work = dueWork(flow, snapshot).find((it) => it.name === name);
-    if (work?.kind === "grace") return this.#endCall(run);
-    const timer = work && snapshot.timers[work.key];
+    if (!work) return;
+    if (!("key" in work)) {
+      if (work.kind === "grace") return this.#endCall(run);
+      return snapshot.parent && joinChild(this.#runtime, snapshot.parent);
+    }
+    if (work.kind === "child") return seeToChild(this.#runtime, run, work.key);
+    const timer = snapshot.timers[work.key];
     if (timer) await run.record(timerFact(work.key, timer));
-    const open = work && snapshot.effects[work.key];
+    const open = snapshot.effects[work.key];
     if (!open) return;
     if (run.jobs.isRunning(work.key, open) && services.clock.now() < work.dueAt + REPORT_MS)
       throw new Error("This node is about to report the attempt itself.");

@@ -4,6 +4,7 @@ import type { Flow } from "../core/flow.ts";
 import type { Envelope, Fact, Request, Verdict } from "../core/input.ts";
 import type { Json } from "../core/json.ts";
 import type { Language } from "../core/language.ts";
+import { workOf } from "../core/saga.ts";
 import { attemptOf, epochOf, languageOf, type Snapshot } from "../core/snapshot.ts";
 import { type View, viewOf } from "../core/view.ts";
 import { type Cancel, pause } from "../host/clock.ts";
@@ -173,7 +174,10 @@ export class Run {
     const { snapshot } = this;
     const attached = entries.findLast(({ input, verdict }) => input.kind === "attach" && verdict.accepted);
     if (attached && own.includes(attached)) this.epoch = epochOf(snapshot);
-    if (!this.#stopped) this.jobs.follow(snapshot);
+    const { brake } = this.services;
+    if (brake) brake.steps -= own.filter(({ input }) => input.kind !== "retry").length;
+    const halted = brake !== undefined && brake.steps <= 0;
+    if (!this.#stopped) this.jobs.follow(halted ? { ...snapshot, timers: {} } : snapshot);
     for (const entry of entries) {
       const { input } = entry;
       if ("params" in input) this.#given = [input.params, ...this.#given].slice(0, REMEMBERED_PARAMS);
@@ -181,7 +185,9 @@ export class Run {
       if (own.includes(entry))
         this.services.onStep?.({ runId: this.id, flow: this.flow, entry, snapshot, moves });
       for (const command of own.includes(entry) && !this.#stopped ? entry.commands : []) {
-        if (command.kind !== "start_effect") continue;
+        if (command.kind !== "start_effect" || (command.child && !snapshot.recorded)) continue;
+        // A write that was stored and never begun could not be told from one that was cut short.
+        if (halted && workOf(this.flow, command)?.effect.readOnly) continue;
         const open = snapshot.effects[command.key];
         if (open && attemptOf(open) === attemptOf(command)) this.jobs.start(command.key, open, entry.seq);
       }

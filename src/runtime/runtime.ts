@@ -4,16 +4,18 @@ import { FlowError, messageOf } from "../core/errors.ts";
 import type { Flow } from "../core/flow.ts";
 import type { CallDetails, InputOf, Opening } from "../core/input.ts";
 import type { JsonObject } from "../core/json.ts";
-import { openingWith, readInputs } from "../core/no-call.ts";
+import { openingWith, readInputs, takesNoCalls } from "../core/no-call.ts";
 import { begin } from "../core/step.ts";
 import { versionsTaken } from "../core/upgrade.ts";
 import type { Cancel, Clock } from "../host/clock.ts";
+import { ConfigError } from "../host/config-error.ts";
 import { withDeadline } from "../host/deadline.ts";
 import type { Log } from "../host/log.ts";
 import { type Database, TRANSACTION_LIMIT_MS } from "../store/database.ts";
 import { JobQueue, queueOf } from "../store/job-queue.ts";
 import { whilePatient } from "../store/patience.ts";
-import { RUNS_CHANNEL, RunStore } from "../store/run-store.ts";
+import { type Alongside, RUNS_CHANNEL, RunStore } from "../store/run-store.ts";
+import { followFamily } from "./children.ts";
 import { Run } from "./run.ts";
 import { loadRun } from "./versions.ts";
 import { type Head, jobChanges, type RunServices } from "./writer.ts";
@@ -46,12 +48,23 @@ function queuesOf(flows: readonly Flow[]): string[] {
   return flows.flatMap((flow) => versionsTaken(flow).map((version) => queueOf(flow.name, version)));
 }
 
+function withChildren(flows: readonly Flow[]): Flow[] {
+  const all = [...new Set([...flows, ...flows.flatMap((it) => it.children)])];
+  const twice = all.find(
+    ({ name }, at) => at >= flows.length && all.findIndex((it) => it.name === name) !== at,
+  );
+  if (twice)
+    throw new ConfigError(`Two different flows are named "${twice.name}", counting child flows. Rename one.`);
+  return all;
+}
+
 /** Starts and loads runs, and keeps in memory those that have work in this process. */
 export class Runtime {
   readonly store: RunStore;
   readonly services: RunServices;
   /** By each flow's name, the versions whose overdue work and orphaned calls are this node's to take up. */
   readonly served: Map<string, readonly number[]>;
+  readonly brake = { steps: Number.POSITIVE_INFINITY };
   #flows: readonly Flow[];
   /** The last code of each version that a reload has replaced, by its queue's name. */
   readonly #replaced = new Map<string, Flow>();
@@ -65,11 +78,11 @@ export class Runtime {
       const settled = work.catch(() => {}).finally(() => this.#work.delete(settled));
       this.#work.add(settled);
     };
-    this.#flows = flows;
-    this.served = new Map(flows.map((flow) => [flow.name, versionsTaken(flow)]));
+    this.#flows = withChildren(flows);
+    this.served = new Map(this.#flows.map((flow) => [flow.name, versionsTaken(flow)]));
     this.#stored = stored;
     this.store = services.store;
-    this.services = { ...services, track };
+    this.services = { ...services, track, brake: this.brake };
   }
 
   /** The database must have been migrated. `serving`: it will take up other nodes' calls and work. */
@@ -82,7 +95,13 @@ export class Runtime {
     stored?: StoredFlows,
   ): Promise<Runtime> {
     const node = randomUUID();
-    const queue = await JobQueue.open(db.reserved(TRANSACTION_LIMIT_MS), node, queuesOf(flows), log, serving);
+    const queue = await JobQueue.open(
+      db.reserved(TRANSACTION_LIMIT_MS),
+      node,
+      queuesOf(withChildren(flows)),
+      log,
+      serving,
+    );
     const services = { db, store: new RunStore(db), queue, node, clock, log };
     const runtime = new Runtime(flows, services, stored);
     runtime.#stopListening = await db.listen(RUNS_CHANNEL, {
@@ -92,7 +111,7 @@ export class Runtime {
     return runtime;
   }
 
-  /** Those that are written in TypeScript. */
+  /** Those that are written in TypeScript, with their children. */
   get flows(): readonly Flow[] {
     return this.#flows;
   }
@@ -106,7 +125,7 @@ export class Runtime {
     const before = this.#flows.find(({ name }) => name === flow.name);
     if (before) this.#replaced.set(queueOf(before.name, before.version), before);
     this.#replaced.delete(queueOf(flow.name, flow.version));
-    this.#flows = this.#flows.map((it) => (it === before ? flow : it));
+    this.#flows = before ? this.#flows.map((it) => (it === before ? flow : it)) : [...this.#flows, flow];
   }
 
   /** Whether this node was started with the flow. Of any other it steps only browser calls and forks. */
@@ -135,7 +154,7 @@ export class Runtime {
     placed?: Placement,
     serial = 0,
   ): Promise<(Held & { first: JournalEntry }) | undefined> {
-    if (!flow.calls) throw new FlowError(`${flow.name} takes no calls. Use "ringfence run".`);
+    if (!flow.calls) throw new FlowError(takesNoCalls(flow.name));
     const opening: Opening = {
       call: { from: call.from, to: call.to, direction: placed ? "outbound" : "inbound" },
       input: placed?.input ?? {},
@@ -150,14 +169,17 @@ export class Runtime {
       reason: `A ${call.carrier} call ${placed ? "was placed" : "connected"}.`,
       correlationId: randomUUID(),
     };
-    return this.#create(placed?.runId ?? randomUUID(), flow, call, input);
+    return this.create(placed?.runId ?? randomUUID(), flow, call, input, { holder: this.services.node });
   }
 
-  /** Starts a run of a flow with no call. Rejects with an `InputError` if `given` does not fit its inputs. */
-  async launch(flow: Flow, given: JsonObject = {}): Promise<Held & { first: JournalEntry }> {
+  /**
+   * Starts a run of a flow with no call. Rejects with an `InputError` if `given` does not fit its inputs.
+   * `hold`: this process becomes its holder, so that no other resumes it.
+   */
+  async launch(flow: Flow, given: JsonObject = {}, hold = false): Promise<Held & { first: JournalEntry }> {
     if (flow.calls) throw new FlowError(`${flow.name} needs a caller, as it lacks calls: false.`);
     const at = this.services.clock.now();
-    const held = await this.#create(randomUUID(), flow, null, {
+    const input: InputOf<"start"> = {
       kind: "start",
       opening: openingWith(readInputs(flow, given, at)),
       id: "start",
@@ -165,25 +187,31 @@ export class Runtime {
       source: "operator",
       reason: "It was started with no call.",
       correlationId: randomUUID(),
+    };
+    const held = await this.create(randomUUID(), flow, null, input, {
+      holder: hold ? this.services.node : undefined,
     });
     if (!held) throw new Error("The new run's id is taken.");
     return held;
   }
 
-  async #create(
+  /** Gives nothing when the id or the call is taken. If `also` rejects, the run is not stored. */
+  async create(
     id: string,
     flow: Flow,
     call: CallDetails | null,
     input: InputOf<"start">,
+    { holder, also: link }: Alongside,
   ): Promise<(Held & { first: JournalEntry }) | undefined> {
     const { clock, queue, node } = this.services;
     const result = begin(flow, input);
     const { snapshot } = result;
     const first = { ...entryFor(flow, 1, input, null, result), node };
     const details = { id, flow: flow.name, flowVersion: flow.version, call };
-    const alongside = {
-      holder: call ? node : undefined,
-      also: jobChanges(queue, { id, flow }, undefined, snapshot),
+    const jobs = jobChanges(queue, { id, flow }, undefined, snapshot);
+    const alongside: Alongside = {
+      holder,
+      also: link ? (tx) => link(tx).then(() => jobs?.(tx)) : jobs,
     };
     let tries = 0;
     const isOurs = async (): Promise<boolean> =>
@@ -236,6 +264,11 @@ export class Runtime {
     while (this.#work.size > 0) await Promise.all(this.#work);
   }
 
+  /** Aborts the effects that are running, and leaves them to their jobs. */
+  abort(): void {
+    for (const { run } of this.#live.values()) run.stop();
+  }
+
   /** Lets running effects finish and be journalled. What is still open is left to its job. */
   async close(): Promise<void> {
     const { clock, log, queue } = this.services;
@@ -245,7 +278,7 @@ export class Runtime {
         "Stopping with effects still running. They will be retried.",
       ),
     );
-    for (const { run } of this.#live.values()) run.stop();
+    this.abort();
     this.#stopListening();
     await queue
       .close()
@@ -262,6 +295,7 @@ export class Runtime {
     if (!known) {
       this.#live.set(id, live);
       live.run.subscribe(forgetIfIdle);
+      if (flow.children.length > 0 || snapshot.parent) followFamily(this, live.run);
       void live.run.gone.then(() => this.#live.get(id) === live && this.#live.delete(id));
     }
     live.holds += 1;

@@ -1,6 +1,6 @@
 import { policyOf } from "../core/effect.ts";
 import { asksAgain } from "../core/effect-facts.ts";
-import { workOf } from "../core/saga.ts";
+import { titleOf, workOf } from "../core/saga.ts";
 import { attemptOf, epochOf } from "../core/snapshot.ts";
 import { holdsSecret } from "../core/values/secret.ts";
 import { factAfter } from "./retry.ts";
@@ -15,6 +15,7 @@ export function restartEffects(run: Run, journal: readonly JournalEntry[]): void
   const now = services.clock.now();
   for (const [key, open] of Object.entries(snapshot.effects)) {
     const effect = workOf(flow, open)?.effect;
+    if (open.child) continue;
     if (!effect || run.jobs.isRunning(key, open) || attemptOf(open) >= policyOf(effect).attempts) continue;
     // It is in its pause, which a provider may have asked for.
     if (attemptOf(open) > 1 && now < (open.dueAt ?? 0)) continue;
@@ -27,11 +28,46 @@ export function restartEffects(run: Run, journal: readonly JournalEntry[]): void
   }
 }
 
-/** The node that runs the effect has itself journalled the end of its stream, as in a deploy, so it has not died. */
-function outlivedStream(journal: readonly JournalEntry[], key: string, epoch: number): boolean {
-  const opened = journal.findLast(({ commands }) =>
+/** For a run with no call: each attempt of a node that is not among `alive` is followed by the next at once. */
+export async function resumeEffects(run: Run, alive: ReadonlySet<string>): Promise<void> {
+  const { flow, services } = run;
+  const journal = await run.journal();
+  for (const [key, open] of Object.entries(run.snapshot.effects)) {
+    if (open.child || run.jobs.isRunning(key, open) || alive.has(openerOf(journal, key)?.node ?? ""))
+      continue;
+    // A pause is kept, as a provider may have asked for it.
+    const now = Math.max(services.clock.now(), open.dueAt ?? 0);
+    const attempt = attemptOf(open) + 1;
+    const why = "Its process stopped.";
+    // What changes nothing is asked again however often it is interrupted.
+    await run.record(
+      workOf(flow, open)?.effect.readOnly
+        ? {
+            ...({ kind: "retry", key, attempt, dueAt: now, doubtful: open.doubtful === true } as const),
+            ...({
+              id: `retry:${key}#${attempt}`,
+              source: "effect",
+              correlationId: open.correlationId,
+            } as const),
+            reason: `${titleOf(open)} was interrupted. ${why}`,
+          }
+        : factAfter(
+            { status: "unknown", why },
+            { flow, snapshot: run.snapshot, key, open, now, atOnce: true },
+          ),
+    );
+  }
+}
+
+function openerOf(journal: readonly JournalEntry[], key: string): JournalEntry | undefined {
+  return journal.findLast(({ commands }) =>
     commands.some((command) => command.kind === "start_effect" && command.key === key),
   );
+}
+
+/** The node that runs the effect has itself journalled the end of its stream, as in a deploy, so it has not died. */
+function outlivedStream(journal: readonly JournalEntry[], key: string, epoch: number): boolean {
+  const opened = openerOf(journal, key);
   return journal.some(
     ({ input, node }) => input.kind === "lost" && input.epoch === epoch && node === opened?.node,
   );

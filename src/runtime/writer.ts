@@ -10,7 +10,7 @@ import type { Log } from "../host/log.ts";
 import { type Database, DatabaseAwayError } from "../store/database.ts";
 import { type JobQueue, queueOf } from "../store/job-queue.ts";
 import type { Alongside, RunStore } from "../store/run-store.ts";
-import { type DueWork, dueWork, HANG_UP, jobsOf, onlyIn } from "./due-work.ts";
+import { childrenLeft, type DueWork, dueWork, HANG_UP, jobsOf, onlyIn, STOP } from "./due-work.ts";
 import { earlierRun } from "./earlier-run.ts";
 import { RunGoneError, VersionError } from "./errors.ts";
 
@@ -25,6 +25,8 @@ export interface RunServices {
   track(work: Promise<unknown>): void;
   /** Without it, only an agent that names its own model can be asked. */
   models?: ModelSettings | undefined;
+  /** How many more steps, retries apart, this process stores before it starts no new timer or read-only effect. */
+  brake?: { steps: number };
   /** Told of each step that this process has stored. It must neither throw nor wait. */
   onStep?: ((step: StoredStep) => void) | undefined;
 }
@@ -165,7 +167,11 @@ export class Writer {
   #alongside(input: Input, before: Snapshot, { snapshot, verdict }: StepResult): Alongside {
     const { queue, node } = this.#services;
     const givenUp = input.source === "server" && before.caller === "present" && snapshot.caller !== "present";
-    const more = givenUp ? [{ name: HANG_UP, dueAt: input.at }] : [];
+    const names = [
+      ...(givenUp ? [HANG_UP] : []),
+      ...childrenLeft(before, snapshot, input).map((key) => STOP + key),
+    ];
+    const more = names.map((name) => ({ name, dueAt: input.at }));
     return {
       also: jobChanges(queue, { id: this.#id, flow: this.#flow }, before, snapshot, more),
       holder: input.kind === "attach" && verdict.accepted ? node : undefined,

@@ -3,6 +3,7 @@ import type { CatalogFlow } from "../api/catalog.ts";
 import type { Directory } from "../call/directory.ts";
 import { FlowError } from "../core/errors.ts";
 import type { Flow } from "../core/flow.ts";
+import { takesNoCalls } from "../core/no-call.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import { summaryOf, type UnlistedFlows } from "./definitions/unlisted-flows.ts";
 import type { Reloader } from "./reloader.ts";
@@ -33,25 +34,26 @@ export class FlowCatalog {
   }
 
   get first(): Flow {
-    return this.#sources.directory.flows[0];
+    return this.#sources.directory.first;
   }
 
   async list(): Promise<CatalogFlow[]> {
-    const { directory, unlisted } = this.#sources;
+    const { unlisted } = this.#sources;
     const others = (await unlisted.list()).map((it) => ({ ...it, revision: `${it.version}`, watch: null }));
-    return [...directory.flows.map((flow) => this.#entryOf(flow)), ...others];
+    return [...this.#listed().map((flow) => this.#entryOf(flow)), ...others];
   }
 
   async newest(name: string): Promise<Flow> {
-    const { directory, unlisted } = this.#sources;
-    return directory.named(name) ?? (await unlessFaulty(name, unlisted.newest(name))) ?? this.#unknown(name);
+    const { unlisted } = this.#sources;
+    return this.#named(name) ?? (await unlessFaulty(name, unlisted.newest(name))) ?? this.#unknown(name);
   }
 
   /** Refuses unless a call to it could start now. */
   async expectCallable(name: string): Promise<void> {
-    const { directory, unlisted } = this.#sources;
-    if (!directory.named(name) && !(await unlessFaulty(name, unlisted.forCall(name))))
-      await this.#unknown(name);
+    const { unlisted } = this.#sources;
+    const flow =
+      this.#named(name) ?? (await unlessFaulty(name, unlisted.forCall(name))) ?? (await this.#unknown(name));
+    if (!flow.calls) refuse(409, takesNoCalls(name));
   }
 
   async version(name: string, version: number): Promise<Flow> {
@@ -62,6 +64,16 @@ export class FlowCatalog {
       404,
       `${name} version ${version} is not at hand. This server has version ${newest.version}.`,
     );
+  }
+
+  #listed(): Flow[] {
+    const { flows } = this.#sources.directory;
+    const all = [...flows, ...flows.flatMap(({ children }) => children)];
+    return all.filter(({ name }, at) => all.findIndex((it) => it.name === name) === at);
+  }
+
+  #named(name: string): Flow | undefined {
+    return this.#listed().find((it) => it.name === name);
   }
 
   async #unknown(name: string): Promise<never> {

@@ -8,6 +8,7 @@ import { USUAL_RING_MS } from "../core/call-control.ts";
 import { messageOf } from "../core/errors.ts";
 import type { Flow } from "../core/flow.ts";
 import type { JsonObject } from "../core/json.ts";
+import { takesNoCalls } from "../core/no-call.ts";
 import { readPhoneNumber } from "../core/phone-number.ts";
 import { begin } from "../core/step.ts";
 import { parseParams } from "../core/values/params.ts";
@@ -21,6 +22,8 @@ import type { Settings } from "./settings.ts";
 
 export interface DialOptions {
   directory: Directory;
+  /** Also those that no phone reaches. */
+  flows(): readonly Flow[];
   carriers: Carrier[];
   settings: Settings;
   calls: Calls;
@@ -71,9 +74,11 @@ function inputFor({ name, inputs }: Flow, given: Record<string, unknown>): JsonO
 }
 
 /** Throws a `ConfigError` that says what to change. Everything is checked before any phone rings. */
-export function orderOf(given: unknown, { directory, carriers, settings }: DialOptions): Order {
+export function orderOf(given: unknown, { directory, flows, carriers, settings }: DialOptions): Order {
   const { data, error } = dialBody.safeParse(given);
   if (!data) throw new ConfigError(problemsIn(error).error);
+  const meant = flows().find(({ name }) => (data.flow ? name === data.flow : directory.flows.length === 0));
+  if (meant && !meant.calls) throw new ConfigError(takesNoCalls(meant.name));
   const flow = pick("flow", directory.flows, data.flow);
   const diallers = carriers.flatMap(({ name, dialler }) => (dialler ? [{ name, dialler }] : []));
   if (diallers.length === 0)

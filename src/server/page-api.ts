@@ -5,6 +5,7 @@ import type { Calls } from "../call/calls.ts";
 import type { BrowserCarrier } from "../carriers/browser/browser.ts";
 import type { FlowInfo } from "../carriers/browser/protocol.ts";
 import { chartOf } from "../check/chart.ts";
+import { takesNoCalls } from "../core/no-call.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import type { StoredRun } from "../store/run-store.ts";
 import { type Authenticated, lacks, needs } from "./access.ts";
@@ -47,7 +48,8 @@ export function noRoom({ draining }: Calls): { error: string } {
 }
 
 /** Why no call may take this run up, unless it is a fork that waits for one. */
-function whyUncallable({ forkedFrom, snapshot }: StoredRun): string | undefined {
+function whyUncallable({ flow, forkedFrom, snapshot }: StoredRun): string | undefined {
+  if (snapshot.caller === "none") return takesNoCalls(flow);
   if (!forkedFrom)
     return "Only a fork can be called, and this run is not one. Fork it at a step, and call that.";
   if (snapshot.status === "parked") return "The fork is parked. Retry it, or fork at an earlier step.";
@@ -91,7 +93,7 @@ export function pageApiRoutes({ catalog, runtime, browser, calls, voice }: PageO
       if (error) return c.json(problemsIn(error), 400);
       const { flow, run, record }: BrowserCallRequest = data;
       if (run) await refuseFork(runtime, run, flow);
-      else if (flow) await catalog.expectCallable(flow);
+      else await catalog.expectCallable(flow ?? catalog.first.name);
       if (!calls.hasRoom) return c.json(noRoom(calls), 503);
       return c.json(browser.ticket({ flow, forkId: run, record }), 201);
     });

@@ -58,13 +58,16 @@ export class Reloader {
     const { runtime, directory, recovery, changed } = this.#node;
     const { db } = runtime.services;
     refuseRenaming(name, flow);
-    await refuseStoredVersion(db, flow);
+    const family = [...flow.children, flow];
+    for (const it of family) await refuseStoredVersion(db, it);
     await migrate(db, flow);
-    // Runs of the versions before keep their jobs where they are.
-    const versions = [...new Set([...(runtime.served.get(name) ?? []), ...versionsTaken(flow)])];
-    await runtime.makeQueues(flow);
-    await recovery.serve(name, versions);
-    runtime.replace(flow);
+    for (const it of family) {
+      // Runs of the versions before keep their jobs where they are.
+      const versions = [...new Set([...(runtime.served.get(it.name) ?? []), ...versionsTaken(it)])];
+      await runtime.makeQueues(it);
+      await recovery.serve(it.name, versions);
+    }
+    for (const it of family) runtime.replace(it);
     directory.replace(flow);
     changed();
     this.#taken(name);

@@ -93,7 +93,7 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
   const db = options.db ?? parts.adopt(await openDatabase(storage, clock), (it) => it.close());
   for (const flow of written) await migrate(db, flow);
   if (written.length === 0) await migrate(db);
-  for (const flow of written) await refuseStoredVersion(db, flow);
+  for (const flow of written.flatMap((it) => [it, ...it.children])) await refuseStoredVersion(db, flow);
   const speech = options.speech ?? parts.adopt(new LocalSpeech(clock), (it) => it.close());
   const registryOf = (name: string): LoadedRegistry | undefined =>
     stored.find((it) => it.name === name)?.registry;
@@ -155,6 +155,7 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
     get directory() {
       return directory.forPhones();
     },
+    flows: () => [...directory.flows, ...runtime.flows],
     carriers,
     settings,
     calls,

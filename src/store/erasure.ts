@@ -26,7 +26,11 @@ export interface Erasure {
   unsearched: boolean;
 }
 
-type Candidate = Omit<StoredRun, "seq"> & { busy: boolean; format1: boolean };
+type Candidate = Omit<StoredRun, "seq"> & { busy: boolean; format1: boolean; awaited: boolean };
+
+/** A child run that went now would be started again by its parent. */
+const AWAITED = `exists (select from ringfence_runs as parent
+  where parent.id = ringfence_runs.parent_id and (parent.busy or parent.status = 'parked'))`;
 
 function idsOf(rows: { id: string }[]): string[] {
   return rows.map(({ id }) => id);
@@ -43,6 +47,20 @@ function whyKept(
   if (busy && snapshot.caller === "present") return "live";
   if (status === "parked") return "parked";
   return busy || status === "active" ? "open_work" : undefined;
+}
+
+/** A child is found only through its parent, and a parent may yet need its child. */
+function keepFamilies(found: ReadonlyMap<string, Candidate>, reasons: Map<string, WhyKept>): void {
+  for (let size = -1; size < reasons.size; ) {
+    size = reasons.size;
+    for (const { id, awaited, snapshot } of found.values()) {
+      const parentId = snapshot.parent?.runId;
+      if (!parentId) continue;
+      const parentGoes = found.has(parentId) && !reasons.has(parentId);
+      if (parentGoes && reasons.has(id)) reasons.set(parentId, "open_work");
+      if (!parentGoes && awaited && !reasons.has(id)) reasons.set(id, "open_work");
+    }
+  }
 }
 
 /** Journals, effects' outcomes, usage and sound go with their runs. */
@@ -62,7 +80,7 @@ async function ringingTo(tx: Queryable, { number, flow }: ErasureRequest): Promi
   return idsOf(orders);
 }
 
-/** One page of a caller's runs, with all their forks. */
+/** One page of a caller's runs, with all their forks and children. */
 export function erase(db: Database, request: ErasureRequest, now: number): Promise<Erasure> {
   const { number, identity, flow, confirm, includeParked } = request;
   if (!number && !identity) throw new Error("An erasure needs a number or an identity.");
@@ -70,18 +88,18 @@ export function erase(db: Database, request: ErasureRequest, now: number): Promi
     // Asked first, so that a call which is answered meanwhile is found in one place or the other.
     const ringing = await ringingTo(tx, request);
     const { runs, next } = await findRuns(tx, { number, identity, flow }, request);
-    const lock = (column: string, ids: string[]): Promise<Candidate[]> =>
+    const lock = (condition: string, ids: string[]): Promise<Candidate[]> =>
       tx.query(
-        `select ${SUMMARY}, snapshot, holder, busy, ${FORMAT_1} as format1 from ringfence_runs
-         where ${column} = any($1) order by started_at desc, id desc ${confirm ? "for update" : ""}`,
+        `select ${SUMMARY}, snapshot, holder, busy, ${FORMAT_1} as format1, ${AWAITED} as awaited
+         from ringfence_runs where ${condition} order by started_at desc, id desc ${confirm ? "for update" : ""}`,
         [ids],
       );
-    // A generation at a time, as a run that is locked can gain no more forks.
+    // A generation at a time, as a run that is locked can gain no more forks or children.
     const found = new Map<string, Candidate>();
     for (
-      let more = await lock("id", idsOf(runs));
+      let more = await lock("id = any($1)", idsOf(runs));
       more.length > 0;
-      more = await lock("forked_from", idsOf(more))
+      more = await lock("forked_from = any($1) or parent_id = any($1)", idsOf(more))
     )
       for (const run of more) found.set(run.id, run);
 
@@ -95,9 +113,11 @@ export function erase(db: Database, request: ErasureRequest, now: number): Promi
         if (!reasons.has(id)) reasons.set(id, "fork");
     }
 
+    keepFamilies(found, reasons);
+
     const result: Erasure = { erased: [], kept: [], ringing, next, unsearched: false };
     for (const run of found.values()) {
-      const { snapshot: _, holder: __, busy: ___, format1: ____, ...summary } = run;
+      const { snapshot: _, holder: __, busy: ___, format1: ____, awaited: _____, ...summary } = run;
       const why = reasons.get(run.id);
       if (why) result.kept.push({ ...summary, why });
       else result.erased.push(summary);
@@ -114,6 +134,7 @@ export function erase(db: Database, request: ErasureRequest, now: number): Promi
 /**
  * Deletes up to `limit` runs, and says how many: those that are over and last changed before `cutoff`, and forks
  * with effects off whose parent has gone. Such a fork holds its parent's results, and may stay parked for ever.
+ * Child runs go before the run that started them.
  */
 export function expire(db: Database, cutoff: number, limit: number): Promise<number> {
   return db.transaction(async (tx) => {
@@ -121,7 +142,8 @@ export function expire(db: Database, cutoff: number, limit: number): Promise<num
     const old = await tx.query<{ id: string }>(
       `select id from ringfence_runs
        where started_at < $1 and updated_at < $1 and not busy and status <> 'parked'
-         and (status <> 'active' or ${FORMAT_1})
+         and (status <> 'active' or ${FORMAT_1}) and not ${AWAITED}
+         and not exists (select from ringfence_runs as child where child.parent_id = ringfence_runs.id)
        order by started_at limit $2 for update skip locked`,
       [new Date(cutoff).toISOString(), limit],
     );

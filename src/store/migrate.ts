@@ -10,8 +10,18 @@ import dials from "./migrations/004-dials.ts";
 import definitions from "./migrations/005-definitions.ts";
 import usageAndSound from "./migrations/006-usage-and-sound.ts";
 import runSearch from "./migrations/007-run-search.ts";
+import childRuns from "./migrations/008-child-runs.ts";
 
-const OWN_MIGRATIONS = [runsAndJournal, durableRuns, operators, dials, definitions, usageAndSound, runSearch];
+const OWN_MIGRATIONS = [
+  runsAndJournal,
+  durableRuns,
+  operators,
+  dials,
+  definitions,
+  usageAndSound,
+  runSearch,
+  childRuns,
+];
 
 export const OWN_MIGRATION_COUNT: number = OWN_MIGRATIONS.length;
 
@@ -26,8 +36,11 @@ export async function appliedCount(db: Database): Promise<number> {
   return applied?.count ?? 0;
 }
 
-/** Brings Ringfence's tables and the flow's up to date, all or nothing. */
-export async function migrate(db: Database, flow?: Pick<Flow, "name" | "migrations">): Promise<void> {
+/** Brings Ringfence's tables, the flow's and its children's up to date, all or nothing. */
+export async function migrate(
+  db: Database,
+  flow?: Pick<Flow, "name" | "migrations"> & Partial<Pick<Flow, "children">>,
+): Promise<void> {
   const work = async (tx: Connection): Promise<void> => {
     // Nodes that start together take turns.
     await tx.script(`
@@ -40,7 +53,8 @@ export async function migrate(db: Database, flow?: Pick<Flow, "name" | "migratio
         primary key (owner, number)
       )`);
     await apply(tx, "ringfence", OWN_MIGRATIONS);
-    if (flow) await apply(tx, `flow ${flow.name}`, flow.migrations);
+    for (const it of flow ? [flow, ...(flow.children ?? [])] : [])
+      await apply(tx, `flow ${it.name}`, it.migrations);
   };
   const applied = await appliedCount(db);
   return applied > 0 && applied < OWN_MIGRATION_COUNT

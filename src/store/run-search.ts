@@ -45,8 +45,11 @@ const PLACED = `exists (select from ringfence_journal
 export const FORMAT_1 = `exists (select from ringfence_journal
   where run_id = ringfence_runs.id and seq = ringfence_runs.seq and state_hash is null)`;
 
-/** A call has no holder while its stream is away or a transfer rings. Nor has a fork that waits for one. */
-const LIVE = `(busy and (holder is not null
+/**
+ * A call has no holder while its stream is away or a transfer rings. Nor has a fork that waits for one.
+ * A run with no call has one while `ringfence run` follows it.
+ */
+const LIVE = `(busy and (holder is not null and (carrier is not null or forked_from is not null)
   or carrier is not null and ${readable("snapshot")} ->> 'caller' = 'present'))`;
 
 const NEWEST_FIRST = "order by started_at desc, id desc";

@@ -1,7 +1,9 @@
 import type { JournalEntry } from "../core/entry.ts";
 import type { CallDetails, RefusalReason } from "../core/input.ts";
+import type { JsonObject } from "../core/json.ts";
 import type { RunStatus, Snapshot } from "../core/snapshot.ts";
 import type { Connection, Database } from "./database.ts";
+import { readable } from "./readable-json.ts";
 
 export type { JournalEntry };
 
@@ -37,7 +39,7 @@ export interface RunSummary {
 export interface StoredRun extends RunSummary {
   seq: number;
   snapshot: Snapshot;
-  /** The node that has the call's stream. */
+  /** The node that has the call's stream, or follows a run that has no call. */
   holder: string | null;
 }
 
@@ -112,7 +114,8 @@ export class RunStore {
 
   /** False when the sequence number or the input's id is taken. */
   append(runId: string, entry: JournalEntry, snapshot: Snapshot, more: Alongside = {}): Promise<boolean> {
-    const held = snapshot.caller === "present" && snapshot.graceEndsAt === undefined;
+    const { caller, status, graceEndsAt } = snapshot;
+    const held = caller === "none" ? status === "active" : caller === "present" && graceEndsAt === undefined;
     return this.#write(
       `with entry as (insert into ringfence_journal values (${ENTRY}) on conflict do nothing returning seq)
        update ringfence_runs set seq = $2, updated_at = $4, state = $12, status = $17, snapshot = $18,
@@ -139,6 +142,26 @@ export class RunStore {
       `flow = $1 and identities @> array[$2] and id <> $3 and forked_from is null and updated_at >= $4
        order by started_at desc, id desc limit ${RECENT_CALLS}`,
       [flow, storable(identity), exceptId, new Date(since).toISOString()],
+    );
+  }
+
+  /** For a run with no call. False if `from` no longer has it. */
+  async handOver(id: string, from: string | null, to: string | null): Promise<boolean> {
+    const rows = await this.#db.query(
+      `update ringfence_runs set holder = case when status = 'active' then $3 end
+       where id = $1 and holder is not distinct from $2 returning id`,
+      [id, from, to],
+    );
+    return rows.length > 0;
+  }
+
+  /** The newest that is active or parked and began with this input, of the runs that are no child or fork. */
+  unfinished(flow: string, input: JsonObject): Promise<StoredRun | undefined> {
+    return this.#one(
+      `flow = $1 and status in ('active', 'parked') and carrier is null and forked_from is null and parent_id is null
+         and (${readable("snapshot")} #> '{opening,input}')::jsonb = ${readable("$2::json")}::jsonb
+       order by started_at desc, id desc limit 1`,
+      [flow, JSON.stringify(input)],
     );
   }
 

@@ -44,7 +44,7 @@ export async function runtimes(flow, engine) {
   const db = await newDatabase(engine);
   await migrate(db, flow);
   const { log } = capturedLog();
-  const queues = VERSIONS.map((version) => queueOf(flow.name, version));
+  const queues = [flow, ...flow.children].flatMap(({ name }) => VERSIONS.map((it) => queueOf(name, it)));
   const queue = await JobQueue.open(db, "test", queues, log);
   onTestFinished(() => queue.close());
   const jobs = () =>

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { Directory, type Listing, refuseRivals } from "../../call/directory.ts";
 import { FlowError } from "../../core/errors.ts";
 import type { Flow } from "../../core/flow.ts";
+import { takesNoCalls } from "../../core/no-call.ts";
 import { type DataDefinition, flowOf } from "../../data/index.ts";
 import { ConfigError } from "../../host/config-error.ts";
 import { CODE_ROOT } from "../../host/package-files.ts";
@@ -41,6 +42,10 @@ interface Opening {
   lasting: boolean;
 }
 
+export function takesCalls(listing: Listing | DataListing): boolean {
+  return "flow" in listing ? listing.flow.calls : Object(listing.definition?.document).calls !== false;
+}
+
 /** Throws if they cannot be served together. */
 export function sortListings(listings: readonly (Listing | DataListing)[]): {
   written: Flow[];
@@ -49,8 +54,12 @@ export function sortListings(listings: readonly (Listing | DataListing)[]): {
   refuseRivals(
     listings.map((it) =>
       "flow" in it
-        ? { ...it, name: it.flow.name, source: it.flow }
-        : { ...it, source: JSON.stringify(it.definition?.document) },
+        ? { ...it, pageOnly: it.pageOnly || !takesCalls(it), name: it.flow.name, source: it.flow }
+        : {
+            ...it,
+            pageOnly: it.pageOnly || !takesCalls(it),
+            source: JSON.stringify(it.definition?.document),
+          },
     ),
   );
   const stored = new Map(listings.flatMap((it) => ("flow" in it ? [] : [[it.name, it] as const])));
@@ -105,7 +114,9 @@ export async function openDirectory(
       "flow" in listing ? listing.flow : (flows.get(listing.name) ?? (await firstFlow(listing, opening)));
     if (!("flow" in listing)) await migrate(opening.runtime.services.db, flow);
     flows.set(flow.name, flow);
-    opened.push({ flow, number: listing.number, pageOnly: listing.pageOnly });
+    if (listing.number && !flow.calls)
+      throw new ConfigError(`Nothing would answer ${listing.number}. ${takesNoCalls(flow.name)}`);
+    opened.push({ flow, number: listing.number, pageOnly: listing.pageOnly || !flow.calls });
   }
   return new Directory(opened);
 }

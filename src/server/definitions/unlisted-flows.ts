@@ -15,11 +15,11 @@ const MAX_SHOWN = 200;
 const FRESH_MS = 10_000;
 const READ_MS = 2_000;
 
-export type FlowSummary = Pick<CatalogFlow, "name" | "title" | "version" | "demo" | "kind">;
+export type FlowSummary = Pick<CatalogFlow, "name" | "title" | "version" | "demo" | "kind" | "calls">;
 
 export function summaryOf(flow: Flow): FlowSummary {
-  const { name, title, version, demo } = flow;
-  return { name, title, version, demo, kind: kindOf(flow) };
+  const { name, title, version, demo, calls } = flow;
+  return { name, title, version, demo, calls, kind: kindOf(flow) };
 }
 
 /** The published flows that this server was not started with. Only the console can call them here. */

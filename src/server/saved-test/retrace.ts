@@ -36,14 +36,13 @@ function optionsOf(flow: Flow, journal: readonly JournalEntry[]): ScenarioOption
   const { call, input } = start.opening ?? NO_OPENING;
   const reread = parseParams(flow.inputs, input, { language: flow.language, now: start.at });
   const { identity: _, ...lastCall } = journal.find((it) => it.input.earlier)?.input.earlier ?? {};
+  const parsed = !(reread.ok && sameJson(reread.value, input)) || undefined;
+  if (!flow.calls) return { now: iso(start.at), input, parsed };
   return {
     now: iso(start.at),
     from: call.from,
     to: call.to,
-    ...(call.direction === "outbound" && {
-      placed: input,
-      parsed: !(reread.ok && sameJson(reread.value, input)) || undefined,
-    }),
+    ...(call.direction === "outbound" && { placed: input, parsed }),
     ...("state" in lastCall && { lastCall }),
   };
 }
@@ -149,6 +148,9 @@ export class Retracing {
         take("hangUp", { cause: input.cause === usual ? undefined : input.cause });
         break;
       }
+      case "stop":
+        take("stop");
+        break;
       // The machine sees none of these.
       case "start":
       case "attach":

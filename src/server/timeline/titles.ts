@@ -84,6 +84,8 @@ export function resultOf(outcome: EffectOutcome): Json {
 function headline({ input, verdict }: JournalEntry): [title: string, detail?: Json | undefined] {
   switch (input.kind) {
     case "start":
+      if (input.source !== "carrier" && input.opening)
+        return [input.parent ? "Started by its parent" : "Run started", input.opening.input];
       return input.opening?.call.direction === "outbound"
         ? ["Call placed", input.opening.input]
         : ["Call started"];
@@ -123,6 +125,8 @@ function headline({ input, verdict }: JournalEntry): [title: string, detail?: Js
       return ["Time ran out"];
     case "hangup":
       return [ENDINGS.get(input.cause) ?? `Call ended: ${input.cause}`];
+    case "stop":
+      return ["Stopped"];
     case "attach":
       return ["Audio connected"];
     case "lost":

@@ -4,7 +4,7 @@ import { readable } from "../readable-json.ts";
 /**
  * Common tables for the runs whose ids are in $1, where $2 has the innermost states that wait for an operator.
  * - `steps`: those that did not come too late, or from a stream that had lost the call.
- * - `partings`: the step at which each call ended. In a transfer, the machine hears of it a step early.
+ * - `partings`: the step at which each call ended, or a run with none was stopped. In a transfer, the machine hears of it a step early.
  * - `fates`: each run's outcome.
  *
  * `offset 0` keeps each read a look-up by key. The embedded database has no statistics of the journal, and would scan it.
@@ -28,7 +28,7 @@ runs as materialized (
   ) as step
 ), partings as (
   select distinct on (run_id) run_id, seq, at, cause, moved, before from steps
-  where kind = 'hangup' or kind = 'transfer' and outcome = 'caller_gone' order by run_id, seq
+  where kind in ('hangup', 'stop') or kind = 'transfer' and outcome = 'caller_gone' order by run_id, seq
 ), signs as (
   select run_id,
     bool_or(cause in ('busy', 'no_answer', 'failed', 'voicemail') or answerer = 'voicemail') as unanswered,

@@ -227,6 +227,11 @@ export class Scenario {
     return this.#take({ kind: "hangUp", cause });
   }
 
+  /** A run with no call is stopped, as a child is when its parent leaves the state. */
+  stop(): this {
+    return this.#take({ kind: "stop" });
+  }
+
   get #view(): View {
     return viewOf(this.#call.flow, this.#call.snapshot);
   }
