@@ -1,1 +1,3 @@
+export { child } from "../core/child.ts";
 export { agent } from "./agent.ts";
+export { team } from "./patterns/team.ts";
