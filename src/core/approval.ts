@@ -6,6 +6,7 @@ import type { Flow } from "./flow.ts";
 import { DECISIONS, type Decision, type InputOf } from "./input.ts";
 import type { JsonObject } from "./json.ts";
 import { guardsReason, type Refusal, refusal } from "./judge.ts";
+import { modelWordsIn } from "./model-words.ts";
 import { activeNodes, restore, type Snapshot } from "./snapshot.ts";
 import { allNodes, candidates, dottedName, isLeaf, lineage, metaOf } from "./state-nodes.ts";
 import { fill } from "./template.ts";
@@ -79,7 +80,10 @@ export function approvalOf(
   const content = {
     state: dottedName(innermost),
     title: fill(meta.title, snapshot.context, flow.language, flow.fieldTypes),
-    details: Object.fromEntries((meta.show ?? []).map((field) => [field, snapshot.context[field] ?? null])),
+    details: {
+      ...Object.fromEntries((meta.show ?? []).map((field) => [field, snapshot.context[field] ?? null])),
+      ...modelWordsIn(snapshot.context, meta.modelWords),
+    },
     decisions: DECISIONS.filter((decision) =>
       leaves.some((leaf) => candidates(leaf, `operator.${decision}`).length > 0),
     ),

@@ -65,6 +65,8 @@ export interface StateMeta<
     title: string;
     /** The context fields that the operator is shown. A decision is bound to their values. */
     show?: readonly TField[];
+    /** Fields that a model wrote. Each is shown once it is set, and marked as a model's words. */
+    modelWords?: readonly TField[];
     /** What an operator must hold to decide. Defaults to "approve". */
     permission?: string;
   };

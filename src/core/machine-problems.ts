@@ -67,6 +67,7 @@ const stateMeta = z.strictObject({
     .strictObject({
       title: z.string().trim().min(1),
       show: z.array(z.string()).optional(),
+      modelWords: z.array(z.string()).optional(),
       permission: z.string().regex(PERMISSION, "must be lower-case letters, digits and dashes").optional(),
     })
     .optional(),
@@ -150,7 +151,9 @@ function approvalProblems(node: AnyStateNode, fields: string[]): string[] {
   );
   return [
     ...templateProblems(approval.title, fields),
-    ...(approval.show ?? []).flatMap((field) => notAmong("a context field", field, fields)),
+    ...[...(approval.show ?? []), ...(approval.modelWords ?? [])].flatMap((field) =>
+      notAmong("a context field", field, fields),
+    ),
     ...Object.keys(node.config.on ?? {})
       .filter((event) => event.startsWith("operator."))
       .flatMap((event) => notAmong("an operator's event", event, OPERATOR_EVENTS)),

@@ -7,6 +7,7 @@ import type { Flow } from "./flow.ts";
 import type { Guidance, Meta } from "./guide.ts";
 import type { JsonObject } from "./json.ts";
 import type { Language } from "./language.ts";
+import { worksAside } from "./model-words.ts";
 import { NO_OPTIONS, type Options, optionsIn } from "./options.ts";
 import { activeNodes, languageOf, type RunStatus, type Snapshot, stateName } from "./snapshot.ts";
 import { candidates, isLeaf, metaOf, speakerOf } from "./state-nodes.ts";
@@ -105,7 +106,9 @@ function buildView(flow: Flow, snapshot: Snapshot): View {
       ...[...progress].map((facts) => facts?.(context, language)),
     ),
     ...options,
-    working: Object.values(snapshot.effects).some(({ detached }) => !detached) && !leaves.some(asks),
+    working:
+      Object.values(snapshot.effects).some((it) => !it.detached && !worksAside(flow, snapshot, it)) &&
+      !leaves.some(asks),
     awaitsOperator: snapshot.approval !== undefined,
     parting,
   };
