@@ -10,7 +10,7 @@ import { FlowError } from "../core/errors.ts";
 import { isRecord, type Json, type JsonObject } from "../core/json.ts";
 import type { Spend } from "../core/text-model.ts";
 import { canBeStrict, issuesOf } from "./json-schema.ts";
-import { type AgentModel, mastraAgent, resolveModel } from "./model.ts";
+import { type AgentModel, loadMastra, mastraAgent, resolveModel } from "./model.ts";
 import { modelFault } from "./model-fault.ts";
 import { spendOf, sumOf } from "./usage.ts";
 
@@ -86,7 +86,7 @@ export async function ask<T>(
     throw new FlowError("An agent must be invoked by a state, and not called from another effect.");
   const model = resolveModel(account.settings, own);
   const agent = await mastraAgent({ name: "agent", instructions, model });
-  const { noopLogger: logger } = await import("@mastra/core/logger");
+  const [, { noopLogger: logger }] = await loadMastra();
   const strict = { strictJsonSchema: canBeStrict(format) };
   const options = {
     abortSignal: signal,

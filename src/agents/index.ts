@@ -1,3 +1,5 @@
 export { child } from "../core/child.ts";
 export { agent } from "./agent.ts";
+export { feedback } from "./patterns/feedback.ts";
 export { team } from "./patterns/team.ts";
+export { toolUse } from "./patterns/tool-use.ts";

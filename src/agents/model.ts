@@ -33,6 +33,15 @@ export function resolveModel({ model, baseUrl, apiKey }: ModelSettings, own?: Ag
   return { name: model, config: { id: model as `${string}/${string}`, apiKey } };
 }
 
+export function loadMastra(): Promise<
+  [typeof import("@mastra/core/agent"), typeof import("@mastra/core/logger")]
+> {
+  process.env.MASTRA_TELEMETRY_DISABLED = "1";
+  // Otherwise its model router may fetch a fresh list of providers.
+  process.env.MASTRA_AUTO_REFRESH_PROVIDERS ??= "false";
+  return Promise.all([import("@mastra/core/agent"), import("@mastra/core/logger")]);
+}
+
 export interface MastraAgentOptions {
   name: string;
   instructions: string;
@@ -48,13 +57,7 @@ export interface MastraAgentOptions {
  * const caller = await mastraAgent({ name: "caller", instructions, model: resolveModel(settings.models) });
  */
 export async function mastraAgent({ name, instructions, model, tools }: MastraAgentOptions): Promise<Agent> {
-  process.env.MASTRA_TELEMETRY_DISABLED = "1";
-  // Otherwise its model router may fetch a fresh list of providers.
-  process.env.MASTRA_AUTO_REFRESH_PROVIDERS ??= "false";
-  const [{ Agent }, { noopLogger }] = await Promise.all([
-    import("@mastra/core/agent"),
-    import("@mastra/core/logger"),
-  ]);
+  const [{ Agent }, { noopLogger }] = await loadMastra();
   const made = new Agent({
     id: name,
     name,

@@ -7,6 +7,7 @@ import { readSettings, SETTING_NAMES, type Settings } from "../server/settings.t
 import { FolderInUseError } from "../store/data-folder.ts";
 import { openDatabase } from "../store/open-database.ts";
 import { LocalSpeech } from "../voice/local/speech/local-speech.ts";
+import { askOnce, missingModel, missingPrice } from "./agent-checks.ts";
 import { loadEnvironment, readEnvFile } from "./environment.ts";
 import { type Check, liveChecks } from "./live-checks.ts";
 import { loadFlow } from "./load-flow.ts";
@@ -46,6 +47,15 @@ async function checkPage(): Promise<string> {
   return "built";
 }
 
+/** A call can go on without its agents, and a flow with no call is there for them. */
+async function checkFlow(name: string, { models }: Settings): Promise<string> {
+  const flow = await loadFlow(name);
+  const missing = missingModel(flow, models);
+  if (missing && !flow.calls) throw new Error(`${flow.name} loads, but ${missing}`);
+  if (missing) report("note", "Agents", missing);
+  return `${flow.name} loads`;
+}
+
 function notes(settings: Settings): string[] {
   const strangers = Object.keys(readEnvFile()).filter((name) => !SETTING_NAMES.includes(name));
   return [
@@ -55,6 +65,7 @@ function notes(settings: Settings): string[] {
     (settings.twilio ?? settings.telnyx) &&
       !settings.storage.url &&
       "Real calls go to the embedded database, which is for development. Set DATABASE_URL.",
+    missingPrice(settings.models),
   ].filter((note) => typeof note === "string");
 }
 
@@ -77,13 +88,14 @@ export async function doctor(flowName: string | undefined, live: boolean): Promi
   for (const note of notes(settings)) report("note", "Settings", note);
 
   const remote = liveChecks(settings, pino({ level: "silent" }));
+  if (settings.models.model) remote.push(["Agents", () => askOnce(settings.models)]);
   const checks: Check[] = [
     ["Database", () => checkDatabase(settings)],
     ["Local", checkLocalEngine],
     ["Page", checkPage],
     ...(live ? remote : []),
   ];
-  if (flowName) checks.unshift(["Flow", async () => `${(await loadFlow(flowName)).name} loads`]);
+  if (flowName) checks.unshift(["Flow", () => checkFlow(flowName, settings)]);
   let healthy = true;
   for (const [name, run] of checks) {
     try {

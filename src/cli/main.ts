@@ -18,7 +18,8 @@ import { addRunFlowCommand } from "./run-flow-command.ts";
 import { pressTurn, sayTurn, type Turn, wavTurn } from "./turns.ts";
 import { UsageError } from "./usage-error.ts";
 
-const FLOW = "a shipped flow's name (bank, clinic, meal-service, refund, reminder, survey, verify) or a path";
+const FLOW =
+  "a shipped flow's name (bank, clinic, meal-service, recipe, recipe-review, refund, reminder, survey, verify) or a path";
 const CARRIERS = ["twilio", "telnyx"];
 const FAILED = 1;
 const UNUSABLE_INPUT = 2;

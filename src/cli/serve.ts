@@ -1,3 +1,4 @@
+import { warmAgents } from "../agents/readiness.ts";
 import { messageOf } from "../core/errors.ts";
 import { listOf } from "../core/words.ts";
 import { ConfigError } from "../host/config-error.ts";
@@ -65,6 +66,7 @@ export async function serve(args: string[], options: { registry?: string; watch?
     using watching = new DisposableStack();
     if (options.watch ?? watchesByDefault(settings)) watching.defer(watchFlows(server, listings));
     await warmLocalEngine(server, settings);
+    await warmAgents(server.runtime.flows, settings.models);
     const flows = await Promise.all(listings.map((listing) => describeFlow(server, listing)));
     const namesOf = (pageOnly: boolean): string =>
       listOf(

@@ -1,9 +1,9 @@
 import { createHash, randomBytes } from "node:crypto";
-import { matchesState } from "xstate";
+import type { AnyStateNode } from "xstate";
 import { messageOf } from "../core/errors.ts";
 import type { Flow } from "../core/flow.ts";
-import { attemptOf, type OpenEffect, type Snapshot } from "../core/snapshot.ts";
-import { allNodes, dottedName } from "../core/state-nodes.ts";
+import { activeNodes, attemptOf, type OpenEffect, type Snapshot, stateName } from "../core/snapshot.ts";
+import { allNodes, dottedName, isLeaf, lineage } from "../core/state-nodes.ts";
 import type { ModelAccount } from "../core/text-model.ts";
 import { whilePatient } from "../store/patience.ts";
 import { addUsage, usageBetween } from "../store/usage-store.ts";
@@ -19,13 +19,13 @@ export interface Invocation {
   seq: number;
 }
 
-/** Two states may give their invokes one id, so an active one is preferred. */
+/** Insight counts by innermost state, so a parent's agent is booked to the child that is active. */
 function invokingState({ flow, snapshot, open }: Invocation): string {
-  const invokers = allNodes(flow.machine.root).filter(({ invoke }) =>
-    invoke.some(({ id }) => id === open.invokeId),
-  );
-  const node = invokers.find((it) => matchesState(dottedName(it), snapshot.value)) ?? invokers[0];
-  return (node && dottedName(node)) || flow.name;
+  const invokes = ({ invoke }: AnyStateNode): boolean => invoke.some(({ id }) => id === open.invokeId);
+  const active = activeNodes(flow, snapshot).find((node) => isLeaf(node) && lineage(node).some(invokes));
+  // An effect that a hang-up has cut across goes on after its state is left.
+  const node = active ?? allNodes(flow.machine.root).find(invokes);
+  return (node && dottedName(node)) || stateName(flow, snapshot);
 }
 
 export function modelAccount(

@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { expect, onTestFinished } from "vitest";
 import { readSettings } from "../../src/server/settings.ts";
 import { ScriptedModel } from "../../src/testing/index.ts";
@@ -34,6 +35,21 @@ export async function scriptedRun(flow, model, input = {}, environment = {}) {
     journal: () => cluster.journal(run),
     snapshot: async () => (await cluster.stored(run)).snapshot,
     usage: () => cluster.db.query("select * from ringfence_usage order by seq, state, input_tokens"),
+    /** Decides the request that the run comes to, and gives it. */
+    async decide(decision, note = "") {
+      await first.quiet();
+      const { approval } = run.snapshot;
+      const envelope = { id: randomUUID(), source: "operator", reason: "", correlationId: "test" };
+      await run.record({
+        kind: "decision",
+        decision,
+        note,
+        digest: approval.digest,
+        operator: "cook",
+        ...envelope,
+      });
+      return approval;
+    },
     /** Once `on` has done all that it can without time passing. */
     async result(on = first) {
       await on.quiet();

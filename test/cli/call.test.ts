@@ -154,7 +154,10 @@ test.each([
   [["verify", "--press", "12a"], /--press takes/],
   [["verify", "--record", "nowhere/call.wav"], /--record nowhere\/call\.wav cannot be written/],
   [["verify", "--shout"], /unknown option '--shout'/],
-  [["bnak"], /There is no flow "bnak".*bank, clinic, meal-service, refund, reminder, survey, verify/],
+  [
+    ["bnak"],
+    /There is no flow "bnak".*bank, clinic, meal-service, recipe, recipe-review, refund, reminder, survey, verify/,
+  ],
   [["notes.wav"], /notes\.wav is not a flow/],
   [["./empty.ts"], /exports no flow/],
   [["./broken.ts"], /broken\.ts does not load.*\n.*broken\.ts:2/],
