@@ -1,6 +1,7 @@
-import { choice, defineFlow, digits, hangUp, say, transferTo } from "ringfence";
+import { choice, defineFlow, digits, formatMoney, hangUp, say, transferTo } from "ringfence";
 import { assign } from "xstate";
 import { closeRequest, findOrder, MAX_TRIES, openRequest, payOut, type Standing } from "./effects.ts";
+import { writeHandOver } from "./hand-over.ts";
 import { migrations } from "./tables.ts";
 
 /** The whole policy. The amount comes from the order, so nothing that the caller or the model says can move it. */
@@ -21,6 +22,8 @@ const targets: { person?: string } = desk ? { person: desk } : {};
 
 export default defineFlow({
   name: "refund",
+  version: 2,
+  upgrades: { 1: ({ context }) => ({ context: { ...context, summary: "" } }) },
   title: "Maple Home",
   persona: "You take refund requests for Maple Home. Be brief and kind. Never promise or predict a refund.",
   demo: {
@@ -41,6 +44,7 @@ export default defineFlow({
     cents: 0,
     standing: "none" as Standing,
     reason: "",
+    summary: "",
     approvedBy: "",
     denial: { by: "", note: "" },
   },
@@ -59,7 +63,7 @@ export default defineFlow({
       params: { reason: choice(["damaged", "different_product", "never_arrived", "something_else"]) },
     },
   },
-  effects: { findOrder, openRequest, closeRequest, payOut },
+  effects: { findOrder, openRequest, closeRequest, payOut, writeHandOver },
   invariants: [
     { effect: "payOut", needs: ["SUBMIT_ZIP", "found", "openRequest.done"] },
     { atMostOnce: "payOut" },
@@ -156,7 +160,26 @@ export default defineFlow({
       },
       // The request and its time limit are on the parent, so the end of the call changes neither.
       awaitingApproval: {
-        meta: { approval: { title: "Refund {cents:money} for order {orderId}", show: SHOWN } },
+        meta: {
+          approval: {
+            title: "Refund {cents:money} for order {orderId}",
+            show: SHOWN,
+            modelWords: ["summary"],
+          },
+        },
+        // The request stands from the start. It gains the summary if one comes, and needs none.
+        invoke: {
+          src: "writeHandOver",
+          input: ({ context }) => ({
+            item: context.item,
+            amount: formatMoney(context.cents),
+            reason: context.reason,
+            earlierRequestExpired: context.standing === "expired",
+            wrongTriesAtVerifying: context.wrongTries,
+          }),
+          onDone: { actions: assign({ summary: ({ event }) => event.output.summary }) },
+          onError: { actions: assign({ summary: "" }) },
+        },
         after: { [ANSWER_MS]: "expiring" },
         on: {
           "operator.approved": {

@@ -61,7 +61,11 @@ describe("a chart", () => {
     expect(sentences(bank)).toContain("signingIn -> unavailable: signIn failed");
     expect(notesOf(bank, "terms")).toEqual(["must be heard"]);
     expect(notesOf(bank, "transferring")[0]).toBe("runs transfer");
-    expect(notesOf(refund, "awaitingApproval")).toEqual(["waits for approval"]);
+    expect(notesOf(refund, "awaitingApproval")).toEqual([
+      "waits for approval",
+      "runs writeHandOver",
+      "stays on writeHandOver done, writeHandOver failed",
+    ]);
   });
 
   test("folds a form or an agenda into one box, which still names its effects", () => {

@@ -20,6 +20,7 @@ import { scratchFolder } from "../support/scratch.ts";
 function project() {
   const cwd = scratchFolder();
   const alias = {
+    "ringfence/agents": join(PACKAGE_ROOT, "src/agents/index.ts"),
     "ringfence/testing": join(PACKAGE_ROOT, "src/testing/index.ts"),
     ringfence: join(PACKAGE_ROOT, "src/index.ts"),
   };
