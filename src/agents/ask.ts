@@ -1,3 +1,4 @@
+import type { ToolsInput } from "@mastra/core/agent";
 import type { z } from "zod";
 import {
   type Effect,
@@ -44,6 +45,8 @@ export interface Question<T> extends Pick<AskingOptions, "model" | "tries"> {
   /** From `jsonSchemaOf`, as are the tools' inputs. */
   format?: JsonObject;
   tools?: Record<string, { description: string; input: JsonObject }>;
+  /** Mastra's own, in place of `tools`. They are not run either. */
+  mastraTools?: ToolsInput;
   /** An answer that is invalid is put back to the model with the reason. */
   read(answer: Answer): Reading<T> | Promise<Reading<T>>;
 }
@@ -79,8 +82,8 @@ function putBack({ text, calls }: Answer, reason: string): Turn[] {
  * const { value, spent } = await ask({ instructions, turns: [{ user: "Go." }], tools, read }, scope);
  */
 export async function ask<T>(
-  { instructions, turns, format, tools = {}, read, model: own, tries = 3 }: Question<T>,
-  { account, signal, now }: EffectScope,
+  { instructions, turns, format, tools = {}, mastraTools, read, model: own, tries = 3 }: Question<T>,
+  { account, signal, now }: Pick<EffectScope, "account" | "signal" | "now">,
 ): Promise<{ value: T; spent: Spend }> {
   if (!account)
     throw new FlowError("An agent must be invoked by a state, and not called from another effect.");
@@ -98,6 +101,7 @@ export async function ask<T>(
         { id, description, inputSchema: input },
       ]),
     ),
+    ...(mastraTools && { clientTools: mastraTools }),
     ...(format && {
       structuredOutput: { schema: format, errorStrategy: "warn", logger },
       providerOptions: { openai: strict, openaiCompatible: strict },

@@ -104,6 +104,11 @@ export class Call {
     this.finished = this.#live(line);
   }
 
+  /** Set from the `started` event on. */
+  get joined(): Pick<Joined, "run" | "past"> | undefined {
+    return this.#joined;
+  }
+
   get flow(): Flow | undefined {
     return this.#joined?.run.flow ?? this.#plan.flow;
   }

@@ -91,7 +91,7 @@ function takeAction(actions: ActionView[]): ToolSpec {
   };
 }
 
-export function briefingOf(view: View): Briefing {
+export function briefingOf(view: View, rules: string = RULES): Briefing {
   const actions = [...modelActions(view), ...modelRepairs(view)];
   const facts = Object.keys(view.context).length > 0 && `Known facts: ${JSON.stringify(view.context)}`;
   const current = [`# Current step: ${view.state}`, nextStep(view), facts].filter(Boolean).join("\n");
@@ -100,7 +100,7 @@ export function briefingOf(view: View): Briefing {
   const language = chosen && `The call is in ${BUILT_IN[locale].name}. Speak only that.`;
   return {
     view,
-    instructions: [RULES, view.persona, language, current].filter(Boolean).join("\n\n"),
+    instructions: [rules, view.persona, language, current].filter(Boolean).join("\n\n"),
     tools: [
       GET_CURRENT_STATE,
       ...(actions.length > 0 ? [takeAction(actions)] : []),

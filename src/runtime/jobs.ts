@@ -6,8 +6,9 @@ import { attemptOf, type OpenEffect, type OpenTimer, type Snapshot } from "../co
 import type { Cancel } from "../host/clock.ts";
 import { type AttemptResult, attempt } from "./attempt.ts";
 import { modelAccount } from "./model-account.ts";
+import { withRun } from "./own-run.ts";
 import { factAfter } from "./retry.ts";
-import type { Draft } from "./run.ts";
+import type { Draft, Run } from "./run.ts";
 import type { Secrets } from "./secrets.ts";
 import type { RunServices } from "./writer.ts";
 
@@ -16,6 +17,7 @@ export const HORIZON_MS = 60 * 60_000;
 
 export interface JobsOptions extends Pick<RunServices, "db" | "clock" | "log" | "models"> {
   runId: string;
+  run: Run;
   flow: Flow;
   secrets: Secrets;
   snapshot(): Snapshot;
@@ -133,7 +135,12 @@ export class Jobs {
       open,
       now: clock.now(),
       signal: abort.signal,
-      account: work.effect.asks && modelAccount({ runId, flow, snapshot: snapshot(), ...own }, this.#options),
+      account:
+        work.effect.asks &&
+        withRun(
+          this.#options.run,
+          modelAccount({ runId, flow, snapshot: snapshot(), ...own }, this.#options),
+        ),
     });
     own.cancel();
     if (result.status === "done" || !timedOut) await this.#tell(own, result);

@@ -66,6 +66,7 @@ export class Run {
     this.jobs = new Jobs({
       ...services,
       runId: id,
+      run: this,
       flow,
       secrets: this.secrets,
       snapshot: () => this.snapshot,
