@@ -1,3 +1,4 @@
+import { defineFlow } from "ringfence";
 import { expect, test, vi } from "vitest";
 import verify from "../../machines/verify/flow.ts";
 import { stopRun } from "../../src/runtime/children.ts";
@@ -62,6 +63,17 @@ test("a run with no call can be saved as a test", async () => {
   expect(writeTest(record, { flow, source: { module: "./shout.ts" }, notes: [] }).source).toMatch(
     /input: \{ word: "hi" \}.*\.finish\("raise", .*\.stop\(\).*"abandoned"/s,
   );
+});
+
+test("a child that a reload adds is served from then on", async () => {
+  const before = { ...errand().definition, effects: {}, machine: { initial: "idle", states: { idle: {} } } };
+  const it = await node(defineFlow(before));
+  const flow = errand();
+  await it.reloader.takeCode("errand", flow);
+  await it.runtime.launch(flow);
+  await it.runtime.idle();
+  expect(await it.db.query("select item from permit_notes")).toEqual([{ item: "milk" }]);
+  expect([...it.runtime.served.keys()]).toEqual(["errand", "permit"]);
 });
 
 test("a phone number cannot be given to a flow with no call", async () => {
