@@ -1,6 +1,5 @@
-import { z } from "zod";
-import { FLOW_NAME } from "../../src/server/definitions/names.ts";
 import { dialBody } from "../../src/server/dial.ts";
+import { flowsQuery, publishQuery } from "../../src/server/flows-api.ts";
 import { browserCallBody, chartQuery } from "../../src/server/page-api.ts";
 import { json, type Operation } from "./operation.ts";
 
@@ -56,7 +55,7 @@ export const FLOW_OPERATIONS: Operation[] = [
     route: "GET /flows",
     summary: "List the stored versions of flows that are data",
     rights: ["view"],
-    query: z.object({ name: z.string().regex(FLOW_NAME).optional(), after: z.string().optional() }),
+    query: flowsQuery,
     fields: { ...NAME, after: "The last page's `next`." },
     answers: { 200: json("Up to 200 versions.", "VersionPage") },
   },
@@ -66,7 +65,7 @@ export const FLOW_OPERATIONS: Operation[] = [
     summary: "Check and publish a flow or a survey",
     description: "The body is the document, as schema/flow.schema.json in the package describes it.",
     rights: ["administer"],
-    query: z.object({ file: z.string().optional() }),
+    query: publishQuery,
     body: { json: ["JsonObject"], media: ["application/yaml"] },
     fields: { file: "What errors call the document." },
     answers: PUBLISHED,

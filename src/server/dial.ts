@@ -74,6 +74,10 @@ function inputFor({ name, inputs }: Flow, given: Record<string, unknown>): JsonO
 export function orderOf(given: unknown, { directory, carriers, settings }: DialOptions): Order {
   const { data, error } = dialBody.safeParse(given);
   if (!data) throw new ConfigError(problemsIn(error).error);
+  if (directory.flows.length === 0)
+    throw new ConfigError(
+      "This server's flows are for the console only. Serve one without page= to dial it.",
+    );
   const flow = pick("flow", directory.flows, data.flow);
   const diallers = carriers.flatMap(({ name, dialler }) => (dialler ? [{ name, dialler }] : []));
   if (diallers.length === 0)

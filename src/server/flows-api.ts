@@ -24,14 +24,14 @@ const FILE = "must be a file's name of up to 500 characters";
 const VERSION = "must be a version's number, or latest";
 
 const name = z.string(NAME).regex(FLOW_NAME, NAME);
-const listQuery = z.object({
+export const flowsQuery = z.object({
   name: name.optional(),
   after: z
     .string()
     .regex(/^[a-z][a-z0-9-]*_\d{1,9}$/, "must be the next of an earlier page")
     .optional(),
 });
-const publishQuery = z.object({ file: z.string().min(1, FILE).max(500, FILE).optional() });
+export const publishQuery = z.object({ file: z.string().min(1, FILE).max(500, FILE).optional() });
 const versionPath = z.object({
   name,
   version: z.union([z.literal("latest"), z.coerce.number().pipe(z.int32().min(1, VERSION))], VERSION),
@@ -73,7 +73,7 @@ export function flowRoutes({ db }: RunServices, { publisher, serving }: Publishi
       return publish(c, () => readDefinition(bytes, file));
     })
     .get("/", needs("view"), async (c) => {
-      const query = parsed(listQuery, c.req.query());
+      const query = parsed(flowsQuery, c.req.query());
       return c.json(await source.versions(query.name, query.after));
     })
     .get("/:name/versions/:version", needs("view"), async (c) => c.json<object>(await versionIn(c)))

@@ -30,12 +30,12 @@ export function sharedBrowser() {
 }
 
 /** The real server on a new database, with ways to give it a past and to open its console. */
-export async function desk(browser, { flow = FLOWS, clock = new FakeClock(Date.now()) } = {}) {
-  const settings = readSettings({ PORT: "0", ADMIN_TOKEN: TOKEN, LOG_LEVEL: "silent" });
+export async function desk(browser, { flow = FLOWS, clock = new FakeClock(Date.now()), env = {} } = {}) {
+  const settings = readSettings({ PORT: "0", ADMIN_TOKEN: TOKEN, LOG_LEVEL: "silent", ...env });
   const server = await startServer({ flow, settings, db: await newDatabase(), clock });
   onTestFinished(() => server.close());
-  const api = async (method, path, body) => {
-    const headers = { authorization: `Bearer ${TOKEN}` };
+  const api = async (method, path, body, token = TOKEN) => {
+    const headers = { authorization: `Bearer ${token}` };
     return (await fetch(`${server.url}/api${path}`, { method, headers, body: JSON.stringify(body) })).json();
   };
 

@@ -50,6 +50,9 @@ describe("insight", { timeout: 180_000 }, () => {
     await page.getByRole("radio", { name: "Drop-out" }).check();
     await page.getByRole("link", { name: "See runs that ended in awaitingPin" }).click();
     await eventually(() => textsOf(page, ".run-table .state-name")).toEqual(Array(3).fill("awaitingPin"));
+    expect(page.url()).toContain("since=");
+    await page.getByLabel("Flow").selectOption("All flows");
+    await eventually(() => page.locator(".run-table tbody tr").count()).toBe(11);
   });
 
   test("draws the cost of a hosted model on the states that it was spent in, and the run shows the same sum", async () => {

@@ -126,7 +126,7 @@ describe("a run", { timeout: 180_000 }, () => {
 
     await page.getByRole("radio", { name: /Effects/ }).check();
     expect(await textsOf(page, ".effect > .row > code")).toEqual(
-      expect.arrayContaining(["signIn", "transfer"]),
+      expect.arrayContaining(["signIn", "transfer (send)"]),
     );
     await page.getByRole("radio", { name: "Context" }).check();
     expect(await page.locator(".step-details").textContent()).toContain("4000");
@@ -177,6 +177,41 @@ describe("a run", { timeout: 180_000 }, () => {
       "select cents::int from bank_ledger where account_id = 'outgoing'",
     );
     expect(credits).toEqual([{ cents: 4000 }]);
+  });
+
+  test("is not forked with real effects when the server has no room for its call", async () => {
+    const it = await desk(browser(), { env: { MAX_CALLS: "1" } });
+    const call = await bankCall(it, 7);
+    await call.hangUp("flow_finished");
+    const other = new CallPage(await it.open());
+    await other.button("Call").click();
+    await other.reaches("awaitingId");
+    const page = await it.open(`/runs/${call.id}`);
+    await page.getByRole("option", { name: /ACCEPT_TERMS/ }).click();
+    await button(page, /Fork from step/).click();
+    await page.getByLabel("Run its effects for real").check();
+    await page.getByText("it runs transfer (hold) again").waitFor();
+    await button(page, "Fork and call").click();
+
+    await page.getByText("MAX_CALLS").waitFor();
+    expect(await it.server.db.query("select from ringfence_runs where forked_from is not null")).toEqual([]);
+  });
+
+  test("shows what was approved", async () => {
+    const it = await desk(browser());
+    const call = await refundCall(it);
+    const { digest } = await it.api("GET", `/approvals/${call.id}`);
+    await it.api(
+      "POST",
+      `/approvals/${call.id}/approve`,
+      { digest },
+      await it.operator("duty-manager", ["approve"]),
+    );
+    const page = await it.open(`/runs/${call.id}`);
+    await page.getByRole("option", { name: /Approved by duty-manager/ }).click();
+
+    await page.locator(".step-details").getByText("Refund $120.00 for order 2345").waitFor();
+    await page.locator(".step-details").getByText(digest.slice(0, 12)).waitFor();
   });
 
   test("is saved as a test", async () => {

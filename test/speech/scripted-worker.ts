@@ -1,4 +1,4 @@
-import { serveRequests } from "../../src/voice/local/speech/worker-queue.ts";
+import { serveRequests } from "../../src/host/worker-queue.ts";
 
 serveRequests(async (word: string) => {
   if (word === "exit") process.exit(3);

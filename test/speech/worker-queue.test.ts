@@ -2,8 +2,8 @@ import { execFile } from "node:child_process";
 import { promisify } from "node:util";
 import { expect, onTestFinished, test } from "vitest";
 import { DeadlineError } from "../../src/host/deadline.ts";
+import { WorkerQueue } from "../../src/host/worker-queue.ts";
 import { FakeClock } from "../../src/testing/fake-clock.ts";
-import { WorkerQueue } from "../../src/voice/local/speech/worker-queue.ts";
 
 const file = new URL("scripted-worker.ts", import.meta.url);
 const LIMITS = { what: "The work", mostWaiting: 2, waitMs: 1000, workMs: 5000 };
@@ -53,7 +53,7 @@ test("an idle worker lets the process end, and what it prints stays off stdout",
   const source = (path: string): string => JSON.stringify(new URL(`../../src/${path}`, import.meta.url));
   const script = `
     import { systemClock } from ${source("host/clock.ts")};
-    import { WorkerQueue } from ${source("voice/local/speech/worker-queue.ts")};
+    import { WorkerQueue } from ${source("host/worker-queue.ts")};
     const options = { what: "Work", mostWaiting: 1, waitMs: 60000, workMs: 60000 };
     const queue = new WorkerQueue(systemClock, { ...options, file: new URL(${JSON.stringify(file)}) });
     console.log(await queue.run("print"));`;

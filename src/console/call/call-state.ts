@@ -13,7 +13,8 @@ export type Turn = Numbered<EventOf<"transcript">> & { delay?: EventOf<"delay"> 
 export interface Dialled {
   /** As it was when the call began, which a reload of its file does not change. */
   flow: CatalogFlow;
-  fork?: { runId: string; seq: number } | undefined;
+  /** `effects`: they are real. */
+  fork?: { runId: string; seq: number; effects: boolean } | undefined;
   record: boolean;
 }
 
@@ -22,6 +23,8 @@ export interface CallState {
   dialled?: Dialled;
   activity: Activity;
   runId?: string;
+  /** Set once the fork exists, whether or not a call then reaches it. */
+  forkId?: string;
   microphone: "asked_for" | "on" | "off";
   muted: boolean;
   problem?: string | undefined;

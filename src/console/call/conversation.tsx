@@ -29,6 +29,9 @@ const ENDINGS: Record<string, string> = {
   playback_stalled: "This browser stopped playing sound.",
 };
 
+const FORK_PARKED =
+  "The fork is parked. With effects off, that happens at any effect that the first run did not ask for with the same input. Its last step says why.";
+
 function median(values: number[]): number {
   const sorted = values.toSorted((a, b) => a - b);
   const middle = (sorted.length - 1) / 2;
@@ -58,6 +61,7 @@ export function Conversation({ call, usualVoice }: { call: CallState; usualVoice
   const { turns, delays, ending, runId } = call;
   const { name = usualVoice, problem, again } = call.voice ?? {};
   const voice = VOICES[name] ?? name;
+  const advice = name === "local" ? " The local voice likes short answers. Headphones help." : "";
   const open = isAnswered(call);
   const secret = open && call.view?.secret === true;
 
@@ -83,14 +87,16 @@ export function Conversation({ call, usualVoice }: { call: CallState; usualVoice
         {turns.length === 0 && !ending && (
           <Empty icon="chat" title={isUp(call) ? "Waiting for the first words" : "Press Call, then talk"}>
             You can also type or use the keypad.
-            {name === "local" && " The local voice likes short answers. Headphones help."}
+            {advice}
           </Empty>
         )}
         {ending && (
           <div className="ending">
             <p id="ending">
               <strong>Call ended. </strong>
-              {ENDINGS[ending] ?? ending}
+              {ending === "run_parked" && call.dialled?.fork?.effects === false
+                ? FORK_PARKED
+                : (ENDINGS[ending] ?? ending)}
             </p>
             {runId && <a href={hrefOf("runs", runId)}>Open this run</a>}
           </div>
@@ -98,7 +104,8 @@ export function Conversation({ call, usualVoice }: { call: CallState; usualVoice
       </Feed>
       <div className="answering">
         <Notice id="voice-problem">
-          {problem && `The server ${again ? "reconnected to" : "fell back to"} the ${voice}. ${problem}`}
+          {problem &&
+            `The server ${again ? "reconnected to" : "fell back to"} the ${voice}. ${problem}${advice}`}
         </Notice>
         <Notice id="secret-notice">
           {secret && "This answer is a secret. Do not say it: use the keypad."}

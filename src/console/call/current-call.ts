@@ -4,7 +4,7 @@ import type { BrowserTicket } from "../../carriers/browser/protocol.ts";
 import { post } from "../app/api.ts";
 import { Store } from "../app/store.ts";
 import { credentials } from "../app/token.ts";
-import { afterEvent, type CallState, type Dialled, NO_CALL } from "./call-state.ts";
+import { afterEvent, type CallState, type Dialled, isUp, NO_CALL } from "./call-state.ts";
 import { PageCall } from "./page-call.ts";
 
 /** For each 20 ms frame: the meter rises at once and falls slowly, so that it does not flicker. */
@@ -20,14 +20,22 @@ export function line(): PageCall | undefined {
   return current;
 }
 
-async function ticketFor({ flow, fork, record }: Dialled, effects: boolean): Promise<BrowserTicket> {
-  const forked = fork && (await post<RunStanding>(`runs/${fork.runId}/fork`, { to: fork.seq, effects }));
-  const request: BrowserCallRequest = { ...(forked ? { run: forked.id } : { flow: flow.name }), record };
+function ticketFor(request: BrowserCallRequest): Promise<BrowserTicket> {
   return post("browser-calls", request);
 }
 
-/** Call this within a click. `effects`: those of a fork are to be real. */
-export function dial(dialled: Dialled, { effects = false } = {}): void {
+async function connect(dialled: Dialled): Promise<BrowserTicket> {
+  const { flow, fork, record } = dialled;
+  // Making a fork runs its open effects, so this also shows first that the server has room for its call.
+  const ticket = await ticketFor({ flow: flow.name, record });
+  if (!fork || callState.get().dialled !== dialled || !isUp(callState.get())) return ticket;
+  const { id } = await post<RunStanding>(`runs/${fork.runId}/fork`, { to: fork.seq, effects: fork.effects });
+  if (callState.get().dialled === dialled) callState.set({ ...callState.get(), forkId: id });
+  return ticketFor({ run: id, record });
+}
+
+/** Call this within a click. */
+export function dial(dialled: Dialled): void {
   current?.hangUp();
   callState.set({ ...NO_CALL, dialled, activity: "connecting" });
   current = new PageCall((event) => {
@@ -35,7 +43,7 @@ export function dial(dialled: Dialled, { effects = false } = {}): void {
       microphoneLevel.set(Math.max(event.level, microphoneLevel.get() - METER_FALL));
     else callState.set(afterEvent(callState.get(), event));
   });
-  current.place(() => ticketFor(dialled, effects));
+  current.place(() => connect(dialled));
 }
 
 addEventListener("pagehide", () => current?.hangUp());

@@ -125,9 +125,17 @@ export function Phone({
           <a href={hrefOf("runs", fork.runId, { step: fork.seq })}>
             run {fork.runId.slice(0, 8)}, step {fork.seq}
           </a>
-          .
+          , with effects {fork.effects ? "on" : "off"}.
         </p>
       )}
+      <Notice tone="bad">
+        {call.forkId && !call.runId && !up && (
+          <>
+            <a href={hrefOf("runs", call.forkId)}>The fork</a> was made, although no call reached it.
+            {fork?.effects && " Its effects may have run, so look at it before you fork again."}
+          </>
+        )}
+      </Notice>
       <Notice>{allowed ? call.problem : "Placing a call needs the right to administer."}</Notice>
       {Object.keys(flow.demo).length > 0 && (
         <dl id="demo" className="demo">

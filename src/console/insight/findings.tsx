@@ -8,6 +8,7 @@ import { type Finding, LENSES, type Lens } from "./lenses.ts";
 
 interface Props {
   flow: string;
+  since: string | undefined;
   lens: Lens;
   findings: Finding[];
   picked: string | undefined;
@@ -15,7 +16,7 @@ interface Props {
 }
 
 /** All that the chart shows, in words, and also the states that this version's chart no longer has. */
-export function Findings({ flow, lens, findings, picked, pick }: Props): ReactNode {
+export function Findings({ flow, since, lens, findings, picked, pick }: Props): ReactNode {
   const most = findings[0]?.amount ?? 1;
   return (
     <Card title={lens.heading} className={`findings ${lens.tone}`}>
@@ -43,7 +44,7 @@ export function Findings({ flow, lens, findings, picked, pick }: Props): ReactNo
                   {detail}
                   {lens === LENSES.dropped && (
                     <a
-                      href={hrefOf("runs", undefined, { flow, droppedIn: state })}
+                      href={hrefOf("runs", undefined, { flow, since, droppedIn: state })}
                       aria-label={`See runs that ended in ${state}`}
                     >
                       See runs

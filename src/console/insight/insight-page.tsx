@@ -51,10 +51,10 @@ function OfFlow({
   const days = among(PERIODS, query.days, "30");
   const lens = among(LENSES, query.show, "dropped");
   const since = useMemo(
-    () => days !== "all" && new Date(Date.now() - Number(days) * DAY_MS).toISOString(),
+    () => (days === "all" ? undefined : new Date(Date.now() - Number(days) * DAY_MS).toISOString()),
     [days],
   );
-  const insight = useApi<Insight>(`insight/${name}${searchOf({ since })}`);
+  const insight = useApi<Insight>(`insight/${name}${searchOf({ since })}`, { refetchOnWindowFocus: false });
   const change = (flow: string, more = {}): void =>
     go(hrefOf("insight", flow, { ...query, ...more }), { replace: true });
   const call = (
@@ -98,6 +98,7 @@ function OfFlow({
                 key={name}
                 insight={figures}
                 revision={flows.find((it) => it.name === name)?.revision}
+                since={since}
                 lensName={lens}
                 onLens={(show) => change(name, { show })}
               />
@@ -111,12 +112,13 @@ function OfFlow({
 
 interface DrawnProps {
   insight: Insight;
+  since: string | undefined;
   revision: string | undefined;
   lensName: LensName;
   onLens(name: LensName): void;
 }
 
-function Drawn({ insight, revision, lensName, onLens }: DrawnProps): ReactNode {
+function Drawn({ insight, since, revision, lensName, onLens }: DrawnProps): ReactNode {
   const lens = LENSES[lensName];
   const findings = ranked(lens, insight);
   const [picked, pick] = useState<string>();
@@ -134,7 +136,14 @@ function Drawn({ insight, revision, lensName, onLens }: DrawnProps): ReactNode {
       <Card title="On the chart" aside={lenses}>
         <FlowChart flow={insight.flow} revision={revision} marks={marks} />
       </Card>
-      <Findings flow={insight.flow} lens={lens} findings={findings} picked={state} pick={pick} />
+      <Findings
+        flow={insight.flow}
+        since={since}
+        lens={lens}
+        findings={findings}
+        picked={state}
+        pick={pick}
+      />
     </div>
   );
 }

@@ -92,7 +92,7 @@ export const LENSES = {
           state,
           amount: all.dollars > 0 ? cost.dollars || Math.sign(tokens) * Number.EPSILON : tokens,
           figure: dollars(cost),
-          detail: `${count(tokens, "token")} in ${count(cost.responses, "response")}`,
+          detail: `${count(tokens, "token")} in ${count(cost.responses, "model request")}`,
         };
       }),
     sum(_, states) {

@@ -106,7 +106,7 @@ function Spending({ cost }: { cost: Cost }): ReactNode {
         <Field name="Cost">
           <strong>{dollars(cost)}</strong>
         </Field>
-        <Field name="Responses">{count(cost.responses)}</Field>
+        <Field name="Requests">{count(cost.responses)}, transcriptions included</Field>
         <Field name="Tokens in">
           {count(cost.inputTokens)}, of which {count(cost.cachedTokens)} cached
         </Field>
@@ -114,7 +114,7 @@ function Spending({ cost }: { cost: Cost }): ReactNode {
       </dl>
       {cost.unpriced > 0 && (
         <p className="notice warn">
-          No price was set for {count(cost.unpriced, "response")}. Set <code>MODEL_PRICES</code> for later
+          No price was set for {count(cost.unpriced, "request")}. Set <code>MODEL_PRICES</code> for later
           calls.
         </p>
       )}

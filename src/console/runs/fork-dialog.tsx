@@ -19,6 +19,9 @@ export function ForkDialog({ timeline, step: chosen, onClose }: AtStep & { onClo
   const flow = useCatalog().data?.flows.find(({ name }) => name === run.flow);
   const allowed = useMay("administer");
   const calling = isUp(useStore(callState));
+  const open = timeline.effects
+    .filter(({ startedSeq, endedSeq }) => startedSeq <= step.seq && (endedSeq ?? Infinity) > step.seq)
+    .map(({ name }) => name);
   const obstacle = [
     !allowed && "A fork needs the right to administer.",
     !flow && `This server does not serve ${run.flow}.`,
@@ -42,15 +45,15 @@ export function ForkDialog({ timeline, step: chosen, onClose }: AtStep & { onClo
           </label>
           <p className={effects ? "notice bad" : "aside"}>
             {effects
-              ? "Money can move and bookings can change, for this caller, a second time."
-              : "No effect runs. One that this run also asked for ends as it did here, and any other fails."}
+              ? `Money can move and bookings can change, for this caller, a second time.${open.length > 0 ? ` As soon as you press the button, it runs ${open.join(" and ")} again.` : ""}`
+              : "No effect runs. One that this run also asked for with the same input ends as it did here. Any other parks the fork and ends the call. A secret that you key in again counts as another input, so fork from after it."}
           </p>
           <div className="row">
             <button
               type="button"
               className={effects ? "danger" : "primary"}
               onClick={() => {
-                dial({ flow, fork: { runId: run.id, seq: step.seq }, record: false }, { effects });
+                dial({ flow, fork: { runId: run.id, seq: step.seq, effects }, record: false });
                 go(hrefOf("call", flow.name));
               }}
             >

@@ -1,4 +1,4 @@
-import { useQuery } from "@tanstack/react-query";
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { type ReactNode, useEffect, useEffectEvent, useRef, useState } from "react";
 import type { Recording, RecordingAnswer } from "../../api/recording.ts";
 import { getFile } from "../app/api.ts";
@@ -15,23 +15,31 @@ const POLL_MS = 2_000;
 
 export function Player(at: AtStep): ReactNode {
   const { id, live, updatedAt } = at.timeline.run;
-  const [askedAt, ask] = useState<number>();
+  /** The length that was asked for. A longer one is fetched only on request, as that stops the sound. */
+  const [asked, ask] = useState<number>();
   const about = useApi<RecordingAnswer>(`runs/${id}/recording`, {
     also: live,
-    placeholderData: (last) => last,
-    refetchInterval: ({ state }) =>
-      (live || state.dataUpdateCount * POLL_MS < SETTLING_MS) && isRecent(updatedAt, live) && POLL_MS,
+    placeholderData: keepPreviousData,
+    refetchInterval: () => (live || Math.abs(Date.now() - Date.parse(updatedAt)) < SETTLING_MS) && POLL_MS,
   });
   const recording = about.data?.recording;
-  const length = live ? askedAt : recording?.durationMs;
-  const wanted = Boolean(recording) && (askedAt !== undefined || (!live && (length ?? 0) <= AT_ONCE_MS));
+  const settled = recording && !live && !about.isPlaceholderData;
+  if (asked === undefined && settled && recording.durationMs <= AT_ONCE_MS) ask(recording.durationMs);
   const sound = useQuery({
-    queryKey: ["sound", id, length],
+    queryKey: ["sound", id, asked],
     queryFn: ({ signal }) => getFile(`runs/${id}/recording.wav`, { signal }),
-    enabled: wanted,
+    enabled: asked !== undefined,
+    placeholderData: keepPreviousData,
     staleTime: Number.POSITIVE_INFINITY,
     gcTime: 0,
   });
+  const player = useRef<HTMLDivElement>(null);
+  const pressed = useRef(false);
+  useEffect(() => {
+    if (!sound.data || !pressed.current) return;
+    pressed.current = false;
+    player.current?.querySelector("audio")?.focus();
+  }, [sound.data]);
 
   const error = about.error ?? sound.error;
   if (!recording)
@@ -41,13 +49,18 @@ export function Player(at: AtStep): ReactNode {
       </p>
     );
   return (
-    <div className="player">
+    <div ref={player} className="player">
       {sound.data && <Sound {...at} recording={recording} file={sound.data} />}
-      {(!sound.data || live) && (
+      {(!sound.data || sound.isFetching || asked !== recording.durationMs) && (
         <button
           type="button"
-          disabled={sound.isFetching}
-          onClick={() => (sound.error ? void sound.refetch() : ask(recording.durationMs))}
+          aria-disabled={sound.isFetching}
+          onClick={() => {
+            if (sound.isFetching) return;
+            pressed.current = true;
+            if (asked === recording.durationMs) void sound.refetch();
+            else ask(recording.durationMs);
+          }}
         >
           <Icon name="play" />
           Load {offset(recording.durationMs)} of recording
@@ -60,10 +73,6 @@ export function Player(at: AtStep): ReactNode {
       </p>
     </div>
   );
-}
-
-function isRecent(updatedAt: string, live: boolean): boolean {
-  return live || Date.now() - Date.parse(updatedAt) < SETTLING_MS;
 }
 
 /** The timeline follows the sound, and the sound goes to a step that is chosen. */

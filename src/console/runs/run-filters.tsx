@@ -1,6 +1,7 @@
 import { type ReactNode, useEffect, useEffectEvent, useState } from "react";
 import { useCatalog } from "../app/queries.ts";
 import type { Query, Route } from "../app/route.ts";
+import { dateTime } from "../ui/format.ts";
 import { Icon, IconButton } from "../ui/icon.tsx";
 import { STATUSES } from "./run-status.tsx";
 
@@ -15,14 +16,14 @@ function midnight(day: string | undefined, later = 0): string | undefined {
 }
 
 /** The API's filters for those in the address. */
-export function filtersOf({ q, flow, status, from, to, droppedIn }: Route["query"]): Query {
+export function filtersOf({ q, flow, status, from, to, droppedIn, since }: Route["query"]): Query {
   const live = status === "live";
   return {
     q: q?.trim(),
     flow,
     live,
     status: !live && status,
-    since: midnight(from),
+    since: midnight(from) ?? (droppedIn && since),
     until: midnight(to, 1),
     droppedIn,
   };
@@ -35,7 +36,7 @@ export function RunFilters({
   query: Route["query"];
   change(query: Query): void;
 }): ReactNode {
-  const { q = "", flow = "", status = "", from = "", to = "", droppedIn } = query;
+  const { q = "", flow = "", status = "", from = "", to = "", droppedIn, since } = query;
   const served = useCatalog().data?.flows.map(({ name }) => name) ?? [];
   const [typed, setTyped] = useState(q);
   const search = useEffectEvent((text: string) => text !== q && change({ q: text }));
@@ -58,7 +59,11 @@ export function RunFilters({
           onChange={({ target }) => setTyped(target.value)}
         />
       </label>
-      <select aria-label="Flow" value={flow} onChange={({ target }) => change({ flow: target.value })}>
+      <select
+        aria-label="Flow"
+        value={flow}
+        onChange={({ target }) => change({ flow: target.value, droppedIn: undefined })}
+      >
         <option value="">All flows</option>
         {[...new Set([...served, flow])].filter(Boolean).map((name) => (
           <option key={name}>{name}</option>
@@ -93,6 +98,7 @@ export function RunFilters({
       {droppedIn && (
         <p className="row">
           Dropped out in <code>{droppedIn}</code>
+          {!from && since && Date.parse(since) > 0 && `since ${dateTime(since)}`}
           <IconButton
             icon="cross"
             label="Remove this filter"

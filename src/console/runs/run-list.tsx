@@ -1,5 +1,5 @@
 import { keepPreviousData } from "@tanstack/react-query";
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import type { RunPage } from "../../api/runs.ts";
 import { useApi } from "../app/queries.ts";
 import { go, hrefOf, type Query, type Route, searchOf } from "../app/route.ts";
@@ -14,6 +14,9 @@ import { callerOf, Status } from "./run-status.tsx";
 
 const PAGE = 50;
 const POLL_MS = 2_000;
+
+/** For each page that has been turned to, the one before it. The API pages in one direction. */
+const newer = new Map<string, string | undefined>();
 
 function Rows({ runs }: Pick<RunPage, "runs">): ReactNode {
   return (
@@ -76,11 +79,11 @@ function NoRuns({ filtered }: { filtered: boolean }): ReactNode {
 export function RunList({ query }: Pick<Route, "query">): ReactNode {
   const { before, ...chosen } = query;
   const filters = filtersOf(chosen);
-  /** For each page that has been turned to, the one before it. The API pages in one direction. */
-  const [newer] = useState(() => new Map<string, string | undefined>());
   const page = useApi<RunPage>(`runs${searchOf({ ...filters, before, limit: PAGE })}`, {
     placeholderData: keepPreviousData,
-    refetchInterval: POLL_MS,
+    // That filter reads journals, as insight does.
+    refetchInterval: !filters.droppedIn && POLL_MS,
+    refetchOnWindowFocus: !filters.droppedIn,
   });
   const { runs = [], next } = page.data ?? {};
   const older = page.isPlaceholderData ? null : next;

@@ -16,8 +16,10 @@ export function leavesOf(value: Json, path = ""): [string, Json][] {
 /** The leaves of `after` that `before` has otherwise or not at all, and as null those that are gone. */
 export function changedLeaves(before: Json, after: Json): [string, Json][] {
   const [then, now] = [new Map(leavesOf(before)), new Map(leavesOf(after))];
+  const within = (inner: string, outer: string): boolean =>
+    inner.startsWith(outer) && /^($|[.[])/.test(inner.slice(outer.length));
   const filled = (path: string): boolean =>
-    [...now.keys()].some((it) => it.startsWith(path) || path.startsWith(it));
+    [...now.keys()].some((it) => within(it, path) || within(path, it));
   return [
     ...[...now].filter(([path, it]) => JSON.stringify(it) !== JSON.stringify(then.get(path))),
     ...[...then.keys()].filter((path) => !filled(path)).map((path): [string, Json] => [path, null]),

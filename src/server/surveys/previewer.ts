@@ -2,7 +2,7 @@ import type { SurveyPreview } from "../../api/survey.ts";
 import type { Clock } from "../../host/clock.ts";
 import { DeadlineError } from "../../host/deadline.ts";
 import { MODULE_EXTENSION } from "../../host/package-files.ts";
-import { WorkerQueue } from "../../voice/local/speech/worker-queue.ts";
+import { WorkerQueue } from "../../host/worker-queue.ts";
 
 export const MAX_PREVIEWS = 8;
 export const PREVIEW_LIMIT_MS = 15_000;

@@ -92,9 +92,11 @@ function headline({ input, verdict }: JournalEntry): [title: string, detail?: Js
     case "lookup":
       return [`Look-up ${short(input.tool)}`, input.params];
     case "decision": {
-      const { decision, operator, note } = input;
+      const { decision, operator, note, shown, digest } = input;
       if (!verdict.accepted) return [`Decision by ${operator}`, { decision, note }];
-      return [`${decision === "approved" ? "Approved" : "Denied"} by ${operator}`, note || null];
+      const request = shown && { request: shown.title, shown: shown.details };
+      const detail = { ...(note && { note }), ...request, digest: digest.slice(0, 12) };
+      return [`${decision === "approved" ? "Approved" : "Denied"} by ${operator}`, detail];
     }
     case "unpark": {
       const { operator, settled } = input;

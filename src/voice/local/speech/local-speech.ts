@@ -2,9 +2,9 @@ import { join } from "node:path";
 import type { Locale } from "../../../core/language.ts";
 import type { Clock } from "../../../host/clock.ts";
 import { MODULE_EXTENSION } from "../../../host/package-files.ts";
+import { WorkerQueue } from "../../../host/worker-queue.ts";
 import type { SynthesisRequest } from "./flite.ts";
 import type { Expected, Recognition, RecognitionRequest } from "./recognition.ts";
-import { WorkerQueue } from "./worker-queue.ts";
 
 export type { Expected, Recognition } from "./recognition.ts";
 

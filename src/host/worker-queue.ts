@@ -1,6 +1,6 @@
 import { parentPort, Worker } from "node:worker_threads";
-import type { Cancel, Clock } from "../../../host/clock.ts";
-import { DeadlineError } from "../../../host/deadline.ts";
+import type { Cancel, Clock } from "./clock.ts";
+import { DeadlineError } from "./deadline.ts";
 
 export interface WorkerQueueOptions {
   /** Names the work in errors: "Speech recognition". */
