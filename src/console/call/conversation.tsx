@@ -75,7 +75,7 @@ export function Conversation({ call, usualVoice }: { call: CallState; usualVoice
   const aside = (
     <p className="aside">
       {voice}
-      {delays.length > 0 && ` · median delay ${duration(median(delays))}`}
+      {delays.length > 0 && ` · median ${duration(median(delays))}`}
     </p>
   );
   return (

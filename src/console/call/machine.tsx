@@ -1,4 +1,4 @@
-import { type ReactNode, useLayoutEffect, useMemo, useRef } from "react";
+import { type ReactNode, useMemo } from "react";
 import type { CatalogFlow } from "../../api/catalog.ts";
 import { hrefOf } from "../app/route.ts";
 import { FlowChart } from "../chart/flow-chart.tsx";
@@ -19,10 +19,6 @@ export function Machine({ call, flow }: { call: CallState; flow: CatalogFlow }):
     }),
     [state, step, trodden, path],
   );
-  const trail = useRef<HTMLDivElement>(null);
-  useLayoutEffect(() => {
-    if (path.length > 0) trail.current?.scrollTo({ left: trail.current.scrollWidth });
-  }, [path]);
 
   const title = (
     <>
@@ -39,7 +35,7 @@ export function Machine({ call, flow }: { call: CallState; flow: CatalogFlow }):
     <Card title={title} aside={run} className="machine">
       <FlowChart key={flow.name} flow={flow.name} revision={flow.revision} marks={marks} />
       {path.length > 0 && (
-        <Scroll ref={trail} label="Path" className="trail">
+        <Scroll label="Path" className="trail">
           <ol id="path">
             {path.map(({ id, state }) => (
               <li key={id} title={state}>
