@@ -79,6 +79,10 @@ export function orderOf(given: unknown, { directory, flows, carriers, settings }
   if (!data) throw new ConfigError(problemsIn(error).error);
   const meant = flows().find(({ name }) => (data.flow ? name === data.flow : directory.flows.length === 0));
   if (meant && !meant.calls) throw new ConfigError(takesNoCalls(meant.name));
+  if (directory.flows.length === 0)
+    throw new ConfigError(
+      "This server's flows are for the console only. Serve one without page= to dial it.",
+    );
   const flow = pick("flow", directory.flows, data.flow);
   const diallers = carriers.flatMap(({ name, dialler }) => (dialler ? [{ name, dialler }] : []));
   if (diallers.length === 0)
