@@ -12,6 +12,7 @@ const registry = z
     effects: z.record(z.string(), effectOrSaga),
     tools: z.record(z.string(), z.looseObject({}, "wrap it in lookup()")),
     migrations: z.array(z.string()),
+    descriptions: z.record(z.string(), z.string()),
   })
   .partial();
 

@@ -10,12 +10,21 @@ const UNQUOTED = new Map<unknown, z.core.JSONSchema.BaseSchema>([
   [key, { type: ["string", "integer"], minimum: 0, maximum: 9 }],
 ]);
 
-/** What schema/flow.schema.json holds. */
-export function jsonSchema(): object {
-  const { anyOf, definitions, $schema } = z.toJSONSchema(z.union([flowShape, surveyShape]), {
+function schemaOf(shape: z.ZodType): z.core.JSONSchema.BaseSchema {
+  return z.toJSONSchema(shape, {
     target: "draft-7",
     metadata: NOTES,
     override: ({ zodSchema, jsonSchema }) => void Object.assign(jsonSchema, UNQUOTED.get(zodSchema)),
   });
+}
+
+/** That of a flow alone, without surveys. */
+export function flowSchema(): object {
+  return schemaOf(flowShape);
+}
+
+/** What schema/flow.schema.json holds. */
+export function jsonSchema(): object {
+  const { anyOf, definitions, $schema } = schemaOf(z.union([flowShape, surveyShape]));
   return { $schema, title: "A Ringfence flow or survey", anyOf, definitions };
 }

@@ -13,6 +13,8 @@ export interface Registry {
   effects?: Record<string, Effect | Saga>;
   tools?: Record<string, Lookup | MastraTool>;
   migrations?: readonly string[];
+  /** By effect: what it does and takes, for the model of `ringfence charter`. */
+  descriptions?: Record<string, string>;
 }
 
 type Take<T> = (name: string, site: Site) => T | undefined;
@@ -21,7 +23,7 @@ type Take<T> = (name: string, site: Site) => T | undefined;
 export interface Lender {
   effect: Take<Effect | Saga>;
   tool: Take<Lookup | MastraTool>;
-  lent: Required<Omit<Registry, "migrations">>;
+  lent: Required<Pick<Registry, "effects" | "tools">>;
 }
 
 function taker<T>(kind: string, stock: Record<string, T>, lent: Record<string, T>): Take<T> {
