@@ -7,6 +7,7 @@ import { PACKAGE_ROOT } from "../host/package-files.ts";
 import { addApprovalCommands } from "./approval-commands.ts";
 import { addInput, phoneNumber, ringSeconds } from "./arguments.ts";
 import type { CallOptions } from "./call.ts";
+import { addCharterCommand } from "./charter-command.ts";
 import { addChatCommands } from "./chat-commands.ts";
 import type { CheckOptions } from "./check.ts";
 import { addDefinitionCommands } from "./definition-commands.ts";
@@ -20,7 +21,7 @@ import { pressTurn, sayTurn, type Turn, wavTurn } from "./turns.ts";
 import { UsageError } from "./usage-error.ts";
 
 const FLOW =
-  "a shipped flow's name (bank, clinic, meal-service, planner, recipe, recipe-review, refund, reminder, survey, verify) or a path";
+  "a shipped flow's name (bank, charter, clinic, meal-service, planner, recipe, recipe-review, refund, reminder, survey, verify) or a path";
 const CARRIERS = ["twilio", "telnyx"];
 const FAILED = 1;
 const UNUSABLE_INPUT = 2;
@@ -131,6 +132,7 @@ program
   });
 
 addApprovalCommands(program);
+addCharterCommand(program);
 
 try {
   await program.parseAsync();

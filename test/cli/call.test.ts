@@ -156,7 +156,7 @@ test.each([
   [["verify", "--shout"], /unknown option '--shout'/],
   [
     ["bnak"],
-    /There is no flow "bnak".*bank, clinic, meal-service, planner, recipe, recipe-review, refund, reminder, survey, verify/,
+    /There is no flow "bnak".*bank, charter, clinic, meal-service, planner, recipe, recipe-review, refund, reminder, survey, verify/,
   ],
   [["notes.wav"], /notes\.wav is not a flow/],
   [["./empty.ts"], /exports no flow/],
