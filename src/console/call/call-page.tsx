@@ -30,17 +30,20 @@ export function CallPage({ route }: { route: Route }): ReactNode {
   );
 }
 
-function Calling({
-  catalog: { flows, voice },
-  asked,
-}: {
-  catalog: Catalog;
-  asked: string | undefined;
-}): ReactNode {
+function Calling({ catalog, asked }: { catalog: Catalog; asked: string | undefined }): ReactNode {
+  const flows = catalog.flows.filter(({ calls }) => calls);
   const last = useStore(callState);
   const calling = isUp(last) ? last.dialled?.flow : undefined;
   const name = calling?.name ?? asked ?? last.dialled?.flow.name ?? flows[0]?.name;
   const flow = flows.find((it) => it.name === name) ?? calling;
+  const callless = catalog.flows.find((it) => !it.calls && (name === undefined || it.name === name));
+  if (!flow && callless)
+    return (
+      <Empty icon="machine" title={`${callless.name} takes no calls`} level={1}>
+        Start it with <code>ringfence run</code>, and follow it in{" "}
+        <a href={hrefOf("runs", undefined, { flow: callless.name })}>its runs</a>.
+      </Empty>
+    );
   if (!flow)
     return (
       <Empty icon="search" title={`This server has no flow named ${name}`} level={1}>
@@ -55,7 +58,7 @@ function Calling({
     <div className="call-page">
       <div className="column">
         <Phone call={call} flow={calling ?? flow} flows={flows} />
-        <Conversation call={call} usualVoice={voice} />
+        <Conversation call={call} usualVoice={catalog.voice} />
       </div>
       <div className="column">
         <Notice>{calling && asked && asked !== name && `Hang up to call ${asked}.`}</Notice>

@@ -57,7 +57,8 @@ function OfFlow({
   const insight = useApi<Insight>(`insight/${name}${searchOf({ since })}`, { refetchOnWindowFocus: false });
   const change = (flow: string, more = {}): void =>
     go(hrefOf("insight", flow, { ...query, ...more }), { replace: true });
-  const call = (
+  const callable = flows.some((it) => it.name === name && it.calls);
+  const call = callable && (
     <a className="button" href={hrefOf("call", name)}>
       Call {name}
     </a>
@@ -89,7 +90,7 @@ function OfFlow({
         {(figures) =>
           figures.runs === 0 ? (
             <Empty icon="bars" title={`No runs of ${name} in this period`} action={call}>
-              Choose a longer one, or place a call. Forks are not counted.
+              Choose a longer one, or {callable ? "place a call" : "start a run"}. Forks are not counted.
             </Empty>
           ) : (
             <>

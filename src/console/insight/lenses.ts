@@ -83,7 +83,7 @@ export const LENSES = {
     name: "Cost",
     tone: "info",
     heading: "Cost by state",
-    means: "The voice model's tokens, booked to the state in which each response began.",
+    means: "Models' tokens, booked to the state in which each request began.",
     none: "No tokens were used. The local engine costs nothing.",
     findings: ({ states, cost: all }) =>
       states.map(({ state, cost }) => {

@@ -76,10 +76,12 @@ export function RunHead(at: AtStep): ReactNode {
             <Icon name="download" />
             Save as a test
           </button>
-          <button type="button" className="primary" onClick={() => setDialog("fork")}>
-            <Icon name="fork" />
-            Fork from step {at.step.seq}
-          </button>
+          {(run.call || run.forkedFrom) && (
+            <button type="button" className="primary" onClick={() => setDialog("fork")}>
+              <Icon name="fork" />
+              Fork from step {at.step.seq}
+            </button>
+          )}
         </div>
       </div>
       {run.status === "parked" && <Parked id={run.id} />}

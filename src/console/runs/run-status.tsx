@@ -5,7 +5,11 @@ export const STATUSES: Record<RunStatus | "live", { name: string; tone: string; 
   live: { name: "Live", tone: "good", means: "A caller is on the line" },
   active: { name: "Active", tone: "info", means: "It waits for a call, an operator, an effect or a timer" },
   done: { name: "Done", tone: "", means: "The machine reached a final state" },
-  abandoned: { name: "Abandoned", tone: "warn", means: "The caller left before the flow's end" },
+  abandoned: {
+    name: "Abandoned",
+    tone: "warn",
+    means: "Its caller left, or it was stopped, before the flow's end",
+  },
   parked: { name: "Parked", tone: "bad", means: "It hit a fault, and needs an operator" },
 };
 
