@@ -38,6 +38,8 @@ export async function readProcedure(path: string): Promise<string> {
     );
   const at = unreadableAt(text);
   if (at >= 0)
-    refuse(`Line ${text.slice(0, at).split("\n").length} is not readable text. Save the file as UTF-8.`);
+    refuse(
+      `Line ${text.slice(0, at).split("\n").length} is not readable text. Save the file as UTF-8, without control characters.`,
+    );
   return text.trim() || refuse("It is empty.");
 }
