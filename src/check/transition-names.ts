@@ -13,7 +13,7 @@ export interface Named {
 }
 
 const MAX_GUARD_LENGTH = 70;
-const UNITS = [
+export const TIME_UNITS = [
   ["d", 86_400_000],
   ["h", 3_600_000],
   ["min", 60_000],
@@ -22,7 +22,7 @@ const UNITS = [
 
 function delayName(delay: unknown): string {
   if (typeof delay !== "number") return String(delay);
-  const [unit, size] = UNITS.find(([, ms]) => delay > 0 && delay % ms === 0) ?? ["ms", 1];
+  const [unit, size] = TIME_UNITS.find(([, ms]) => delay > 0 && delay % ms === 0) ?? ["ms", 1];
   return `${delay / size} ${unit}`;
 }
 

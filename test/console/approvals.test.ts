@@ -85,6 +85,7 @@ describe("the inbox", { timeout: 180_000 }, () => {
     const call = await asking(it, "Landlord");
     const page = await it.open("/approvals", await it.operator("duty-manager", ["approve"]));
     await button(page, "Approve").waitFor();
+    await page.getByLabel("Note").fill("Checked the lease.");
     await call.say("NAME", { name: "Stranger" });
 
     await page.getByText("This request has changed since you opened it.").waitFor();
@@ -92,6 +93,7 @@ describe("the inbox", { timeout: 180_000 }, () => {
     expect(await button(page, "Approve").count()).toBe(0);
     await button(page, "Show this run's new request").click();
     await page.getByRole("heading", { name: "Pay Stranger" }).waitFor();
+    expect(await page.getByLabel("Note").inputValue()).toBe("Checked the lease.");
 
     // The change comes before the page has looked again.
     await page.route("**/approve", async (route) => {

@@ -1,5 +1,5 @@
 import { useMutation } from "@tanstack/react-query";
-import { type ReactNode, useEffect, useRef, useState } from "react";
+import { type ReactNode, useEffect, useRef } from "react";
 import type { ApprovalRequest, Decision } from "../../api/approvals.ts";
 import { post } from "../app/api.ts";
 import { useMe } from "../app/me.ts";
@@ -19,22 +19,24 @@ interface Props {
   /** The run still waits for this very request. */
   standing: boolean;
   replaced: boolean;
+  note: string;
+  setNote(note: string): void;
   /** Where to go once there is nothing to decide here. */
   children: ReactNode;
 }
 
-export function Deciding({ request, standing, replaced, children }: Props): ReactNode {
+export function Deciding({ request, standing, replaced, note, setNote, children }: Props): ReactNode {
   const me = useMe();
   const borrowed = useStore(decider);
   const operator = me.operator ? me : borrowed;
-  const [note, setNote] = useState("");
   const decide = useMutation({
     mutationFn: (decision: Decision) =>
-      post(
+      post<{ note: string }>(
         `approvals/${request.runId}/${WAYS[decision].path}`,
         { digest: request.digest, note },
         { token: me.operator ? undefined : borrowed?.token },
       ),
+    onSuccess: () => setNote(""),
     onSettled: () => void queries.invalidateQueries({ queryKey: ["approvals"] }),
   });
   const done = decide.isSuccess ? WAYS[decide.variables].done : undefined;
@@ -52,7 +54,9 @@ export function Deciding({ request, standing, replaced, children }: Props): Reac
 
   return (
     <div ref={outcome} className="deciding" tabIndex={-1}>
-      <Notice tone="good">{done && `${done} by ${operator?.name}.${note && ` Note: ${note}`}`}</Notice>
+      <Notice tone="good">
+        {done && `${done} by ${operator?.name}.${decide.data?.note ? ` Note: ${decide.data.note}` : ""}`}
+      </Notice>
       <Notice tone="bad">{decide.error?.message}</Notice>
       <Notice>
         {!open && !done && !decide.error && gone}

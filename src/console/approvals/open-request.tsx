@@ -39,9 +39,13 @@ function Shown({ request, standing }: { request: ApprovalRequest; standing: bool
         </p>
       )}
       {Object.keys(details).length > 0 && (
-        <div className="request-details">
-          <Value value={details} />
-        </div>
+        <dl className="fields request-details">
+          {Object.entries(details).map(([name, value]) => (
+            <Field key={name} name={exactText(name)}>
+              <Value value={value} />
+            </Field>
+          ))}
+        </dl>
       )}
       <dl className="fields">
         <Field name="Run">{useMay("view") ? <a href={hrefOf("runs", runId)}>{run}</a> : run}</Field>
@@ -66,6 +70,8 @@ function Shown({ request, standing }: { request: ApprovalRequest; standing: bool
 export function OpenRequest({ runId, nextId }: { runId: string; nextId: string | undefined }): ReactNode {
   const query = useRequest(runId, { pollMs: POLL_MS });
   const [first, show] = useState<ApprovalRequest>();
+  // Here, so that it is not lost when the request changes while it is being written.
+  const [note, setNote] = useState("");
   const now = query.data;
   if (now && !first) show(now);
   const standing = now && now.digest === first?.digest;
@@ -87,6 +93,8 @@ export function OpenRequest({ runId, nextId }: { runId: string; nextId: string |
               <Shown request={standing ? now : first} standing={Boolean(standing)} />
               <Deciding
                 key={first.digest}
+                note={note}
+                setNote={setNote}
                 request={first}
                 standing={Boolean(standing)}
                 replaced={Boolean(now && !standing)}

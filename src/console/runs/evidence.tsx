@@ -106,7 +106,7 @@ function Spending({ cost }: { cost: Cost }): ReactNode {
         <Field name="Cost">
           <strong>{dollars(cost)}</strong>
         </Field>
-        <Field name="Requests">{count(cost.responses)}, transcriptions included</Field>
+        <Field name="Model requests">{count(cost.responses)}</Field>
         <Field name="Tokens in">
           {count(cost.inputTokens)}, of which {count(cost.cachedTokens)} cached
         </Field>

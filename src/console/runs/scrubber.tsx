@@ -51,7 +51,7 @@ export function Scrubber(at: AtStep): ReactNode {
           {step.seq} of {steps.length}
         </p>
       </div>
-      <Player {...at} />
+      {(timeline.run.call || timeline.run.forkedFrom) && <Player {...at} />}
     </div>
   );
 }

@@ -5,7 +5,7 @@ export function leavesOf(value: Json, path = ""): [string, Json][] {
   const entries = typeof value === "object" && value !== null ? Object.entries(value) : [];
   if (entries.length === 0) return [[path, value]];
   return entries.flatMap(([key, it]) => {
-    const plain = /^[\w$ -]+$/.test(key) && !Array.isArray(value);
+    const plain = /^[^.[\]"]+$/.test(key) && !Array.isArray(value);
     return leavesOf(
       it,
       plain ? `${path}${path && "."}${key}` : `${path}[${Array.isArray(value) ? key : JSON.stringify(key)}]`,

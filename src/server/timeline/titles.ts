@@ -1,3 +1,4 @@
+import { TIME_UNITS } from "../../check/transition-names.ts";
 import type { Command } from "../../core/advance.ts";
 import type { JournalEntry } from "../../core/entry.ts";
 import type { AnsweredBy, EffectOutcome, TransferOutcome } from "../../core/input.ts";
@@ -54,15 +55,8 @@ const OUTCOMES: Record<EffectOutcome["status"], string> = {
   unknown: "outcome unknown",
 };
 
-const UNITS = [
-  ["d", 86_400_000],
-  ["h", 3_600_000],
-  ["min", 60_000],
-  ["s", 1_000],
-] as const;
-
 function duration(ms: number): string {
-  const [unit, size] = UNITS.find(([, it]) => ms >= it) ?? ["ms", 1];
+  const [unit, size] = TIME_UNITS.find(([, it]) => ms >= it) ?? ["ms", 1];
   return `${Number((Math.max(ms, 0) / size).toFixed(1))} ${unit}`;
 }
 
