@@ -58,7 +58,10 @@ export const purchase = defineFlow({
       },
       overBudget: {
         meta: {
-          approval: { title: "Spend {cents:money}, over the budget of {budget:money}", show: ["shopping"] },
+          approval: {
+            title: "Spend an estimated {cents:money}, over the budget of {budget:money}",
+            modelWords: ["shopping"],
+          },
         },
         on: {
           "operator.approved": {

@@ -66,7 +66,8 @@ export function factAfter(
     return { kind: "retry", ...next, id: `retry:${key}#${next.attempt}`, reason, ...envelope };
   }
   if (effect?.looksUp) return ended({ status: "failed", error: why }, `${title} found nothing out.`);
-  if (effect?.asks)
+  // A fork with effects off has asked no model, and parks so that an operator can supply the answer.
+  if (effect?.asks && !(snapshot.recorded && result.status === "unknown"))
     return ended({ status: "failed", error: why }, `${title} got no answer that it could use.`);
   if (result.status === "failed" && !doubtful) {
     const { certain: _, passing: __, waitMs: ___, ...failure } = result;

@@ -1,7 +1,7 @@
 import { policyOf } from "../core/effect.ts";
 import { asksAgain } from "../core/effect-facts.ts";
 import { titleOf, workOf } from "../core/saga.ts";
-import { attemptOf, epochOf } from "../core/snapshot.ts";
+import { attemptOf, epochOf, type OpenEffect } from "../core/snapshot.ts";
 import { holdsSecret } from "../core/values/secret.ts";
 import { factAfter } from "./retry.ts";
 import type { JournalEntry, Run } from "./run.ts";
@@ -17,8 +17,7 @@ export function restartEffects(run: Run, journal: readonly JournalEntry[]): void
     const effect = workOf(flow, open)?.effect;
     if (open.child) continue;
     if (!effect || run.jobs.isRunning(key, open) || attemptOf(open) >= policyOf(effect).attempts) continue;
-    // It is in its pause, which a provider may have asked for.
-    if (attemptOf(open) > 1 && now < (open.dueAt ?? 0)) continue;
+    if (isInPause(open, now)) continue;
     if (outlivedStream(journal, key, epochOf(snapshot) - 1)) continue;
     // Without the secret an attempt here could only park the run, while the other may yet succeed.
     // A look-up is given the whole context, and can open nothing in it.
@@ -33,10 +32,14 @@ export async function resumeEffects(run: Run, alive: ReadonlySet<string>): Promi
   const { flow, services } = run;
   const journal = await run.journal();
   for (const [key, open] of Object.entries(run.snapshot.effects)) {
-    if (open.child || run.jobs.isRunning(key, open) || alive.has(openerOf(journal, key)?.node ?? ""))
+    const opener = openerOf(journal, key);
+    if (open.child || run.jobs.isRunning(key, open) || alive.has(opener?.node ?? "")) continue;
+    const now = services.clock.now();
+    // It has not begun, so there is no doubt over it, and it keeps the rest of its pause.
+    if (opener && isInPause(open, now)) {
+      run.jobs.start(key, open, opener.seq);
       continue;
-    // A pause is kept, as a provider may have asked for it.
-    const now = Math.max(services.clock.now(), open.dueAt ?? 0);
+    }
     const attempt = attemptOf(open) + 1;
     const why = "Its process stopped.";
     // What changes nothing is asked again however often it is interrupted.
@@ -57,6 +60,11 @@ export async function resumeEffects(run: Run, alive: ReadonlySet<string>): Promi
           ),
     );
   }
+}
+
+/** Before a retry. A provider may have asked for it. */
+function isInPause(open: OpenEffect, now: number): boolean {
+  return attemptOf(open) > 1 && now < (open.dueAt ?? 0);
 }
 
 function openerOf(journal: readonly JournalEntry[], key: string): JournalEntry | undefined {

@@ -228,3 +228,27 @@ test("ringfence eval exits with 1 for a goal that is missed, and 2 for a bad fil
     expect.stringMatching(/The goals cannot be used:\n.*gone.yaml:4:15/),
   ]);
 }, 120_000);
+
+test("a forbidden effect fails a try although a model then errs, and a silent caller passes none", async () => {
+  const still = defineFlow({
+    name: "still",
+    actions: { BUY: {} },
+    effects: { sell: effect(() => 1, { outcomes: { sold: 1 } }) },
+    machine: {
+      initial: "asking",
+      states: {
+        asking: { meta: { say: "Buy?" }, on: { BUY: "selling" } },
+        selling: { invoke: { src: "sell", onDone: "asking", onError: "asking" } },
+      },
+    },
+  });
+  const script = [
+    { json: { say: "", hangUp: true } },
+    ...[{ json: { say: "buy", hangUp: false } }, act("BUY"), { status: 400, message: "No." }],
+  ];
+  const goals = "goals:\n  browses:\n    caller: Only look.\n    expect: { never: [sell] }";
+  expect(outcomes(await evaluated(still, goals, script, { tries: 2 }))).toEqual([
+    ["error", "The caller: It hung up without a word."],
+    ["failed", "sell started, and must not."],
+  ]);
+}, 60_000);

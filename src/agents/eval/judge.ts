@@ -42,6 +42,15 @@ function times(count: number): string {
   return count === 1 ? "once" : `${count} times`;
 }
 
+/** Whether an effect has started too often or with another input, which no further turn could mend. */
+export function overstepped({ starts }: Pick<Goal, "starts">, { started }: Played): boolean {
+  return [...starts].some(([name, wanted]) =>
+    started
+      .filter(({ effect }) => effect === name)
+      .some(({ input }, at) => at >= wanted.length || !fits(wanted[at] as Json, input)),
+  );
+}
+
 /** Each way in which a try missed its goal. */
 export function missesOf({ states, starts }: Pick<Goal, "states" | "starts">, played: Played): string[] {
   const within = (name: string): boolean =>

@@ -15,7 +15,7 @@ import { costOf, type Usage } from "../../store/usage-totals.ts";
 import { Chat } from "../chat/chat.ts";
 import { Caller } from "./caller.ts";
 import type { Goal } from "./goals.ts";
-import { missesOf, type Played, playedIn } from "./judge.ts";
+import { missesOf, overstepped, type Played, playedIn } from "./judge.ts";
 import { withStubs } from "./stubs.ts";
 
 /** For effects that go on after the hang-up. */
@@ -31,7 +31,7 @@ export interface Stage {
 }
 
 export interface Try extends Played {
-  /** `error`: a model could not be asked, so the try says nothing about the goal. */
+  /** `error`: a model could not be asked before the goal was met or lost, so the try says nothing about it. */
   result: "passed" | "failed" | "error";
   reasons: string[];
   transcript: { from: "caller" | "agent"; text: string }[];
@@ -145,6 +145,11 @@ export async function playOnce(goal: Goal, stage: Stage): Promise<Try> {
     endCause === "server_error" && "Its call broke down.",
     ...missesOf(goal, played),
   ].filter((it) => typeof it === "string");
-  const result = error ? "error" : misses.length > 0 ? "failed" : "passed";
-  return { result, reasons: error ? [error] : misses, ...played, transcript, usage: await usage() };
+  const spoke = transcript.some(({ from }) => from === "caller");
+  if (!spoke && misses.length === 0 && caller.spends.length > 0)
+    error ??= "The caller: It hung up without a word.";
+  const lost = overstepped(goal, played) || run.snapshot.status === "parked";
+  const result = error && !lost ? "error" : misses.length > 0 ? "failed" : "passed";
+  const reasons = result === "error" ? [error as string] : misses;
+  return { result, reasons, ...played, transcript, usage: await usage() };
 }
