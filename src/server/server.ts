@@ -106,6 +106,12 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
   const publisher = new Publisher(runtime, (name) => registryOf(name) ?? options.registry ?? {});
   const lasting = Boolean(options.db ?? storage.url ?? storage.dataDir);
   const directory = await openDirectory(listings, { runtime, publisher, passing: options.passing, lasting });
+  // Not an error, as nodes that serve different flows may share their settings.
+  const unserved = (settings.recordCalls === "all" ? [] : settings.recordCalls).filter(
+    (it) => !directory.named(it),
+  );
+  if (unserved.length > 0 && !options.passing)
+    log.warn({ flows: unserved }, "RECORD_CALLS names flows that this server does not serve.");
   const dataDir = options.storage || options.db ? options.storage?.dataDir : settings.dataDir;
   const { models, speaker, recordings } = chooseVoices({ ...settings, dataDir }, speech, clock, log);
   parts.defer(() => recordings?.close());

@@ -200,6 +200,7 @@ test.each([{}, { RECORD_CALLS: "off" }, { RECORD_CALLS: "bank" }])(
     await hangUp(it, call);
     const wav = await get(it, `/runs/${call.events("started")[0].runId}/recording.wav`);
     expect([await recordingOf(it, call), wav.status]).toEqual([null, 404]);
+    expect(it.logged.join().includes("RECORD_CALLS names")).toBe(env.RECORD_CALLS === "bank");
   },
 );
 
