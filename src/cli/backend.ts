@@ -150,7 +150,7 @@ async function ownBackend(
     api: apiThrough(send, "The database", token ?? adminToken),
     database: settings.storage.dataDir ?? "the database at DATABASE_URL",
     async serve(nameOrPath, given) {
-      const listing = nameOrPath === undefined ? undefined : await listingOf(nameOrPath, given);
+      const listing = nameOrPath === undefined ? undefined : await listingOf(nameOrPath, given, db);
       if (!listing || !("flow" in listing)) {
         registry = listing?.registry ?? given ?? {};
         return;

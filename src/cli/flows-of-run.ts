@@ -2,6 +2,7 @@ import { FlowError, messageOf } from "../core/errors.ts";
 import type { Flow } from "../core/flow.ts";
 import { upgradeIn } from "../core/replay.ts";
 import { type DataDefinition, flowOf, type Registry } from "../data/index.ts";
+import { givesWay } from "../host/package-files.ts";
 import { definitionIn } from "../server/definitions/built-versions.ts";
 import type { DefinitionSource } from "../store/definition-source.ts";
 import type { RunRecord } from "../store/run-source.ts";
@@ -37,7 +38,8 @@ export async function flowsOfRun(
     paths.set(flow, path);
   };
   // The shipped flow comes last, so that it stands in only for a version that was not given.
-  for (const path of [...(options.flow ?? []), shippedFlow(name) ?? []].flat()) {
+  const shipped = stored && givesWay(name) ? undefined : shippedFlow(name);
+  for (const path of [...(options.flow ?? []), shipped ?? []].flat()) {
     const data = await loadDefinition(path, registry);
     if (!data) {
       const earlier = [...versions].flatMap((version) => earlierVersion(path, version) ?? []);

@@ -1,13 +1,15 @@
 import { existsSync } from "node:fs";
 import type { Listing } from "../call/directory.ts";
 import { takesNoCalls } from "../core/no-call.ts";
-import { isShippedCode } from "../host/package-files.ts";
+import { givesWay, isReserved } from "../host/package-files.ts";
 import type { LoadedRegistry } from "../server/definitions/built-versions.ts";
 import { type DataListing, takesCalls, UnpublishedError } from "../server/definitions/listings.ts";
 import { FLOW_NAME } from "../server/definitions/names.ts";
 import { hasDatabase } from "../store/data-folder.ts";
+import type { Database } from "../store/database.ts";
 import type { Storage } from "../store/open-database.ts";
 import { loadDefinition, loadFlow, locate } from "./load-flow.ts";
+import { isPublished } from "./published-name.ts";
 import { isShipped } from "./shipped-flow.ts";
 import { UsageError } from "./usage-error.ts";
 
@@ -18,13 +20,18 @@ export function isName(text: string): boolean {
 /** `file` is the one that it was loaded from, if any. */
 export type FileListing = (Listing | DataListing) & { file?: string };
 
-/** What a command's `<flow>` names. */
-export async function listingOf(nameOrPath: string, registry?: LoadedRegistry): Promise<FileListing> {
+/** What a command's `<flow>` names. `db` is the settings' database, if this process has it open. */
+export async function listingOf(
+  nameOrPath: string,
+  registry?: LoadedRegistry,
+  db?: Database,
+): Promise<FileListing> {
   const shipped = isShipped(nameOrPath);
-  // A folder of one's own named survey was served under that name before one was shipped.
-  if (shipped && !isShippedCode(nameOrPath) && existsSync(nameOrPath))
+  // A folder of one's own may have been served under this name before a flow was shipped with it.
+  if (shipped && !isReserved(nameOrPath) && existsSync(nameOrPath))
     return listingOf(`./${nameOrPath}`, registry);
-  if (!shipped && isName(nameOrPath) && !existsSync(nameOrPath))
+  const published = givesWay(nameOrPath) && (await isPublished(nameOrPath, db));
+  if (published || (!shipped && isName(nameOrPath) && !existsSync(nameOrPath)))
     return { name: nameOrPath, registry: registry ?? {} };
   const loaded = await loadDefinition(nameOrPath, registry);
   const file = locate(nameOrPath);

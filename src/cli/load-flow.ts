@@ -5,7 +5,7 @@ import { FlowError, messageOf } from "../core/errors.ts";
 import type { Flow } from "../core/flow.ts";
 import type { DataDefinition } from "../data/index.ts";
 import { MAX_DEFINITION_BYTES } from "../data/limits.ts";
-import { CODE_ROOT } from "../host/package-files.ts";
+import { CODE_ROOT, givesWay } from "../host/package-files.ts";
 import type { LoadedRegistry } from "../server/definitions/built-versions.ts";
 import { importCode } from "./import-code.ts";
 import { registryAt } from "./load-registry.ts";
@@ -20,7 +20,8 @@ const dataFormat = () => import("../data/index.ts");
 
 export function locate(nameOrPath: string): string {
   const shipped = readdirSync(MACHINES);
-  const path = shipped.includes(nameOrPath) ? join(MACHINES, nameOrPath) : resolve(nameOrPath);
+  const own = givesWay(nameOrPath) && existsSync(nameOrPath);
+  const path = shipped.includes(nameOrPath) && !own ? join(MACHINES, nameOrPath) : resolve(nameOrPath);
   if (!existsSync(path)) {
     throw new FlowError(
       `There is no flow "${nameOrPath}". Give a path, or a shipped flow: ${shipped.join(", ")}.`,

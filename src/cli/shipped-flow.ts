@@ -1,6 +1,6 @@
 import { existsSync, realpathSync } from "node:fs";
 import { join } from "node:path";
-import { CODE_ROOT, isShippedCode, PACKAGE_ROOT } from "../host/package-files.ts";
+import { CODE_ROOT, givesWay, isReserved, PACKAGE_ROOT } from "../host/package-files.ts";
 import { someText } from "./run-arguments.ts";
 import { UsageError } from "./usage-error.ts";
 
@@ -11,7 +11,7 @@ export function isShipped(name: string): boolean {
 /** A flow in the working folder that has a shipped one's name, as a copy of it would. */
 function namesake(name: string): string | undefined {
   const ours = [CODE_ROOT, PACKAGE_ROOT].map((root) => join(root, "machines", name));
-  const endings = isShippedCode(name) ? [] : [".yaml", ".yml", ".json"];
+  const endings = isReserved(name) ? [] : [".yaml", ".yml", ".json"];
   return [...["", ".ts", ...endings].map((it) => `./${name}${it}`), `./machines/${name}`].find(
     (path) => existsSync(path) && !ours.includes(realpathSync(path)),
   );
@@ -24,7 +24,8 @@ export function shippedFlow(name: string): string | undefined {
 
 /** A bare name means the shipped flow, which would pass a gate, or pay out, in place of the user's copy. */
 export function flowPath(text: string): string {
-  const own = isShipped(someText(text)) && namesake(text);
+  if (givesWay(someText(text)) && existsSync(text)) return `./${text}`;
+  const own = isShipped(text) && namesake(text);
   if (!own) return text;
   throw new UsageError(
     `"${text}" could be two flows. Write ${own} for yours, or ${join(CODE_ROOT, "machines", text)} for the shipped one.`,

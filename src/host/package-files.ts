@@ -14,7 +14,15 @@ export function assetPath(...parts: string[]): string {
   return join(PACKAGE_ROOT, "assets", ...parts);
 }
 
-/** Whether a shipped flow has this name, and is code rather than data. */
-export function isShippedCode(name: string): boolean {
-  return existsSync(join(CODE_ROOT, "machines", name, `flow${MODULE_EXTENSION}`));
+/** The shipped flows in TypeScript whose names no user's flow can have. It never grows, as users may have any other name. */
+const RESERVED = ["bank", "clinic", "refund", "reminder", "verify"];
+
+export function isReserved(name: string): boolean {
+  return RESERVED.includes(name);
+}
+
+/** Whether a shipped flow in TypeScript has this name, and leaves it to a user's own folder or published flow. */
+export function givesWay(name: string): boolean {
+  const file = join(CODE_ROOT, "machines", name, `flow${MODULE_EXTENSION}`);
+  return /^[\w-]+$/.test(name) && !isReserved(name) && existsSync(file);
 }

@@ -136,7 +136,7 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
     await calls.outbound.sweep(remote.hangUp);
     await takeUpConsoleWork(runtime, recovery);
   });
-  const record = oneAtATime(async () => recordings?.record(piecesToRecord(directory.flows)));
+  const record = oneAtATime(async () => recordings?.record(piecesToRecord(directory.forPhones().flows)));
   const followed = options.passing ? [] : stored.map(({ name }) => name);
   const node = { runtime, directory, recovery, changed: () => void record() };
   const follower = new Follower(followed, node);
@@ -191,7 +191,7 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
     await Promise.all([calls.drain(settings.drainMs), recovery.stop()]);
   };
 
-  const recorded = options.passing ? recordings?.load(piecesToRecord(directory.flows)) : record();
+  const recorded = options.passing ? recordings?.load(piecesToRecord(directory.forPhones().flows)) : record();
 
   const running = parts.move();
   return {

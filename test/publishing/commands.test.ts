@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "csv-parse/sync";
 import { expect, test } from "vitest";
@@ -96,3 +96,16 @@ test("a mistake is named, and makes no database", async () => {
     expect(await command(...args)).toMatchObject({ code: 2, stderr: expect.stringContaining(cause) });
   expect(existsSync(join(cwd, ".data"))).toBe(false);
 });
+
+test("a published flow or a folder keeps a name that a flow with no call is shipped under", async () => {
+  const env = { PORT: "0", DATABASE_URL: await newPostgresUrl() };
+  const { command, cwd, write } = folder({ "mine.json": poll("Mine?", { name: "planner" }) }, env);
+  expect((await command("publish", "mine.json")).stdout).toContain("Published planner version 1.");
+  const { runId, state } = JSON.parse((await command("call", "planner", "--json")).stdout);
+  expect(state).toBe("q1");
+  expect(await command("replay", runId)).toMatchObject({ code: 0 });
+
+  mkdirSync(join(cwd, "recipe"));
+  write("recipe/flow.json", poll("Mine too?", { name: "recipe" }));
+  expect((await command("diagram", "recipe")).stdout).toContain("q1");
+}, 180_000);

@@ -1,6 +1,6 @@
 import type { Flow } from "../../core/flow.ts";
 import { ConfigError } from "../../host/config-error.ts";
-import { isShippedCode } from "../../host/package-files.ts";
+import { isReserved } from "../../host/package-files.ts";
 import type { Runtime } from "../../runtime/runtime.ts";
 import type { Database } from "../../store/database.ts";
 import { DefinitionStore } from "../../store/definition-store.ts";
@@ -12,7 +12,7 @@ export const FLOW_NAME: RegExp = /^[a-z][a-z0-9-]*$/;
 export class NameTakenError extends ConfigError {}
 
 async function whyTaken({ flows, services }: Runtime, name: string, trial: boolean): Promise<string | false> {
-  if (isShippedCode(name)) return "is shipped";
+  if (isReserved(name)) return "is shipped";
   if (flows.some((flow) => flow.name === name)) return "this server has";
   const store = new DefinitionStore(services.db);
   // Asked first, so that the queue of a version which is stored meanwhile is not taken for another flow's.
