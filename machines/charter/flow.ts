@@ -5,7 +5,7 @@ import { z } from "zod";
 
 const REVIEW_MS = 7 * 24 * 60 * 60_000;
 
-const { inputs, effects } = chartering();
+const { inputs, effects, actions } = chartering();
 
 export default defineFlow({
   name: "charter",
@@ -37,7 +37,7 @@ export default defineFlow({
     schema: z.object({ name: z.string(), version: z.int(), approvedBy: z.string() }),
     from: ({ name, version, decidedBy }) => ({ name, version, approvedBy: decidedBy }),
   },
-  actions: { TAKE_UP: { description: "ringfence charter has the run, with its registry and its model" } },
+  actions,
   invariants: [
     { each: "publish", needs: ["examine.done", "reviewing", "operator.approved"] },
     { atMostOnce: "publish" },

@@ -94,7 +94,7 @@ export class Branches {
     const snapshot = this.#stepper.snapshotOf(visit);
     const view = viewOf(flow, snapshot);
     const offered = this.#model.offered(view, snapshot);
-    const world = happenings(flow, snapshot, view);
+    const world = happenings(flow, snapshot, view, this.#stepper.maxConfigurations);
     const usual = [...offered.usual, ...world.usual, ...this.#defaults(visit, snapshot, view, true)];
     const plan = { usual, detours: [...offered.detours, ...world.detours], snapshot, keyless: new Map() };
     if (this.#stepper.shares) this.#plans.set(visit.fingerprint, this.#stepper.viewed(visit), plan);

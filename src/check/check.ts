@@ -2,13 +2,18 @@ import type { Flow } from "../core/flow.ts";
 import { describeInvariant } from "../core/invariant.ts";
 import { allNodes, dottedName, metaOf } from "../core/state-nodes.ts";
 import { ownActions } from "./authored.ts";
+import { childOrigin } from "./child-outcomes.ts";
 import { type Covered, coverageIn, covered } from "./coverage.ts";
 import { dialogueOf } from "./dialogue.ts";
-import type { Finding } from "./finding.ts";
+import type { Finding, FindingKind } from "./finding.ts";
 import { type Found, lint, reachedBy } from "./lints.ts";
 import { type Bounds, MAX_CONFIGURATIONS, type Progress, type Search, search } from "./search.ts";
+import type { Handoff } from "./stepper.ts";
 import { testOf } from "./test-source.ts";
 import { pathTo } from "./visit.ts";
+import { originsOf } from "./world.ts";
+
+const NEED_WHOLE_SEARCH: FindingKind[] = ["unreachable_state", "action_never_accepted", "dead_end"];
 
 export interface CheckOptions extends Bounds {
   /** Awaited every few steps. It may show progress, let other work run, or throw to stop the check. */
@@ -77,11 +82,20 @@ function reportOf(flow: Flow, found: Search, { maxConfigurations = MAX_CONFIGURA
   };
 }
 
-async function checkAlone(flow: Flow, { pause, ...bounds }: CheckOptions): Promise<Report> {
-  const searching = search(flow, bounds);
+/** `handoffs` has the inputs that parents have given so far, and gains those that this flow gives. */
+async function checkAlone(
+  flow: Flow,
+  { pause, ...bounds }: CheckOptions,
+  handoffs: Handoff[],
+): Promise<Report> {
+  const given = handoffs.flatMap(({ child, input }) => (child === flow && childOrigin(flow, input)) || []);
+  const searching = search(flow, bounds, [...given, ...originsOf(flow)]);
   for (;;) {
     const { done, value } = searching.next();
-    if (done) return reportOf(flow, value, bounds);
+    if (done) {
+      for (const it of value.handoffs) handoffs.push(it);
+      return reportOf(flow, value, bounds);
+    }
     const pausing = pause?.(value);
     if (pausing) await pausing;
   }
@@ -89,15 +103,22 @@ async function checkAlone(flow: Flow, { pause, ...bounds }: CheckOptions): Promi
 
 /** Follows every call that a hostile model could make of a flow, with no model, network or database. */
 export async function checkFlow(flow: Flow, options: CheckOptions = {}): Promise<Report> {
-  const report = await checkAlone(flow, options);
-  for (const child of flow.children) {
-    const { findings, invariants } = await checkAlone(child, options);
+  const handoffs: Handoff[] = [];
+  const report = await checkAlone(flow, options, handoffs);
+  // A flow has more descendants than any of its children, so each comes after all of its parents.
+  for (const child of flow.children.toSorted((a, b) => b.children.length - a.children.length)) {
+    const { findings, invariants, search } = await checkAlone(child, options, handoffs);
     // A saved test imports the parent.
     for (const { test: _, ...it } of findings)
       report.findings.push({ ...it, message: `In the child flow ${child.name}: ${it.message}` });
     report.invariants.push(...invariants.map((it) => `${child.name}: ${it}`));
+    if (report.search && !search?.complete) report.search.complete = false;
   }
-  return { ...report, sound: report.findings.length === 0 };
+  // A child that was cut short may have outputs that its parent was never tried with.
+  const findings = report.findings.filter(
+    ({ kind }) => report.search?.complete || !NEED_WHOLE_SEARCH.includes(kind),
+  );
+  return { ...report, findings, sound: findings.length === 0 };
 }
 
 /** For a flow that `defineFlow` has refused. */

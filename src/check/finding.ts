@@ -7,6 +7,7 @@ export type FindingKind =
   | "flow_error"
   | "unreachable_state"
   | "dead_end"
+  | "unpaced_loop"
   | "no_keypad_route"
   | "no_time_limit"
   | "action_never_accepted"

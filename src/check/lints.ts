@@ -6,6 +6,7 @@ import { authoredStates, ownActions } from "./authored.ts";
 import { deadEnds } from "./dead-ends.ts";
 import type { Finding, Problem } from "./finding.ts";
 import type { Configuration, Search } from "./search.ts";
+import { unpacedLoops } from "./unpaced.ts";
 import type { Visit } from "./visit.ts";
 
 /** A finding, with the shortest call that shows it if there is one. */
@@ -71,13 +72,18 @@ function neverReached(flow: Flow, { states, actions }: Reached): Found[] {
   ];
 }
 
-function trapWords({ calls }: Flow, { visit, onward }: Configuration): string {
+function trapWords({ calls, actions }: Flow, { visit, onward }: Configuration): string {
   const state = visit.place?.state;
   if (calls)
     return `From ${state} the flow can never end the call. Add a way out, or take "call.ended" there if hanging up is meant to be the only one.`;
+  const unsent = actions.size > 0 ? " An action is a way out only where a planner is there to pick it." : "";
   return onward.length === 0
-    ? `In ${state} nothing more can happen. Add a way out, or make it a final state.`
-    : `From ${state} the run can never end. Add a way out, or set endless: true if it is meant to go round for ever.`;
+    ? `In ${state} nothing more can happen. Add a way out, or make it a final state.${unsent}`
+    : `From ${state} the run can never end. Add a way out, or set endless: true if it is meant to go round for ever.${unsent}`;
+}
+
+function firstOfEach(found: Found[]): Found[] {
+  return [...Map.groupBy(found, ({ message }) => message).values()].flatMap((it) => it.slice(0, 1));
 }
 
 function trapped(flow: Flow, { configurations }: Search): Found[] {
@@ -87,7 +93,16 @@ function trapped(flow: Flow, { configurations }: Search): Found[] {
   const found = deadEnds(configurations, endless).map(
     (trap): Found => ({ kind: "dead_end", message: trapWords(flow, trap), visit: trap.visit }),
   );
-  return [...Map.groupBy(found, ({ message }) => message).values()].flatMap((it) => it.slice(0, 1));
+  return firstOfEach(found);
+}
+
+function spinning({ definition }: Flow, { configurations }: Search): Found[] {
+  if (!definition.endless) return [];
+  const found = unpacedLoops(configurations).map(({ visit }): Found => {
+    const message = `From ${visit.place?.state} the run can go round for ever and ask a model each time, without a wait. Put a timer or an approval on every way round, that of a failure too.`;
+    return { kind: "unpaced_loop", message, visit };
+  });
+  return firstOfEach(found);
 }
 
 function withNoKeys({ keyless }: Search): Found[] {
@@ -122,6 +137,7 @@ export function lint(flow: Flow, search: Search): Found[] {
     ...sure,
     ...(blocked ? [] : neverReached(flow, reachedBy(search))),
     ...trapped(flow, search),
+    ...spinning(flow, search),
     ...withNoKeys(search),
   ];
 }

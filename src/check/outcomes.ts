@@ -5,11 +5,11 @@ import { workOf } from "../core/saga.ts";
 import type { OpenEffect } from "../core/snapshot.ts";
 import { childOutcomes } from "./child-outcomes.ts";
 
-/** The results that an open effect declares, by name. Nothing if it declares none. */
-export function outcomesOf(flow: Flow, open: OpenEffect): Map<string, Json> | undefined {
+/** The results that an open effect declares, by name. Nothing if it declares none. `most` bounds a child's search. */
+export function outcomesOf(flow: Flow, open: OpenEffect, most?: number): Map<string, Json> | undefined {
   const work = workOf(flow, open);
   const child = childOf(work?.effect);
-  if (!work?.effect.outcomes) return child && childOutcomes(child, open.input);
+  if (!work?.effect.outcomes) return child && childOutcomes(child, open.input, most);
   const outputs = Object.entries(work.effect.outcomes).map(
     ([name, it]) => [name, toJson(typeof it === "function" ? it(structuredClone(work.input)) : it)] as const,
   );

@@ -3,7 +3,7 @@ import { Branches } from "./branches.ts";
 import { HostileModel } from "./hostile-model.ts";
 import type { Place } from "./liveness.ts";
 import { valuesOf } from "./memo.ts";
-import { Stepper } from "./stepper.ts";
+import { type Handoff, Stepper } from "./stepper.ts";
 import type { Visit } from "./visit.ts";
 import { type Origin, originsOf } from "./world.ts";
 
@@ -30,6 +30,8 @@ export interface Configuration {
   detours: number;
   /** Where the flow's own progress leads. */
   onward: Configuration[];
+  /** In a flow with no call: where that progress leads without a wait, and whether a model is asked on the way. */
+  unpaced?: { to: Configuration; asks: boolean }[];
   /** The flow can end the call from here. */
   ends: boolean;
   /** It may be able to, by a detour that was not allowed. */
@@ -50,6 +52,7 @@ export interface Search extends Omit<Round, "withheld"> {
   /** Null if no bound on detours kept any call out. */
   detours: number | null;
   keyless: ReadonlyMap<Place, Visit>;
+  handoffs: Handoff[];
 }
 
 function keyOf({ fingerprint, place }: Visit): string {
@@ -98,6 +101,10 @@ function* round(
     for (const next of [...visits, ...common]) {
       const reached = reach(next);
       if (next.onward && reached) configuration.onward.push(reached);
+      if (next.onward && reached && next.pace && next.pace !== "waits") {
+        configuration.unpaced ??= [];
+        configuration.unpaced.push({ to: reached, asks: next.pace === "asks" });
+      }
       configuration.ends ||= next.onward && next.stage === "over";
     }
     // A copy lets go of the view that is cached for the snapshot, which is several times its size.
@@ -117,7 +124,7 @@ export function* search(
   origins: Origin[] = originsOf(flow),
 ): Generator<Progress, Search> {
   const { maxConfigurations = MAX_CONFIGURATIONS } = bounds;
-  const stepper = new Stepper(flow);
+  const stepper = new Stepper(flow, maxConfigurations);
   const branches = new Branches(stepper, new HostileModel(flow));
   const roots = origins.map((origin) => stepper.first(origin));
   let detours = bounds.detours ?? 1;
@@ -129,6 +136,7 @@ export function* search(
       ...stepper.counts,
       detours: withheld ? detours : null,
       keyless: branches.keyless,
+      handoffs: [...stepper.handoffs.values()],
     };
     if (found.cutShort) return complete ?? result;
     if (!stepper.settle() || branches.lastCalls.grow(detours)) continue;

@@ -17,6 +17,8 @@ export type Recall = {
   written?: string[];
   voicemail?: true;
   transferred?: true;
+  /** A transfer has taken the caller off the line, and the flow hears of that only as the call's end. */
+  offLine?: true;
 };
 
 const problem = (kind: FindingKind, about: string, message: string): Problem => ({
@@ -126,6 +128,11 @@ export function badHandoff(flow: Flow, snapshot: Snapshot, opened = 0): Problem 
   return undefined;
 }
 
+function takesOffLine({ before, move, result }: Step): boolean {
+  if (move.kind !== "transfer" || before.parting?.aside || result.moves) return false;
+  return move.outcome === "caller_gone" || move.outcome === "answered";
+}
+
 /** What is wrong with a step that was accepted, and what must be remembered of it. */
 export function reviewStep(flow: Flow, step: Step, known: Recall): { recall: Recall; problem?: Problem } {
   const { before, move, result } = step;
@@ -135,6 +142,9 @@ export function reviewStep(flow: Flow, step: Step, known: Recall): { recall: Rec
     recall = { ...recall, written: listsNone || recall.written ? [] : undefined };
   }
   if (move.kind === "transfer" && move.outcome === "answered") recall = { ...recall, transferred: true };
+  if (takesOffLine(step)) recall = { ...recall, offLine: true };
+  // The search would otherwise go through the whole flow a second time.
+  if (recall.offLine && startsOver(result)) recall = { ...recall, offLine: undefined };
   if (recall.written && startsOver(result)) recall = { ...recall, written: undefined };
   let reused: Problem | undefined;
   for (const [key, { name, consent }] of Object.entries(result.snapshot.effects)) {

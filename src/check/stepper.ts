@@ -1,6 +1,10 @@
+import { childOf } from "../core/child.ts";
+import { digestOf } from "../core/digest.ts";
 import { messageOf } from "../core/errors.ts";
 import type { Flow } from "../core/flow.ts";
+import type { Json } from "../core/json.ts";
 import { newlyVerified } from "../core/ring-back.ts";
+import { isPlanner, isSentByCommand } from "../core/senders.ts";
 import { activeNodes, type Snapshot, stateName } from "../core/snapshot.ts";
 import { dottedName, isLeaf } from "../core/state-nodes.ts";
 import type { StepResult } from "../core/step.ts";
@@ -10,6 +14,7 @@ import type { Problem } from "./finding.ts";
 import { Fingerprints } from "./fingerprint.ts";
 import { Liveness } from "./liveness.ts";
 import { beginCall, type Move, play, type Step, startsOver } from "./moves.ts";
+import { paceOf, paceOfStarts } from "./pace.ts";
 import { Shortcuts } from "./shortcuts.ts";
 import { badHandoff, problemThrown, type Recall, reviewStep, untimed } from "./step-problems.ts";
 import { pathTo, type Trace, type Visit } from "./visit.ts";
@@ -18,19 +23,29 @@ import type { Origin } from "./world.ts";
 
 const NO_TRACE: Trace = { taken: [], entered: [], action: undefined };
 
+/** An input that a state has given to a child flow. */
+export interface Handoff {
+  child: Flow;
+  input: Json;
+}
+
 /** Makes one visit from another with the production `step`, and learns from each which fields matter. */
 export class Stepper {
   readonly flow: Flow;
   /** Runs with one fingerprint can share moves. */
   readonly shares: boolean;
   readonly counts = { steps: 0, refused: 0 };
+  /** For each search of a child that this one makes. */
+  readonly maxConfigurations: number;
+  readonly handoffs = new Map<string, Handoff>();
   readonly #watch: Watch;
   readonly #liveness: Liveness;
   readonly #fingerprints: Fingerprints;
   readonly #shortcuts = new Shortcuts();
   readonly #traces = new Map<string, Trace>();
 
-  constructor(flow: Flow) {
+  constructor(flow: Flow, maxConfigurations: number) {
+    this.maxConfigurations = maxConfigurations;
     this.#watch = new Watch(flow);
     this.flow = this.#watch.flow;
     this.shares = !hasIds(flow);
@@ -59,7 +74,9 @@ export class Stepper {
       const result = beginCall(this.flow, opening);
       // A call's first step is followed by others in the same state, and those find a missing time limit.
       const unlimited = this.flow.calls ? undefined : untimed(this.flow, result.snapshot);
-      return this.#visit(origin, 0, result, {}, unlimited ?? badHandoff(this.flow, result.snapshot));
+      const visit = this.#visit(origin, 0, result, {}, unlimited ?? badHandoff(this.flow, result.snapshot));
+      if (!this.flow.calls) visit.pace = paceOfStarts(this.flow, result);
+      return visit;
     } catch (error) {
       const kind = error instanceof InvariantError ? "broken_invariant" : "flow_error";
       const what = this.flow.calls
@@ -103,6 +120,7 @@ export class Stepper {
       next = this.#visit(from, detours, result, recall, problem);
       next.verifies = newlyVerified(this.flow, before, result.snapshot);
       next.onward = this.#isOnward(step);
+      if (!this.flow.calls) next.pace = paceOf(this.flow, step, this.maxConfigurations);
       if (next.stage === "other" && next.onward && result.snapshot.parting) next.stage = "over";
     }
     const afresh = startsOver(result);
@@ -123,10 +141,26 @@ export class Stepper {
   }
 
   #isOnward({ before, move, result }: Step): boolean {
+    if (!this.flow.calls && move.kind === "act" && !this.#hasSender(before, move.action)) return false;
     // The default start over takes the opening's transitions again, and has no event.
     const own = result.moves?.some(({ event, taken = [] }) => event && taken.length > 0) ?? false;
     if (move.kind !== "hangUp") return own || ["listen", "finish", "fail"].includes(move.kind);
     return activeNodes(this.flow, before).some((node) => isLeaf(node) && node.transitions.has("call.ended"));
+  }
+
+  #hasSender({ effects }: Snapshot, action: string): boolean {
+    return (
+      isSentByCommand(this.flow.actions.get(action)) ||
+      Object.values(effects).some(({ name, detached }) => !detached && isPlanner(this.flow.effects.get(name)))
+    );
+  }
+
+  #noteHandoffs({ commands }: StepResult): void {
+    for (const it of commands) {
+      if (it.kind !== "start_effect") continue;
+      const child = childOf(this.flow.effects.get(it.name));
+      if (child) this.handoffs.set(digestOf([child.name, it.input]), { child, input: it.input });
+    }
   }
 
   #visit(
@@ -138,7 +172,8 @@ export class Stepper {
   ): Visit {
     const { snapshot } = result;
     const { status, caller, parting } = snapshot;
-    const open = caller === "none" || (caller === "present" && !parting);
+    this.#noteHandoffs(result);
+    const open = caller === "none" || (caller === "present" && !parting && !recall.offLine);
     const left = "move" in from && from.move.kind === "hangUp";
     return {
       from,

@@ -13,6 +13,9 @@ export interface Trace {
   action: string | undefined;
 }
 
+/** `waits`: a timer, an operator or a command held it up. `asks`: nothing did, and a model was asked. */
+export type Pace = "waits" | "quick" | "asks";
+
 /** Where one call has got to. */
 export interface Visit {
   from: { visit: Visit; move: Move } | Origin;
@@ -30,6 +33,8 @@ export interface Visit {
   stage: "open" | "over" | "other";
   /** The step was the flow's own progress, and not a default that every flow has. */
   onward: boolean;
+  /** That of its step, in a flow with no call. */
+  pace?: Pace;
   /** Whom the step has shown the caller to be, in a flow that takes ring-backs. */
   verifies: string | undefined;
   /** Dropped while the visit is not needed, and then found again from the one before. */

@@ -71,9 +71,9 @@ export function originsOf(flow: Flow): Origin[] {
 }
 
 /** An unknown outcome, or an undoing that fails, parks the run whatever the flow says, so neither is tried. */
-function endings(flow: Flow, { name: effect, nth, open }: Named<OpenEffect>): Move[] {
+function endings(flow: Flow, { name: effect, nth, open }: Named<OpenEffect>, most?: number): Move[] {
   const which = { effect, ...(nth > 0 && { nth }) };
-  const declared = outcomesOf(flow, open);
+  const declared = outcomesOf(flow, open, most);
   const done: Move[] = declared
     ? [...declared].map(([outcome, output]) => ({ kind: "finish", ...which, outcome, output }))
     : [{ kind: "finish", ...which, output: null }];
@@ -97,9 +97,9 @@ function mayFire(timer: Named<OpenTimer>, all: readonly Named<OpenTimer>[]): boo
 }
 
 /** What can happen to a run apart from its model, a voicemail and a hang-up. */
-export function happenings(flow: Flow, snapshot: Snapshot, view: View): Choices {
+export function happenings(flow: Flow, snapshot: Snapshot, view: View, maxConfigurations?: number): Choices {
   const { caller, parting, approval, status } = snapshot;
-  const usual = openEffects(snapshot).flatMap((it) => endings(flow, it));
+  const usual = openEffects(snapshot).flatMap((it) => endings(flow, it, maxConfigurations));
   const detours: Move[] = [];
   const timers = openTimers(flow, snapshot);
   for (const { name, nth } of timers.filter((it) => mayFire(it, timers)))

@@ -1,14 +1,11 @@
+import { childInput } from "./child-input.ts";
 import type { Effect, Outcomes } from "./effect.ts";
 import { FlowError, messageOf } from "./errors.ts";
 import type { Flow, FlowWithNoCall } from "./flow.ts";
-import { isRecord, type JsonObject } from "./json.ts";
-import { PLAIN_ENGLISH } from "./language.ts";
-import { readInputs } from "./no-call.ts";
 import type { Saga } from "./saga.ts";
+import { isSentByCommand } from "./senders.ts";
 import type { Snapshot } from "./snapshot.ts";
 import { START } from "./values/samples.ts";
-import { sayTime } from "./values/time.ts";
-import type { Params, Value } from "./values/value.ts";
 
 interface ChildEffect extends Effect {
   flow: Flow;
@@ -18,30 +15,6 @@ interface ChildEffect extends Effect {
 type Given<TInput> = {
   [K in keyof TInput as undefined extends TInput[K] ? never : K]: TInput[K];
 } & Partial<TInput>;
-
-/** A parent gives values as a machine holds them, and a value type reads some in another form. */
-function asSaid({ kind, item, fields }: Value, held: unknown): unknown {
-  if (item && Array.isArray(held)) return held.map((it) => asSaid(item, it));
-  if (fields && isRecord(held)) return allAsSaid(fields, held);
-  if (kind === "money" && Number.isSafeInteger(held)) return (Number(held) / 100).toFixed(2);
-  if (kind === "time" && /^([01]\d|2[0-3]):[0-5]\d$/.test(String(held)))
-    return sayTime(String(held), PLAIN_ENGLISH);
-  return held;
-}
-
-function allAsSaid(params: Params, held: Record<string, unknown>): object {
-  return Object.fromEntries(
-    Object.entries(held).map(([name, it]) => {
-      const value = Object.hasOwn(params, name) && params[name];
-      return [name, value ? asSaid(value, it) : it];
-    }),
-  );
-}
-
-/** Throws an `InputError` if it does not fit. */
-export function childInput(flow: Flow, given: unknown, now: number): JsonObject {
-  return readInputs(flow, isRecord(given) ? allAsSaid(flow.inputs, given) : given, now);
-}
 
 /**
  * An effect that runs a flow with no call as a run of its own, for as long as that takes. `onDone` gets its
@@ -58,6 +31,8 @@ export function child<TInput, TOutput>(
 ): Effect<Given<TInput>, TOutput> {
   if (flow?.kind !== "ringfence.flow" || flow.calls)
     throw new FlowError("child() takes a flow from defineFlow() that has calls: false.");
+  const [unsent] = [...flow.actions].find(([, action]) => isSentByCommand(action)) ?? [];
+  if (unsent) throw new FlowError(`${flow.name} cannot be a child, as no command sends ${unsent} to one.`);
   const made: ChildEffect = {
     flow,
     run() {

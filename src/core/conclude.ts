@@ -83,8 +83,12 @@ export function conclude(
   };
   const past = uphold(flow, before, moved, snapshot);
   if (past) snapshot.past = past;
-  // A request stands when its caller leaves, and so must its time limit.
-  if (snapshot.approval && snapshot.caller === "gone") snapshot.caller = "outlived";
+  // A request or a child goes on when its caller leaves, and so must its time limit.
+  if (
+    snapshot.caller === "gone" &&
+    (snapshot.approval || Object.values(snapshot.effects).some((it) => it.child))
+  )
+    snapshot.caller = "outlived";
   if (snapshot.status === "done" || snapshot.caller === "gone") snapshot.timers = {};
   if (snapshot.status === "done" && !flow.calls) snapshot.result ??= resultOf(flow, snapshot);
   const waiting =

@@ -171,5 +171,5 @@ export type CallEvent<TContext = unknown> =
   | { type: "form.stuck" }
   /** An offer that a form holds has run out. */
   | { type: "offer.expired" }
-  /** The call is over. A flow that takes this event keeps its timers; any other loses them. */
+  /** The call is over. A flow that takes this event keeps its timers, as does one that waits for an operator or a child. */
   | { type: "call.ended"; cause: string };

@@ -54,6 +54,8 @@ export interface Effect<TInput = never, TOutput = unknown> {
   looksUp?: true;
   /** It asks a text model and changes nothing, so its outcome is never in doubt either. */
   asks?: "default_model" | "own_model";
+  /** It is a planner: while it is open, it may send any action that is offered. */
+  picks?: true;
   /** Why it would refuse this input, if it would. `ringfence check` reports that. */
   inputProblem?(input: unknown): string | undefined;
 }

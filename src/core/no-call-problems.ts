@@ -4,6 +4,7 @@ import { SAY } from "./definition.ts";
 import type { Flow } from "./flow.ts";
 import type { AnyDefinition } from "./flow-definition.ts";
 import { SET_LANGUAGE } from "./language-change.ts";
+import { isPlanner } from "./senders.ts";
 import { actionsOf, metaOf } from "./state-nodes.ts";
 import { templateProblems } from "./template.ts";
 
@@ -34,9 +35,12 @@ export function needsCaller(what: string): string {
 export function misplacedFields(definition: AnyDefinition): string[] {
   const given = (field: keyof AnyDefinition): boolean => definition[field] !== undefined;
   if (definition.calls !== false)
-    return (["output", "endless"] as const)
-      .filter(given)
-      .map((it) => `${it} is for a flow with calls: false.`);
+    return [
+      ...(["output", "endless"] as const).filter(given),
+      ...Object.entries(definition.effects ?? {}).flatMap(([name, it]) =>
+        isPlanner(it) ? `effects.${name}: a planner` : [],
+      ),
+    ].map((it) => `${it} is for a flow with calls: false.`);
   const actions = Object.entries(definition.actions ?? {}).flatMap(
     ([name, { consent, key, params = {} }]) => [
       ...(consent ? [`actions.${name}.consent`] : []),

@@ -1,6 +1,9 @@
+import { childOf } from "../core/child.ts";
 import type { Lookup, MastraTool } from "../core/definition.ts";
+import { effectOrSaga } from "../core/definition-problems.ts";
 import type { Effect } from "../core/effect.ts";
 import type { Saga } from "../core/saga.ts";
+import { isPlanner, partsOf } from "../core/senders.ts";
 import { notAmong } from "../core/unknown-name.ts";
 import type { Site } from "./site.ts";
 
@@ -36,10 +39,28 @@ function taker<T>(kind: string, stock: Record<string, T>, lent: Record<string, T
   };
 }
 
-export function lenderOf({ effects = {}, tools = {} }: Registry): Lender {
+/** What an effect is, if only a flow in TypeScript can have it. One that is malformed is left to `defineFlow`. */
+function barred(effect: Effect | Saga | undefined): string | undefined {
+  if (effectOrSaga.safeParse(effect).error || !effect) return undefined;
+  if (isPlanner(effect)) return "a planner";
+  return partsOf(effect).some(childOf) ? "a child flow" : undefined;
+}
+
+export function usableEffects({ effects = {} }: Registry): Record<string, Effect | Saga> {
+  return Object.fromEntries(Object.entries(effects).filter(([, it]) => !barred(it)));
+}
+
+export function lenderOf(registry: Registry): Lender {
+  const { effects = {}, tools = {} } = registry;
   const lent = { effects: {}, tools: {} };
+  const usable = taker("an effect", usableEffects(registry), lent.effects);
   return {
-    effect: taker("an effect", effects, lent.effects),
+    effect(name, site) {
+      const what = barred(effects[name]);
+      if (!what) return usable(name, site);
+      site.report([`"${name}" runs ${what}, which only a flow in TypeScript can have.`]);
+      return undefined;
+    },
     tool: taker("a look-up", tools, lent.tools),
     lent,
   };

@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
-import { childInput, childKeys, childOf } from "../core/child.ts";
+import { childKeys, childOf } from "../core/child.ts";
+import { childInput } from "../core/child-input.ts";
 import { uuidOf } from "../core/digest.ts";
 import { messageOf } from "../core/errors.ts";
 import type { Ending, InputOf, Parent } from "../core/input.ts";
@@ -22,11 +23,7 @@ export function childId({ runId, key }: Parent): string {
 async function start(runtime: Runtime, run: Run, key: string, open: OpenEffect): Promise<Ending | undefined> {
   const name = childOf(run.flow.effects.get(open.name))?.name;
   const flow = runtime.flows.find((it) => it.name === name);
-  if (!flow)
-    return {
-      status: "failed",
-      error: `${open.name} is not served here. Only a flow in TypeScript can have a child.`,
-    };
+  if (!flow) return { status: "failed", error: `${open.name} is not served here.` };
   const [parent, at] = [{ runId: run.id, key }, run.services.clock.now()];
   let input: InputOf<"start">;
   try {

@@ -58,6 +58,14 @@ test("a flow is checked with the settings in .env", async () => {
   expect(search).toMatchObject({ complete: true, unused: [], states: { total: 6, missed: [] } });
 });
 
+test("refund is sound with a desk", async () => {
+  const cwd = folderWith({ ".env": "REFUND_DESK=+14155550123\n" });
+  const { findings, search } = JSON.parse((await ringfence(["check", "refund", "--json"], { cwd })).stdout);
+
+  expect(findings).toEqual([]);
+  expect(search).toMatchObject({ complete: true, unused: [] });
+});
+
 test("a search that is cut short exits with 1", async () => {
   const { code, stdout } = await ringfence(["check", "bank", "--max-configurations", "100"]);
 

@@ -1,4 +1,4 @@
-import { defineValue, digits, effect, integer, money, saga, say, text } from "ringfence";
+import { defineValue, digits, effect, integer, money, saga, say, text, transferTo } from "ringfence";
 import { describe, expect, test } from "vitest";
 import { assign } from "xstate";
 import { checkFlow } from "../../src/check/check.ts";
@@ -265,4 +265,22 @@ test("a broken invariant comes with the shortest call, to read and as a test", a
 
     ✗ tiny is not proved: 1 finding."
   `);
+});
+
+test("a transfer that takes the caller away leaves no dead end, and one that brings them back may", async () => {
+  const deadEnds = async (on) => {
+    const connecting = { entry: transferTo("person"), on };
+    const stuck = { meta: { say: "They are busy.", unused: true } };
+    const flow = flowOf(
+      { a: asks({ GO: "connecting", END: "done" }), connecting, stuck },
+      { actions: { GO: {}, END: {} }, targets: { person: "+14155550123" } },
+    );
+    return (await checkFlow(flow)).findings.map(({ kind, dialogue }) => `${kind} ${dialogue}`);
+  };
+  const afterBusy = [expect.stringMatching(/^dead_end .*the transfer ends: busy/)];
+  expect(await deadEnds({ "call.transfer.answered": "done" })).toEqual([]);
+  expect(await deadEnds({})).toEqual([]);
+  expect(await deadEnds({ "call.transfer.busy": "stuck" })).toEqual(afterBusy);
+  // The same state as after caller_gone, so the two must not be merged.
+  expect(await deadEnds({ "call.transfer.busy": { actions: say("They are busy.") } })).toEqual(afterBusy);
 });

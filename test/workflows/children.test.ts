@@ -1,7 +1,23 @@
 import { randomUUID } from "node:crypto";
-import { choice, date, defineFlow, list, money, optional, record, time } from "ringfence";
+import {
+  choice,
+  date,
+  defineFlow,
+  defineValue,
+  digits,
+  email,
+  integer,
+  list,
+  money,
+  optional,
+  personName,
+  phone,
+  record,
+  text,
+  time,
+} from "ringfence";
 import { expect, test } from "vitest";
-import { childInput } from "../../src/core/child.ts";
+import { childInput } from "../../src/core/child-input.ts";
 import { replay } from "../../src/core/replay.ts";
 import { START } from "../../src/core/values/samples.ts";
 import { fork } from "../../src/runtime/forking.ts";
@@ -213,4 +229,48 @@ test("a child gets each value as its parent held it", () => {
     order: { size: "large", tip: 7, day: "2030-02-03" },
   };
   expect(childInput(flow, held, START)).toEqual(held);
+});
+
+const handed = (value, it) => {
+  const machine = { initial: "end", states: { end: { type: "final" } } };
+  return childInput(
+    defineFlow({ name: "typed", calls: false, inputs: { it: value }, machine }),
+    { it },
+    START,
+  ).it;
+};
+const price = defineValue({
+  kind: "price",
+  description: "Dollars",
+  examples: ["1"],
+  parse: (said) => ({ value: Number(said) * 100 }),
+});
+
+test.each([
+  [2000.5, "it is 2000.5, and must be whole cents", money()],
+  ["2000", 'it is "2000", and must be whole cents', money()],
+  [0.5, "must be whole cents", optional(money())],
+  [[100, 0.5], "it[1] is 0.5", list(money())],
+  [{ tips: ["7"] }, 'it.tips[0] is "7"', record({ tips: list(money()) })],
+  [2000, "must be a list", list(money())],
+  ["2000 dollars", "must be an object", record({ tip: money() })],
+  ["tomorrow", 'would be read as "2030-01-08"', date()],
+  ["3:00", 'would be read as "15:00"', time({ between: ["08:00", "18:00"] })],
+  ["None", "would be read as left out", optional(personName())],
+  [250, "would be read as 25000", price],
+])("%j is not given to a child: %s", (held, why, value) => {
+  expect(() => handed(value, held)).toThrow(why);
+});
+
+test.each([
+  ["Ana María O'Neil", personName()],
+  ["one.two@example.com", email()],
+  ["+442079460958", phone()],
+  ["0042", digits(4)],
+  [-3, integer({ min: -5 })],
+])("%j reaches a child as it is", (held, value) => expect(handed(value, held)).toBe(held));
+
+test("a text is trimmed for a child, and null leaves an optional input out", () => {
+  expect(handed(text(), " Soup\n")).toBe("Soup");
+  expect(handed(optional(money()), null)).toBeUndefined();
 });

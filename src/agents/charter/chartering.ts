@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { type Effect, effect, UnknownOutcomeError } from "../../core/effect.ts";
+import { sentByCommand } from "../../core/senders.ts";
 import { integer } from "../../core/values/integer.ts";
 import { optional } from "../../core/values/optional.ts";
 import { text } from "../../core/values/text.ts";
@@ -40,13 +41,13 @@ function longText(): Value<string> {
 }
 
 /**
- * The inputs and effects of a flow that `ringfence charter` runs. `draft` asks a model for a data flow, `examine`
+ * The inputs, effects and action of a flow that `ringfence charter` runs. `draft` asks a model for a data flow, `examine`
  * reads and checks that text, and `publish` gives it to calls. Under any other command `examine` gives null, and
  * the flow should then wait for the action `TAKE_UP`, which `ringfence charter` sends.
  *
  * @example
- * const { inputs, effects } = chartering();
- * export default defineFlow({ name: "charter", calls: false, inputs, effects, actions: { TAKE_UP: {} }, machine });
+ * const { inputs, effects, actions } = chartering();
+ * export default defineFlow({ name: "charter", calls: false, inputs, effects, actions, machine });
  */
 export function chartering() {
   const draft = agent({
@@ -110,5 +111,10 @@ export function chartering() {
       rounds: integer({ min: 1, max: MAX_ROUNDS }),
     },
     effects: { draft, examine, publish },
+    actions: {
+      TAKE_UP: sentByCommand({
+        description: "ringfence charter has the run, with its registry and its model",
+      }),
+    },
   };
 }

@@ -2,7 +2,7 @@ import type { Lookup, MastraTool } from "../../core/definition.ts";
 import type { Effect } from "../../core/effect.ts";
 import type { Saga } from "../../core/saga.ts";
 import { paramsSchema } from "../../core/values/params.ts";
-import type { Registry } from "../../data/index.ts";
+import { type Registry, usableEffects } from "../../data/registry.ts";
 
 const FIRST_PARAMETER = /^[\w\s]*\(\s*(?:\{([^{}]*)\}|(\w+))/;
 
@@ -52,9 +52,10 @@ function lookupOf(tool: Lookup | MastraTool): object {
 }
 
 /** What a model is told of a registry, as JSON. It has no code or SQL. */
-export function describeRegistry({ effects = {}, tools = {}, descriptions = {} }: Registry): string {
+export function describeRegistry(registry: Registry): string {
+  const { tools = {}, descriptions = {} } = registry;
   return JSON.stringify({
-    effects: Object.entries(effects).map(([name, it]) => ({
+    effects: Object.entries(usableEffects(registry)).map(([name, it]) => ({
       name,
       description: descriptions[name],
       ...effectOf(it),

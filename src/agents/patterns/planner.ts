@@ -189,7 +189,7 @@ export function planner(options: PlannerOptions): Planner {
   );
   return {
     context: { planner: { steps: 0, micros: 0, ended: null, why: "", reply: null } },
-    effect,
+    effect: { ...effect, picks: true },
     state: (effectName) => statesOf(effectName, { steps, dollars }),
   };
 }
