@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import { describeRegistry } from "../agents/charter/describe-registry.ts";
 import { lendPress } from "../agents/charter/press.ts";
 import type { Approval } from "../core/approval.ts";
@@ -6,6 +7,7 @@ import { stateName } from "../core/snapshot.ts";
 import { endingOf } from "../core/stop.ts";
 import { heading } from "../data/flow-shape.ts";
 import { systemClock } from "../host/clock.ts";
+import { CODE_ROOT } from "../host/package-files.ts";
 import { claimRun, type Followed } from "../runtime/follow-run.ts";
 import { usageOfFamily } from "../store/family-rows.ts";
 import { costOf } from "../store/usage-totals.ts";
@@ -71,7 +73,7 @@ export async function charter(document: string, options: CharterOptions): Promis
   const procedure = await readProcedure(document);
   const token = process.stdin.isTTY && process.stdout.isTTY ? operatorToken() : undefined;
   const registry = (await registryAt(options.registry ?? registryBeside(document))) ?? {};
-  const flow = await loadFlow(options.flow ?? "charter");
+  const flow = await loadFlow(options.flow ?? join(CODE_ROOT, "machines", "charter"));
   if (flow.calls || !flow.actions.has("TAKE_UP"))
     throw new UsageError(`--flow ${options.flow} is not a copy of the charter flow.`);
   const given = { procedure, registry: describeRegistry(registry), rounds, ...(name && { name }) };
