@@ -25,7 +25,7 @@ async function desk(script) {
     model,
     cwd,
     other,
-    token: async () => (await other(["operators", "add", "ana", "--can", "administer"])).stdout.trim(),
+    token: async () => (await other(["operators", "add", "owner", "--can", "administer"])).stdout.trim(),
     published: () => db.query("select name, version, published_by from ringfence_publications"),
     charter(args = [], more = {}) {
       const env = { ...own, ...model.settings, MODEL_PRICES, ...more };
@@ -63,10 +63,10 @@ test(
     expect(await it.published()).toEqual([]);
 
     const [approve] = /approve \S+ --digest \S+/.exec(waiting.stdout);
-    expect((await it.other(approve.split(" "), env)).stdout).toContain("ana approved the request.");
+    expect((await it.other(approve.split(" "), env)).stdout).toContain("owner approved the request.");
     const done = await it.charter(args).finished;
     expect(done).toMatchObject({ code: 0, stdout: expect.stringContaining("Published renewals version 1") });
-    expect(await it.published()).toEqual([{ name: "renewals", version: 1, published_by: "ana" }]);
+    expect(await it.published()).toEqual([{ name: "renewals", version: 1, published_by: "owner" }]);
     expect(readFileSync(join(it.cwd, "renewals.yaml"), "utf8")).toMatch(/^name: renewals\n/);
     expect(it.model.requests).toHaveLength(3);
   },
@@ -89,7 +89,7 @@ test(
     }
     expect((await command.finished).code).toBe(0);
     expect(it.model.requests[1].input.notes).toEqual(["Thank the caller."]);
-    expect(await it.published()).toEqual([{ name: "renewals", version: 1, published_by: "ana" }]);
+    expect(await it.published()).toEqual([{ name: "renewals", version: 1, published_by: "owner" }]);
   },
   LONG_MS,
 );

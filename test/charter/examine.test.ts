@@ -20,7 +20,10 @@ function examined(definition, { press, ...given } = {}) {
 }
 
 test("the worked example is sound", async () => {
-  const findMember = effect(() => null, { readOnly: true, outcomes: { one: { donor: "Ana" }, none: null } });
+  const findMember = effect(() => null, {
+    readOnly: true,
+    outcomes: { one: { donor: "private" }, none: null },
+  });
   const press = { registry: { effects: { findMember, pledge: effect(() => null) } } };
   const found = await examined(WORKED_EXAMPLE, { press, procedure: "Ring (415) 555-0100." });
   expect([found.findings, found.sound]).toEqual([undefined, true]);

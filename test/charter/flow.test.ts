@@ -18,7 +18,7 @@ import { act } from "../support/runtimes.ts";
 import { scratchFolder } from "../support/scratch.ts";
 import { drafted, POLITE, PROCEDURE, SOUND, UNREGISTERED, UNSOUND } from "./drafts.ts";
 
-const ANA = { name: "ana", permissions: ["administer"] };
+const OWNER = { name: "owner", permissions: ["administer"] };
 
 async function chartered(script, input = {}) {
   const model = await scripted(script);
@@ -35,7 +35,7 @@ async function chartered(script, input = {}) {
       await node.quiet();
       return (await it.snapshot()).approval;
     },
-    decide: (decision, digest, note = "", who = ANA) =>
+    decide: (decision, digest, note = "", who = OWNER) =>
       on(it.first, (run) => decide(run, who, { decision, digest, note })),
     takeUp: () => on(it.first, (run) => act(run, "TAKE_UP")),
     published: () => it.db.query("select name, version, published_by from ringfence_publications"),
@@ -97,8 +97,8 @@ test("each fault goes back to the model, and the approved flow is published and 
 
   await it.decide("approved", digest);
   await it.takeUp();
-  expect((await it.result()).output).toEqual({ name: "renewals", version: 1, approvedBy: "ana" });
-  expect(await it.published()).toEqual([{ name: "renewals", version: 1, published_by: "ana" }]);
+  expect((await it.result()).output).toEqual({ name: "renewals", version: 1, approvedBy: "owner" });
+  expect(await it.published()).toEqual([{ name: "renewals", version: 1, published_by: "owner" }]);
   const stored = await definitionsIn(it.db).version("renewals", 1);
   expect(stored.document).toEqual(readDefinition(details.definition, "shown.yaml").document);
   const call = scenario(flowOf(definitionIn(stored), registry))
@@ -132,7 +132,7 @@ test("a denial's note stays with the model, within the rounds, and voids the old
   expect(details.definition).toContain("Thank you.");
   expect((await it.decide("approved", old.digest)).refusal.reason).toBe("stale");
   await it.decide("denied", digest, "Once more.");
-  expect((await it.result()).error).toBe("ana denied the draft of round 3.");
+  expect((await it.result()).error).toBe("owner denied the draft of round 3.");
   expect(await it.published()).toEqual([]);
 });
 

@@ -303,12 +303,12 @@ test("any token is told whose it is, and insight needs the permission to view", 
   const added = await it.routes.request("/operators", {
     method: "POST",
     headers: { authorization: "Bearer token" },
-    body: JSON.stringify({ name: "ana", permissions: ["approve"] }),
+    body: JSON.stringify({ name: "owner", permissions: ["approve"] }),
   });
   const { token } = await added.json();
   expect([await it.get("/me"), await it.get("/me", token)]).toEqual([
     { code: 200, name: "admin", permissions: ["view", "administer"], operator: false },
-    { code: 200, name: "ana", permissions: ["approve"], operator: true },
+    { code: 200, name: "owner", permissions: ["approve"], operator: true },
   ]);
   expect([(await it.get("/me", "wrong")).code, (await it.get("/insight/trip", token)).code]).toEqual([
     401, 403,

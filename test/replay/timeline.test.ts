@@ -172,7 +172,7 @@ test("a consent that is withdrawn and given again is two, and only the second is
     kind: "decision",
     decision: "denied",
     digest: snapshot.approval.digest,
-    operator: "ana",
+    operator: "owner",
     note: "",
   }));
   await trip.agree();

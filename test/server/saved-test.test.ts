@@ -146,9 +146,9 @@ async function refundTests(it) {
   await call.hangUp("flow_hung_up");
   const waiting = await call.saved();
 
-  const dana = await it.operator("dana", ["approve"]);
+  const supervisor = await it.operator("supervisor", ["approve"]);
   for (const verb of ["deny", "approve"]) {
-    await dana[verb]((await dana.waiting())[0], "A regular.");
+    await supervisor[verb]((await supervisor.waiting())[0], "A regular.");
     await it.runtime.idle();
   }
   return { waiting, approved: await call.saved() };
@@ -210,7 +210,7 @@ test("the tests of real runs pass, and fail once their flows are changed", { tim
   );
   expect(saved.dropped.source).toContain("{ stale: true }");
   expect(saved.waiting.source).toContain('.timeOut("awaitingApproval.onHold")');
-  expect(saved.approved.source).toContain('.approve({ operator: "dana", note: "A regular." })');
+  expect(saved.approved.source).toContain('.approve({ operator: "supervisor", note: "A regular." })');
   expect(saved.survey.source).toContain('new URL("../machines/survey/flow.yaml", import.meta.url)');
   expect(saved.poll.notes).toContainEqual(expect.stringContaining("the test has a copy of it"));
   expect(await vitest()).toEqual(Object.fromEntries(Object.keys(saved).map((name) => [name, "passed"])));

@@ -29,7 +29,7 @@ async function family(flow = errand(), engine = undefined) {
   const cluster = await runtimes(flow, engine);
   const children = () =>
     cluster.db.query("select id, status, state from ringfence_runs where flow = 'permit'");
-  const decide = async (node, decision = "approved", operator = "dana") => {
+  const decide = async (node, decision = "approved", operator = "supervisor") => {
     const [{ id }] = await children();
     const envelope = { id: randomUUID(), source: "operator", reason: "", correlationId: "test" };
     await node.runtime.use(id, (run) =>
@@ -64,7 +64,7 @@ test.each(["Postgres", "PGlite"])(
     expect(await it.journal(run)).toHaveLength(1);
 
     await it.decide(it.node());
-    expect(await context()).toMatchObject({ by: "dana", problem: "" });
+    expect(await context()).toMatchObject({ by: "supervisor", problem: "" });
     const [child] = await it.children();
     for (const [flow, { id }] of [
       [permit, child],
@@ -160,7 +160,7 @@ test("a parked parent keeps its child, and gets the result when it goes on", asy
 
   await unpark(run, { key: "2:fail", outcome: { status: "done", output: null } });
   await node.quiet();
-  expect((await context()).by).toBe("dana");
+  expect((await context()).by).toBe("supervisor");
   expect(await it.children()).toHaveLength(1);
 });
 
@@ -170,7 +170,7 @@ test("a voice flow's child goes on after the caller has hung up", async () => {
   expect(run.view.working).toBe(true);
   await hangUp(run);
   await it.decide(node);
-  expect((await context()).by).toBe("dana");
+  expect((await context()).by).toBe("supervisor");
 });
 
 test("a fork with effects off is given the recorded result, and a child's fork tells no parent", async () => {
@@ -179,11 +179,11 @@ test("a fork with effects off is given the recorded result, and a child's fork t
   await it.decide(node);
   const forkOf = async ({ id }, to) => {
     const record = { ...(await it.stored({ id })), journal: await it.journal({ id }) };
-    const made = await fork(node.runtime, record, { to, effects: false, operator: "dana" });
+    const made = await fork(node.runtime, record, { to, effects: false, operator: "supervisor" });
     await node.quiet();
     return (await it.stored(made)).snapshot;
   };
-  expect(await forkOf(run, 1)).toMatchObject({ status: "done", context: { by: "dana" } });
+  expect(await forkOf(run, 1)).toMatchObject({ status: "done", context: { by: "supervisor" } });
   const children = await it.children();
   expect(children).toHaveLength(1);
   expect(await forkOf(children[0], 2)).not.toHaveProperty("parent");

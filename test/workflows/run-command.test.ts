@@ -69,7 +69,7 @@ test("with the embedded database, an approval is given by the commands that the 
   const [, ADMIN_TOKEN, add] = await printed(running, /ADMIN_TOKEN=(\S+) ringfence (.*)\n/);
   const beside = (args, env) => ringfence([...args, "--json"], { ...place, env: { PORT, ...env } });
   const { token } = JSON.parse(
-    (await beside(add.replace("NAME", "dana").split(" "), { ADMIN_TOKEN })).stdout,
+    (await beside(add.replace("NAME", "supervisor").split(" "), { ADMIN_TOKEN })).stdout,
   );
   const { digest } = JSON.parse((await beside(["approve", id], { OPERATOR_TOKEN: token })).stdout);
   await beside(["approve", id, "--digest", digest], { OPERATOR_TOKEN: token });
@@ -77,7 +77,7 @@ test("with the embedded database, an approval is given by the commands that the 
   const { code, stdout } = await running.finished;
   expect([code, JSON.parse(stdout)]).toMatchObject([
     0,
-    { status: "done", state: "done", output: { by: "dana" } },
+    { status: "done", state: "done", output: { by: "supervisor" } },
   ]);
 }, 240_000);
 

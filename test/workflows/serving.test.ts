@@ -34,10 +34,10 @@ test("a served flow with no call is in the console, with its child, and neither 
   const { run } = await runtime.launch(flow, {}, true);
   await runtime.idle();
   expect((await admin.get("/runs")).body.runs.map(({ live }) => live)).toEqual([false, false]);
-  const dana = await it.operator("dana");
-  const [request] = await dana.waiting();
+  const supervisor = await it.operator("supervisor");
+  const [request] = await supervisor.waiting();
   expect(request).toMatchObject({ flow: "permit", title: "Fetch milk", onHold: false });
-  await dana.approve(request);
+  await supervisor.approve(request);
   await runtime.idle();
 
   for (const [name, id, first] of [
