@@ -1,0 +1,40 @@
+import { Calls } from "../call/calls.ts";
+import { type BrowserCarrier, browserCarrier } from "../carriers/browser/browser.ts";
+import type { Carrier } from "../carriers/carrier.ts";
+import { telnyxCarrier } from "../carriers/telnyx/telnyx.ts";
+import { twilioCarrier } from "../carriers/twilio/twilio.ts";
+import type { LocalSpeech } from "../voice/local/speech/local-speech.ts";
+import { callServices } from "./call-services.ts";
+import type { OpenFlows } from "./open-flows.ts";
+import type { Setup } from "./options.ts";
+import { chooseVoices } from "./voices.ts";
+
+export interface OpenPhones {
+  calls: Calls;
+  browser: BrowserCarrier;
+  carriers: Carrier[];
+  recordings: ReturnType<typeof chooseVoices>["recordings"];
+}
+
+/** The voices, the calls, and the carriers that bring them. */
+export function openPhones(setup: Setup, flows: OpenFlows, speech: LocalSpeech): OpenPhones {
+  const { settings, adminToken, clock, log, parts } = setup;
+  const { runtime, directory, unlisted } = flows;
+  const dataDir = setup.storage || setup.db ? setup.storage?.dataDir : settings.dataDir;
+  const { models, speaker, recordings } = chooseVoices({ ...settings, dataDir }, speech, clock, log);
+  parts.defer(() => recordings?.close());
+  const calls = new Calls(
+    callServices({ runtime, clock, log, models, speaker }, settings),
+    directory,
+    settings.maxCalls,
+    (name) => unlisted.forCall(name),
+  );
+
+  const services = { switchboard: calls, clock, log };
+  const { publicUrl, twilio, telnyx } = settings;
+  const browser = browserCarrier(adminToken, publicUrl, services);
+  const carriers: Carrier[] = [browser];
+  if (twilio && publicUrl) carriers.push(twilioCarrier(twilio, publicUrl, services));
+  if (telnyx && publicUrl) carriers.push(telnyxCarrier(telnyx, publicUrl, services));
+  return { calls, browser, carriers, recordings };
+}
