@@ -3,6 +3,7 @@ import { Recent } from "../host/recent.ts";
 import type { CarrierServices } from "./carrier.ts";
 import type { Admission, Dialect } from "./dialect.ts";
 import { CarrierLine, type LineWatcher } from "./line.ts";
+import { Lobby } from "./lobby.ts";
 import type { MediaStream } from "./media-stream.ts";
 
 /** How many past calls or events are kept, to recognise a late or repeated webhook. */
@@ -12,6 +13,7 @@ const MAX_LINES = 200_000;
 
 /** One carrier's lines, where its webhooks and its streams meet. */
 export class Lines {
+  readonly lobby = new Lobby();
   readonly #carrier: string;
   readonly #dialect: Dialect;
   readonly #services: CarrierServices;

@@ -9,6 +9,7 @@ import type { Admission, Admit } from "./dialect.ts";
 import { FrameOrder } from "./frame-order.ts";
 import { type Frame, parseFrame } from "./frames.ts";
 import type { Lines } from "./lines.ts";
+import { StreamRate } from "./stream-rate.ts";
 
 export const MAX_FRAME_BYTES = 64 * 1024;
 export const START_DEADLINE_MS = 5_000;
@@ -53,13 +54,20 @@ export class MediaStream {
     this.#lines = lines;
     this.#services = services;
     this.#order = new FrameOrder(services.clock, (payload) => this.#audio(payload));
-    this.#cancelDeadline = services.clock.after(START_DEADLINE_MS, () =>
-      this.#refuse("No start frame came."),
-    );
-    socket.on("message", (data, binary) => {
-      if (this.#closed) return;
+    const unstarted = (): void => this.#refuse("No start frame came.");
+    const waits = [services.clock.after(START_DEADLINE_MS, unstarted), lines.lobby.enter(unstarted)];
+    this.#cancelDeadline = () => {
+      for (const cancel of waits) cancel();
+    };
+    const rate = new StreamRate(services.clock);
+    socket.on("message", (data: Buffer, binary) => {
+      // A peer that ignores the close would be read for 30 s more.
+      if (this.#closed) return rate.overrun(data.length) && socket.terminate();
       try {
-        this.#take(binary ? { event: "malformed", fault: "binary" } : parseFrame(data.toString()));
+        const frame: Frame = binary ? { event: "malformed", fault: "binary" } : parseFrame(data.toString());
+        const flood = rate.overrun(data.length, frame);
+        if (flood) this.#refuse(flood);
+        else this.#take(frame);
       } catch (error) {
         services.log.error(
           { callId: this.#call?.details.callId, err: error },

@@ -3,7 +3,7 @@ import { runInNewContext } from "node:vm";
 import { describe, expect, test } from "vitest";
 import { CARRIERS, eventually, rig, silence } from "../support/rig.ts";
 import { tcpRelay } from "./relay.ts";
-import { chosen, lastInput, sent, shop } from "./shop.ts";
+import { chosen, lastInput, PATIENT, sent, shop } from "./shop.ts";
 
 const MINUTE_MS = 60_000;
 const MB = 1024 * 1024;
@@ -19,7 +19,7 @@ function bytesInUse() {
   return heapUsed + arrayBuffers;
 }
 
-/** Sends the caller's silence without waiting for the clock, ten seconds at a time. */
+/** Sends the caller's silence as fast as a stream may, ten seconds at a time. */
 async function flood(it, call, ms, frameMs) {
   const frame = JSON.stringify({
     event: "media",
@@ -27,7 +27,7 @@ async function flood(it, call, ms, frameMs) {
   });
   for (let at = frameMs; at <= ms; at += frameMs) {
     call.phone.sendRaw(frame);
-    if (at % 10_000 === 0) await it.clock.advance(0);
+    if (at % 10_000 === 0) await it.clock.advance(1_000);
   }
 }
 
@@ -58,7 +58,7 @@ describe.each(CARRIERS)("on %s", (carrier) => {
 
   test("a model that stops reading is dropped for another before much has piled up", async () => {
     const relay = await tcpRelay();
-    const it = await rig(shop(), carrier, { OPENAI_REALTIME_URL: `ws://${relay.host}/v1/realtime` });
+    const it = await rig(shop(PATIENT), carrier, { OPENAI_REALTIME_URL: `ws://${relay.host}/v1/realtime` });
     relay.target = it.openai.settings.OPENAI_REALTIME_URL;
     const call = await chosen(it, { omitSilence: true });
     relay.stopReading("client");
@@ -108,7 +108,7 @@ describe.each(CARRIERS)("on %s", (carrier) => {
     const call = await it.dial({ omitSilence: true });
     const session = await it.openai.session();
     await eventually(() => session.received.length > 0);
-    await flood(it, call, MINUTE_MS, 20);
+    await flood(it, call, 20_000, 20);
     call.phone.sendRaw("{");
     await eventually(() => it.logged.join().includes("A frame was refused"));
     release();
