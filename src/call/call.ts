@@ -2,7 +2,7 @@ import { messageOf } from "../core/errors.ts";
 import type { Flow } from "../core/flow.ts";
 import { type Language, PLAIN_ENGLISH } from "../core/language.ts";
 import type { Clock } from "../host/clock.ts";
-import type { Log } from "../host/log.ts";
+import { amended, type Log } from "../host/log.ts";
 import { VersionError } from "../runtime/errors.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import { restartEffects } from "../runtime/takeover.ts";
@@ -18,7 +18,9 @@ import { Screen } from "./screen/screen.ts";
 import { Speaking } from "./speaking.ts";
 import { Tape } from "./tape/tape.ts";
 import { Tether } from "./tether.ts";
+import { TurnDelay } from "./turn-delay.ts";
 import type { Speaker, VoiceModel } from "./voice-model.ts";
+import type { CallWatcher, WatchedCall } from "./watcher.ts";
 
 export interface CallServices {
   runtime: Runtime;
@@ -30,6 +32,7 @@ export interface CallServices {
   prices?: Prices;
   /** Whether this flow's phone calls are recorded. */
   records?(flow: string): boolean;
+  watch?(call: WatchedCall): CallWatcher;
 }
 
 const MAX_MOVES_IN_ROW = 2_000;
@@ -51,6 +54,7 @@ export class Call {
   #joined: Joined | undefined;
   #conversation: Conversation | undefined;
   #tape: Tape | undefined;
+  #watcher: CallWatcher | undefined;
   #endSleep: () => void = () => {};
   #doing: "moving" | "waiting" | "transferring" = "moving";
   #activity: CallActivity | undefined;
@@ -61,7 +65,7 @@ export class Call {
   constructor(line: Line, plan: CallPlan, services: CallServices, observe: (event: CallEvent) => void) {
     const { clock, speaker } = services;
     this.#plan = plan;
-    this.#services = services;
+    this.#services = { ...services, log: amended(services.log, (it) => ({ ...this.ids, ...it })) };
     this.#emit = (event) => {
       this.#tether.line.show?.(event);
       observe(event);
@@ -72,8 +76,7 @@ export class Call {
       lost: () => this.#lost(),
       ended: (cause) => this.end(cause),
     });
-    this.#screen = line.show && new Screen((event) => this.line.show?.(event), clock);
-    if (this.#screen) this.#tether.taps.push(this.#screen);
+    this.#screen = line.show && new Screen((event) => this.line.show?.(event));
     this.#attachment = new Attachment(this.#tether, clock, {
       transferring: () => this.transferring,
       end: (cause) => this.end(cause),
@@ -107,6 +110,12 @@ export class Call {
   /** Set from the `started` event on. */
   get joined(): Pick<Joined, "run" | "past"> | undefined {
     return this.#joined;
+  }
+
+  /** For the log. */
+  get ids(): { runId?: string; correlationId?: string } {
+    const run = this.#joined?.run;
+    return { runId: run?.id, correlationId: this.#conversation?.correlationId ?? run?.correlationId };
   }
 
   get flow(): Flow | undefined {
@@ -173,7 +182,8 @@ export class Call {
       .catch(async (error: unknown) => {
         if (error instanceof VersionError && this.#joined && this.line.mayReturn)
           return this.end("handed_over");
-        log.error({ error: messageOf(error) }, "The call cannot go on.");
+        const why = messageOf(error);
+        log.error({ error: this.#joined?.run.loggable(why) ?? why }, "The call cannot go on.");
         await this.#apologise();
         this.end("server_error");
       });
@@ -184,11 +194,12 @@ export class Call {
     await endCall({ cause, line: this.line, streaming: this.#tether.streaming, conversation, clock });
     this.#joined?.release();
     await this.#tape?.stored;
-    log.info({ runId: this.#joined?.run.id, cause }, "Call ended.");
+    this.#watcher?.ended(cause);
+    log.info({ cause }, "Call ended.");
   }
 
   async #join(line: Line): Promise<void> {
-    const { runtime, log, clock, records } = this.#services;
+    const { runtime, log, clock, records, watch } = this.#services;
     const since = clock.now();
     this.#show("connecting");
     this.#wake();
@@ -198,12 +209,16 @@ export class Call {
     const { run, past } = joined;
     const resumed = past.some(({ input }) => input.kind === "attach") && !this.#plan.forkId;
     this.#joined = joined;
-    log.info({ runId: run.id }, resumed ? "Call taken over." : "Call started.");
+    const { carrier, callId } = line.details;
+    this.#watcher = watch?.({ run, carrier, callId, since, resumed });
+    log.info({ flow: run.flow.name }, resumed ? "Call taken over." : "Call started.");
     this.#emit({ type: "started", runId: run.id });
     const own = {
       speaking: this.#speaking,
       deadAir: this.#deadAir,
       screen: this.#screen,
+      watcher: this.#watcher,
+      delay: new TurnDelay(this.#tether, clock, this.#watcher),
       emit: this.#emit,
       wake: () => this.#wake(),
       awaitsVerdict: this.#plan.placed?.awaitsVerdict ?? false,

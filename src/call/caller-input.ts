@@ -7,7 +7,7 @@ import { HIDDEN } from "./call-event.ts";
 import type { Parts } from "./parts.ts";
 import type { Patience } from "./patience.ts";
 import type { Question } from "./question.ts";
-import type { EndedTurn } from "./screen/screen.ts";
+import type { EndedTurn } from "./turn-delay.ts";
 import { UnheardError, type VoiceListener } from "./voice-model.ts";
 import { Withheld } from "./withheld.ts";
 
@@ -98,7 +98,7 @@ export class CallerInput implements Omit<VoiceListener, "expiring"> {
     const { inReplyTo } = question;
     question.answer.began(randomUUID(), { via: "text", beganAt: clock.now(), inReplyTo, transcript: text });
     this.#takeFloor();
-    this.#parts.screen?.turnEnded({ via: "text", at: clock.now() });
+    this.#parts.delay.turnEnded({ via: "text", at: clock.now() }, floor.correlationId);
     if (view.secret === "keyed") {
       floor.askAgain();
       return;
@@ -138,7 +138,7 @@ export class CallerInput implements Omit<VoiceListener, "expiring"> {
   }
 
   speechEnded(): void {
-    const { floor, hearing, voice, screen, clock, wake } = this.#parts;
+    const { floor, hearing, voice, delay, clock, wake } = this.#parts;
     const turn = this.#latest;
     this.#cancelMurmur();
     if (!hearing.callerSpeaking) return;
@@ -148,7 +148,7 @@ export class CallerInput implements Omit<VoiceListener, "expiring"> {
     if (turn) {
       turn.outlasted = floor.question.reading?.complete;
       turn.ended = { via: "speech", at: clock.now(), pauseMs: voice.session?.pauseMs };
-      if (!turn.tolerated) screen?.turnEnded(turn.ended);
+      if (!turn.tolerated) delay.turnEnded(turn.ended, floor.correlationId);
     }
     wake();
   }
@@ -184,7 +184,7 @@ export class CallerInput implements Omit<VoiceListener, "expiring"> {
       } else {
         this.#insist(turn);
       }
-      if (turn.ended && turn === this.#latest) this.#parts.screen?.turnEnded(turn.ended);
+      if (turn.ended && turn === this.#latest) this.#parts.delay.turnEnded(turn.ended, floor.correlationId);
       floor.owesAnswer = true;
       wake();
     }
@@ -231,7 +231,7 @@ export class CallerInput implements Omit<VoiceListener, "expiring"> {
     const { floor, speaking, wake } = this.#parts;
     this.#patience.callerSpoke();
     this.#parts.deadAir.restart();
-    this.#parts.screen?.turnBegan();
+    this.#parts.delay.turnBegan();
     floor.newCallerTurn(randomUUID());
     floor.question.reading?.cut();
     floor.cutIn = speaking.interrupt();

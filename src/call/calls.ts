@@ -75,6 +75,12 @@ export class Calls extends EventEmitter<{ event: [CallEvent, CallDetails] }> imp
     return this.#held.has(keyOf(carrier, callId));
   }
 
+  /** For a carrier's log line, which knows only the call's id. */
+  idsOf(callId: unknown): object | undefined {
+    for (const call of this.#held.values()) if (call.line.details.callId === callId) return call.ids;
+    return undefined;
+  }
+
   connect(line: Line): LineListener | undefined {
     const { details } = line;
     const key = keyOf(details.carrier, details.callId);

@@ -48,13 +48,13 @@ export class Conversation {
   #closed = false;
 
   constructor({ past, resumed, awaitsVerdict, models, prices, log, ...given }: ConversationOptions) {
-    const { run, clock, screen, emit, wake } = given;
+    const { run, clock, screen, watcher, emit, wake } = given;
     const floor = new Floor(run.flow, run.view, past.at(-1)?.input.correlationId ?? "");
     const onFailure = (): void => given.deadAir.restart();
     const listener = (): CallerInput => this.input;
     this.#lastSeq = past.at(-1)?.seq ?? 0;
     const meter = prices && ledger(run, () => this.#lastSeq, prices);
-    const voice = new Voice({ models, clock, log, screen, meter, emit, wake, onFailure, listener });
+    const voice = new Voice({ models, clock, log, screen, meter, watcher, emit, wake, onFailure, listener });
     const hearing = new Hearing(
       clock,
       () => voice.session,
@@ -85,6 +85,10 @@ export class Conversation {
 
   get run(): Run {
     return this.#parts.run;
+  }
+
+  get correlationId(): string {
+    return this.#parts.floor.correlationId;
   }
 
   get working(): boolean {

@@ -13,14 +13,16 @@ export async function toolCalls(
   origin: Origin,
   mayRun: () => boolean,
 ): Promise<Exchange[]> {
-  const { run } = parts;
+  const { run, clock, watcher } = parts;
   const exchanges: Exchange[] = [];
   let { turn } = origin;
   for (const [index, call] of calls.entries()) {
     let exchange: Exchange;
     if (index < MAX_CALLS_IN_REPLY && mayRun()) {
       const fresh = turn === run.view.turn;
+      const work = { correlationId: origin.correlationId, since: clock.now() };
       exchange = await callTool(run, call, { ...origin, turn });
+      watcher?.toolCalled(work, exchange);
       const output = show(parts, "model", exchange);
       // It is the same question in other words, so the rest of the sentence still answers it.
       if (fresh && output.success && exchange.args.action === CHANGE_LANGUAGE && run.view.turn === turn + 1)

@@ -34,7 +34,7 @@ export async function takeKeys(parts: Parts, entry: KeyEntry): Promise<void> {
   // Keys that come while there is nothing to answer are meant for a later question, even a 0.
   const own = reading.kind === "onward" || (reading.kind === "action" && !isBuiltIn(reading.action));
   if (!view.working && view.actions.length === 0 && reading.kind === "meaningless") return;
-  if (keys.empty) parts.screen?.turnEnded({ via: "keypad", ...ended });
+  if (keys.empty) parts.delay.turnEnded({ via: "keypad", ...ended }, floor.correlationId);
   if (!own && view.working) return floor.queueLine(run.language.lines.stillHolding);
   floor.keyed();
   const text = mayBeSecret(parts, entry) ? HIDDEN : entry.keys;

@@ -7,7 +7,9 @@ import type { Hearing } from "./hearing.ts";
 import type { KeyBuffer } from "./key-buffer.ts";
 import type { Screen } from "./screen/screen.ts";
 import type { Speaking } from "./speaking.ts";
+import type { TurnDelay } from "./turn-delay.ts";
 import type { Voice } from "./voice.ts";
+import type { CallWatcher } from "./watcher.ts";
 
 /** What a call's moves work with. */
 export interface Parts {
@@ -19,6 +21,8 @@ export interface Parts {
   keys: KeyBuffer;
   deadAir: DeadAir;
   screen?: Screen | undefined;
+  delay: TurnDelay;
+  watcher?: CallWatcher | undefined;
   clock: Clock;
   emit(event: CallEvent): void;
   /** Has the scheduler look again. */

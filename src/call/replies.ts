@@ -32,7 +32,7 @@ export class Replies {
 
   /** `ahead`: it comes before the state's own words, so the question stays to be put and nothing can answer it. */
   async reply(ahead = false): Promise<void> {
-    const { floor, voice, speaking, keys, run } = this.#parts;
+    const { floor, voice, speaking, keys, run, clock, watcher } = this.#parts;
     const { view, question, correlationId, owesAnswer: answering } = floor;
     const { session } = voice;
     if (this.#turn.id !== correlationId)
@@ -52,6 +52,7 @@ export class Replies {
     for (const text of floor.typed.splice(0)) voice.tell({ from: "caller", text });
 
     let words = "";
+    const [work, model] = [{ correlationId, since: clock.now() }, voice.name];
     const reply = await speaking
       .reply(session, {
         began: () => floor.question.overtake(),
@@ -68,10 +69,12 @@ export class Replies {
         },
       })
       .catch(async (error: unknown) => {
+        watcher?.replied(work, model, "failed");
         floor.owesAnswer ||= answering;
         if (await voice.retries(session, error)) floor.owesResult = true;
       });
     if (!reply) return;
+    watcher?.replied(work, model, reply.interrupted ? "interrupted" : "completed");
     voice.worked();
     floor.inPassing &&= !reply.spoke && reply.calls.length > 0;
     const own = view.say ?? run.language.lines.holding;

@@ -20,6 +20,8 @@ export interface TetherListener extends Pick<LineListener, "mark" | "audioLost">
 /** A call's hold on its line, which may drop and be replaced. Only the latest line is heard or spoken to. */
 export class Tether {
   readonly taps: Tap[] = [];
+  /** Set while a turn of the caller waits for its answer. */
+  atNextSound: (() => void) | undefined;
   readonly #clock: Clock;
   readonly #listener: TetherListener;
   /** What the line sent while the run was being stored. */
@@ -51,6 +53,7 @@ export class Tether {
 
   play(audio: Uint8Array): void {
     this.#line.play(audio);
+    this.atNextSound?.();
     for (const tap of this.taps) tap.play(audio);
   }
 

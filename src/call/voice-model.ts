@@ -1,4 +1,5 @@
 import type { Locale } from "../core/language.ts";
+import type { Log } from "../host/log.ts";
 import type { Briefing } from "../membrane/briefing.ts";
 import type { ToolCall, ToolResult } from "../membrane/membrane.ts";
 import type { Meter } from "./cost/usage.ts";
@@ -37,6 +38,8 @@ export interface VoiceListener {
   failed(error: Error): void;
   /** For a model that is paid for. */
   meter?: Meter | undefined;
+  /** The call's own, whose lines have its ids. */
+  log?: Log;
 }
 
 export interface ReplyListener {

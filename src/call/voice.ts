@@ -16,6 +16,7 @@ import {
   type VoiceSession,
   type Words,
 } from "./voice-model.ts";
+import type { CallWatcher } from "./watcher.ts";
 
 /** Failures in a row, with no good reply between them, that a model is forgiven. */
 export const MAX_FAILURES_IN_ROW = 2;
@@ -31,6 +32,7 @@ export interface VoiceOptions {
   log: Log;
   screen?: Screen | undefined;
   meter?: Meter | undefined;
+  watcher?: CallWatcher | undefined;
   emit(event: CallEvent): void;
   wake(): void;
   /** Told of every failure, even of a session that never opened or is tried again. */
@@ -54,6 +56,11 @@ export class Voice {
   constructor(options: VoiceOptions) {
     this.#options = options;
     this.#left = [...options.models];
+  }
+
+  /** Of the model that has the call, or is about to. */
+  get name(): string {
+    return this.#left[0]?.name ?? "none";
   }
 
   get session(): VoiceSession | undefined {
@@ -126,7 +133,7 @@ export class Voice {
   async #open(view: View): Promise<void> {
     const [model] = this.#left;
     if (!model) throw new Error(`No voice model is left. ${this.#problem ?? ""}`);
-    const { wake, emit, meter } = this.#options;
+    const { wake, emit, meter, log } = this.#options;
     const listener = this.#options.listener();
     const epoch = this.#epoch;
     const briefing = briefingOf(view);
@@ -143,6 +150,7 @@ export class Voice {
         },
         failed: (error) => this.#fail(session, error),
         meter,
+        log,
       });
     } catch (error) {
       return this.#note(error);
@@ -178,6 +186,7 @@ export class Voice {
     const { inRow, all } = this.#failures;
     const forgiven = this.#forgives(error);
     this.#failures = forgiven ? { inRow: inRow + 1, all: all + 1 } : { inRow: 0, all: 0 };
+    this.#options.watcher?.voiceFailed(this.name, !forgiven);
     if (!forgiven) this.#left.shift();
     this.#problem = messageOf(error);
     this.#options.log.error({ error: this.#problem, next: this.#left[0]?.name }, "The voice model failed.");

@@ -10,6 +10,7 @@ import { numberedFlow } from "./arguments.ts";
 import { loadEnvironment } from "./environment.ts";
 import { type FileListing, listingOf, nameIn, refuseUnknown } from "./listing.ts";
 import { registryAt } from "./load-registry.ts";
+import { logProcessEvents } from "./process-log.ts";
 import { watchesByDefault, watchFlows } from "./watch-flows.ts";
 
 export function describeSettings(settings: Settings): [string, string][] {
@@ -61,6 +62,7 @@ export async function serve(args: string[], options: { registry?: string; watch?
     listings.push({ ...(await listingOf(path, registry)), ...reach, path });
   for (const listing of listings) refuseUnknown(listing, settings.storage);
   const server = await startServer({ flow: listings, registry, settings });
+  logProcessEvents(server.runtime.services.log);
   const stop = stopSignal();
   try {
     using watching = new DisposableStack();

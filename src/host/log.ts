@@ -8,3 +8,14 @@ export interface Log {
   error: LogLine;
   child(fields: object): Log;
 }
+
+/** Passes each line's fields through `change` as it is written. Unlike a child's, they may differ each time. */
+export function amended(log: Log, change: (fields: object) => object): Log {
+  return {
+    debug: (fields, message) => log.debug(change(fields), message),
+    info: (fields, message) => log.info(change(fields), message),
+    warn: (fields, message) => log.warn(change(fields), message),
+    error: (fields, message) => log.error(change(fields), message),
+    child: (fields) => amended(log.child(fields), change),
+  };
+}

@@ -47,7 +47,10 @@ class Backlog {
 
 export function usageWriter(run: Run): (row: UsageRow) => Promise<void> {
   const backlog = new Backlog(run, "The call's cost", MAX_USAGE_ROWS);
-  return (row) => backlog.add((db) => addUsage(db, row));
+  return (row) => {
+    run.services.watcher?.spent(run.flow.name, row);
+    return backlog.add((db) => addUsage(db, row));
+  };
 }
 
 export function soundWriter(run: Run): (chunk: SoundChunk) => Promise<void> {

@@ -15,7 +15,7 @@ import type { RunServices } from "./writer.ts";
 /** Whatever is due later is left to its job, so that a run which waits for days takes no memory. */
 export const HORIZON_MS = 60 * 60_000;
 
-export interface JobsOptions extends Pick<RunServices, "db" | "clock" | "log" | "models"> {
+export interface JobsOptions extends Pick<RunServices, "db" | "clock" | "log" | "models" | "watcher"> {
   runId: string;
   run: Run;
   flow: Flow;
@@ -111,7 +111,7 @@ export class Jobs {
   }
 
   async #run(own: OwnAttempt): Promise<void> {
-    const { runId, flow, clock, snapshot } = this.#options;
+    const { runId, run, flow, clock, snapshot, watcher } = this.#options;
     const { key, open, abort } = own;
     const { recorded } = snapshot();
     if (recorded) return this.#tell(own, fromRecord(recorded, open));
@@ -120,8 +120,10 @@ export class Jobs {
       return this.#tell(own, { status: "unknown", why: `The flow lacks ${titleOf(open)}.`, final: true });
 
     let timedOut: Promise<void> | undefined;
+    const since = clock.now();
     own.stage = "running";
     own.cancel = clock.after(work.effect.timeoutMs, () => {
+      watcher?.attempted(run, { open, since, status: "unknown" });
       timedOut = this.#tell(own, {
         status: "unknown",
         why: `It took more than ${work.effect.timeoutMs} ms.`,
@@ -133,16 +135,14 @@ export class Jobs {
       ...work,
       key,
       open,
-      now: clock.now(),
+      now: since,
       signal: abort.signal,
       account:
         work.effect.asks &&
-        withRun(
-          this.#options.run,
-          modelAccount({ runId, flow, snapshot: snapshot(), ...own }, this.#options),
-        ),
+        withRun(run, modelAccount({ runId, flow, snapshot: snapshot(), ...own }, this.#options)),
     });
     own.cancel();
+    if (!timedOut) watcher?.attempted(run, { open, since, status: result.status });
     if (result.status === "done" || !timedOut) await this.#tell(own, result);
     await timedOut;
   }

@@ -7,7 +7,9 @@ export function logStep(run: Run, { seq, input, verdict, stateAfter }: JournalEn
   const fields = { seq, correlationId: input.correlationId, kind: input.kind, state: stateAfter };
   const parked = status === "parked" && !verdict.accepted && verdict.reason !== "late";
   if (!verdict.accepted && (verdict.reason === "flow_error" || (parked && input.source !== "model"))) {
-    log.error({ ...fields, status, error: run.loggable(verdict.hint) }, "A step failed.");
+    const output = input.kind === "effect" && input.outcome.status === "done" ? input.outcome.output : null;
+    const note = input.kind === "decision" ? input.note : null;
+    log.error({ ...fields, status, error: run.loggable(verdict.hint, [output, note]) }, "A step failed.");
   } else if (input.kind === "effect" && input.outcome.status === "failed") {
     log.warn({ ...fields, effect: input.key, error: run.loggable(input.outcome.error) }, "An effect threw.");
   } else if (input.kind === "retry" && verdict.accepted) {

@@ -30,7 +30,7 @@ function invokingState({ flow, snapshot, open }: Invocation): string {
 
 export function modelAccount(
   invocation: Invocation,
-  { db, clock, log, models }: Pick<RunServices, "db" | "clock" | "log" | "models">,
+  { db, clock, log, models, watcher }: Pick<RunServices, "db" | "clock" | "log" | "models" | "watcher">,
 ): ModelAccount {
   const { runId, key, open, seq } = invocation;
   const place = { runId, seq, at: clock.now(), state: invokingState(invocation), kind: "agent" } as const;
@@ -40,6 +40,7 @@ export function modelAccount(
     settings: models ?? { prices: new Map() },
     async book(model, spend) {
       const row = { ...place, ...spend, model, id: prefix + randomBytes(8).toString("hex") };
+      watcher?.spent(invocation.flow.name, row);
       await whilePatient(clock, () => addUsage(db, row)).catch((error: unknown) =>
         log.warn({ effect: key, error: messageOf(error) }, "An agent's cost could not be stored."),
       );

@@ -1,7 +1,7 @@
 import type { JournalEntry } from "../core/entry.ts";
 import { messageOf } from "../core/errors.ts";
 import type { Flow } from "../core/flow.ts";
-import type { Envelope, Fact, Request, Verdict } from "../core/input.ts";
+import { type Envelope, type Fact, NO_OPENING, type Request, type Verdict } from "../core/input.ts";
 import type { Json } from "../core/json.ts";
 import type { Language } from "../core/language.ts";
 import { workOf } from "../core/saga.ts";
@@ -22,7 +22,8 @@ export type { JournalEntry };
 /** An input before the run gives it its time. */
 export type Draft<T extends Request | Fact = Request | Fact> = T & Omit<Envelope, "at">;
 
-export type StepListener = (entry: JournalEntry) => void;
+/** `own`: this process stored it. */
+export type StepListener = (entry: JournalEntry, own: boolean) => void;
 
 export interface Sent {
   verdict: Verdict;
@@ -45,6 +46,8 @@ export class Run {
   readonly jobs: Jobs;
   /** The epoch of the call that this process has, or last had. Whatever comes from that call carries it. */
   epoch: number | undefined;
+  /** That of the last step that this process has seen. */
+  correlationId: string | undefined;
   readonly #mailbox = new Queue("The run", MAILBOX_LIMIT);
   readonly #listeners = new Set<StepListener>();
   readonly #writer: Writer;
@@ -78,6 +81,10 @@ export class Run {
     return this.#writer.head.snapshot;
   }
 
+  get seq(): number {
+    return this.#writer.head.seq;
+  }
+
   get view(): View {
     return viewOf(this.flow, this.snapshot);
   }
@@ -97,8 +104,9 @@ export class Run {
   }
 
   /** An error's text for the log, without the values that it may quote. The journal keeps it whole. */
-  loggable(text: string): string {
-    return withoutValues(text, [this.snapshot.context, this.#given]);
+  loggable(text: string, more: Json = null): string {
+    const { context, opening: { call, input } = NO_OPENING } = this.snapshot;
+    return withoutValues(this.secrets.scrub(text), [context, this.#given, call.from, call.to, input, more]);
   }
 
   subscribe(listener: StepListener): Cancel {
@@ -181,6 +189,7 @@ export class Run {
     if (!this.#stopped) this.jobs.follow(halted ? { ...snapshot, timers: {} } : snapshot);
     for (const entry of entries) {
       const { input } = entry;
+      this.correlationId = input.correlationId;
       if ("params" in input) this.#given = [input.params, ...this.#given].slice(0, REMEMBERED_PARAMS);
       logStep(this, entry);
       if (own.includes(entry))
@@ -192,7 +201,7 @@ export class Run {
         const open = snapshot.effects[command.key];
         if (open && attemptOf(open) === attemptOf(command)) this.jobs.start(command.key, open, entry.seq);
       }
-      for (const listener of this.#listeners) listener(entry);
+      for (const listener of this.#listeners) listener(entry, own.includes(entry));
     }
   }
 

@@ -10,7 +10,7 @@ import { versionsTaken } from "../core/upgrade.ts";
 import type { Cancel, Clock } from "../host/clock.ts";
 import { ConfigError } from "../host/config-error.ts";
 import { withDeadline } from "../host/deadline.ts";
-import type { Log } from "../host/log.ts";
+import { amended, type Log } from "../host/log.ts";
 import { type Database, TRANSACTION_LIMIT_MS } from "../store/database.ts";
 import { JobQueue, queueOf } from "../store/job-queue.ts";
 import { whilePatient } from "../store/patience.ts";
@@ -18,6 +18,7 @@ import { type Alongside, RUNS_CHANNEL, RunStore } from "../store/run-store.ts";
 import { followFamily } from "./children.ts";
 import { Run } from "./run.ts";
 import { loadRun } from "./versions.ts";
+import type { Provenance } from "./watcher.ts";
 import { type Head, jobChanges, type RunServices } from "./writer.ts";
 
 const SHUTDOWN_WAIT_MS = 10_000;
@@ -226,7 +227,13 @@ export class Runtime {
     });
     if (!created) return undefined;
 
-    const held = this.#hold(id, flow, { seq: 1, snapshot });
+    const held = this.#hold(id, flow, {
+      seq: 1,
+      snapshot,
+      call,
+      forkedFrom: null,
+      startedAt: new Date(input.at),
+    });
     if (call) held.run.epoch = 0;
     held.run.apply([first], [first]);
     return { ...held, first };
@@ -285,16 +292,23 @@ export class Runtime {
       .catch((error: unknown) => log.warn({ error: messageOf(error) }, "The job queue did not stop."));
   }
 
-  #hold(id: string, flow: Flow, { seq, snapshot }: Head): Held {
+  #hold(id: string, flow: Flow, { seq, snapshot, call, forkedFrom, startedAt }: Head & Provenance): Held {
     const forgetIfIdle = (): void => {
       if (live.holds === 0 && live.run.jobs.idle && this.#live.get(id) === live) this.#live.delete(id);
     };
     const known = this.#live.get(id);
-    const services = { ...this.services, log: this.services.log.child({ runId: id }) };
+    const ids = { runId: id, carrier: call?.carrier, callId: call?.callId };
+    const log = amended(this.services.log, (it) => ({
+      ...ids,
+      correlationId: live.run.correlationId,
+      ...it,
+    }));
+    const services: RunServices = { ...this.services, log };
     const live = known ?? { run: new Run(id, flow, { seq, snapshot }, services), holds: 0 };
     if (!known) {
       this.#live.set(id, live);
       live.run.subscribe(forgetIfIdle);
+      services.watcher?.held(live.run, { call, forkedFrom, startedAt });
       if (flow.children.length > 0 || snapshot.parent) followFamily(this, live.run);
       void live.run.gone.then(() => this.#live.get(id) === live && this.#live.delete(id));
     }

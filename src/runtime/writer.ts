@@ -13,6 +13,7 @@ import type { Alongside, RunStore } from "../store/run-store.ts";
 import { childrenLeft, type DueWork, dueWork, HANG_UP, jobsOf, onlyIn, STOP } from "./due-work.ts";
 import { earlierRun } from "./earlier-run.ts";
 import { RunGoneError, VersionError } from "./errors.ts";
+import type { RunWatcher } from "./watcher.ts";
 
 export interface RunServices {
   db: Database;
@@ -29,6 +30,7 @@ export interface RunServices {
   brake?: { steps: number };
   /** Told of each step that this process has stored. It must neither throw nor wait. */
   onStep?: ((step: StoredStep) => void) | undefined;
+  watcher?: RunWatcher | undefined;
 }
 
 export interface StoredStep {
@@ -94,15 +96,17 @@ export class Writer {
   }
 
   async commit(given: Input): Promise<Verdict> {
-    const { store, node } = this.#services;
+    const { store, node, watcher } = this.#services;
     for (let tries = 0; tries < MAX_COLLISIONS; tries++) {
       const { seq, snapshot: before } = this.head;
       const [input, result] = await this.#step(given);
       const { snapshot } = result;
       const entry = { ...entryFor(this.#flow, seq + 1, input, before, result), node };
+      const began = performance.now();
       const written = await store
         .append(this.#id, entry, snapshot, this.#alongside(input, before, result))
         .catch((error: unknown) => ({ error }));
+      watcher?.committed(performance.now() - began);
       if (written === true) {
         this.#settle();
         this.head = { seq: entry.seq, snapshot };

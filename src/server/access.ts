@@ -17,11 +17,15 @@ export interface Authenticated {
 
 export const ADMIN: Principal = { name: "admin", permissions: ["view", "administer"] };
 
+export function bearerOf(c: Context): string {
+  return /^Bearer +(.*)$/i.exec(c.req.header("authorization") ?? "")?.[1] ?? "";
+}
+
 /** Being on loopback grants nothing: through a tunnel to a carrier, every request looks local. */
 export function authenticate(adminToken: string, db: Queryable): MiddlewareHandler<Authenticated> {
   const operators = new OperatorStore(db);
   return async (c, next) => {
-    const [, token = ""] = /^Bearer +(.*)$/i.exec(c.req.header("authorization") ?? "") ?? [];
+    const token = bearerOf(c);
     // ADMIN_TOKEN needs no database. An operator is looked up each time, so a removal holds at once on every node.
     const principal = sameSecret(token, adminToken) ? ADMIN : await operators.withToken(token);
     if (!principal) {

@@ -24,6 +24,7 @@ const PAGE_POLICY = [
 export interface AppOptions {
   carriers: Carrier[];
   api: Hono<Authenticated>;
+  metrics: Hono;
   /** Rejects with the reason why no call can be taken. */
   ready(): Promise<void>;
   log: Log;
@@ -47,7 +48,7 @@ function pageRoutes(): Hono {
     .on("GET", ["/", "/static/*"], serveStatic({ root }));
 }
 
-export function createApp({ carriers, api, ready, log }: AppOptions): Hono {
+export function createApp({ carriers, api, metrics, ready, log }: AppOptions): Hono {
   const app = new Hono();
   app.use(async (c, next) => {
     await next();
@@ -71,6 +72,7 @@ export function createApp({ carriers, api, ready, log }: AppOptions): Hono {
     ),
   );
   for (const { name, routes } of carriers) app.route(`/${name}`, routes);
+  app.route("/metrics", metrics);
   app.route("/api", api);
   app.route("/", pageRoutes());
   app.notFound((c) => c.json({ error: "There is no such route." }, 404));

@@ -1,5 +1,4 @@
 import { randomBytes } from "node:crypto";
-import { pino } from "pino";
 import type { Calls } from "../call/calls.ts";
 import type { Directory } from "../call/directory.ts";
 import { remoteControl } from "../carriers/remote-control.ts";
@@ -13,6 +12,7 @@ import { LocalSpeech } from "../voice/local/speech/local-speech.ts";
 import { piecesToRecord } from "../voice/recorded/pieces.ts";
 import { takeUpConsoleWork } from "./definitions/console-work.ts";
 import { Follower } from "./definitions/follower.ts";
+import { serverLog } from "./monitoring/server-log.ts";
 import { openFlows } from "./open-flows.ts";
 import { openPhones } from "./open-phones.ts";
 import type { ServerOptions, Setup } from "./options.ts";
@@ -43,7 +43,7 @@ export interface Assembly extends Routes {
 export async function assemble(options: ServerOptions, parts: AsyncDisposableStack): Promise<Assembly> {
   const { settings, passing, clock = systemClock } = options;
   const listings = "kind" in options.flow ? [{ flow: options.flow }] : options.flow;
-  const log = options.log ?? pino({ level: settings.logLevel, base: null }, process.stderr);
+  const log = serverLog(settings.logLevel, options.log);
   const adminToken = settings.adminToken ?? randomBytes(24).toString("base64url");
   const setup: Setup = { ...options, listings, adminToken, clock, log, parts };
 

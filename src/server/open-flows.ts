@@ -8,11 +8,13 @@ import { openDirectory, sortListings } from "./definitions/listings.ts";
 import { refuseStoredVersion } from "./definitions/names.ts";
 import { Publisher } from "./definitions/publisher.ts";
 import { UnlistedFlows } from "./definitions/unlisted-flows.ts";
+import { type Monitor, openMonitor } from "./monitoring/monitor.ts";
 import type { Setup } from "./options.ts";
 
 export interface OpenFlows {
   db: Database;
   runtime: Runtime;
+  monitor: Monitor;
   publisher: Publisher;
   directory: Directory;
   unlisted: UnlistedFlows;
@@ -36,6 +38,7 @@ export async function openFlows(setup: Setup): Promise<OpenFlows> {
   runtime.services.models = settings.models;
   if (settings.inspectUrl)
     parts.defer((await import("./inspector/inspect.ts")).inspect(runtime, settings.inspectUrl));
+  const monitor = parts.adopt(await openMonitor(runtime, settings), (it) => it.close());
   parts.defer(() => runtime.close());
   const publisher = new Publisher(runtime, (name) => registryOf(name) ?? setup.registry ?? {});
   const lasting = Boolean(setup.db ?? storage.url ?? storage.dataDir);
@@ -49,5 +52,5 @@ export async function openFlows(setup: Setup): Promise<OpenFlows> {
   const unlisted = new UnlistedFlows(runtime, directory, built);
   if (!passing) parts.defer(await unlisted.listen());
   const followed = passing ? [] : stored.map(({ name }) => name);
-  return { db, runtime, publisher, directory, unlisted, followed };
+  return { db, runtime, monitor, publisher, directory, unlisted, followed };
 }

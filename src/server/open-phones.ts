@@ -3,6 +3,7 @@ import { type BrowserCarrier, browserCarrier } from "../carriers/browser/browser
 import type { Carrier } from "../carriers/carrier.ts";
 import { telnyxCarrier } from "../carriers/telnyx/telnyx.ts";
 import { twilioCarrier } from "../carriers/twilio/twilio.ts";
+import { amended } from "../host/log.ts";
 import type { LocalSpeech } from "../voice/local/speech/local-speech.ts";
 import { callServices } from "./call-services.ts";
 import type { OpenFlows } from "./open-flows.ts";
@@ -19,18 +20,19 @@ export interface OpenPhones {
 /** The voices, the calls, and the carriers that bring them. */
 export function openPhones(setup: Setup, flows: OpenFlows, speech: LocalSpeech): OpenPhones {
   const { settings, adminToken, clock, log, parts } = setup;
-  const { runtime, directory, unlisted } = flows;
+  const { runtime, monitor, directory, unlisted } = flows;
   const dataDir = setup.storage || setup.db ? setup.storage?.dataDir : settings.dataDir;
   const { models, speaker, recordings } = chooseVoices({ ...settings, dataDir }, speech, clock, log);
   parts.defer(() => recordings?.close());
   const calls = new Calls(
-    callServices({ runtime, clock, log, models, speaker }, settings),
+    callServices({ runtime, clock, log, models, speaker, watch: monitor.watchCall }, settings),
     directory,
     settings.maxCalls,
     (name) => unlisted.forCall(name),
   );
 
-  const services = { switchboard: calls, clock, log };
+  const withIds = amended(log, (it) => ("callId" in it ? { ...calls.idsOf(it.callId), ...it } : it));
+  const services = { switchboard: calls, clock, log: withIds };
   const { publicUrl, twilio, telnyx } = settings;
   const browser = browserCarrier(adminToken, publicUrl, services);
   const carriers: Carrier[] = [browser];

@@ -5,6 +5,7 @@ import { createApp } from "./app.ts";
 import { FlowCatalog } from "./catalog.ts";
 import type { Follower } from "./definitions/follower.ts";
 import { type DialRequest, dialRoutes, orderOf } from "./dial.ts";
+import { metricsRoute } from "./monitoring/metrics-route.ts";
 import type { OpenFlows } from "./open-flows.ts";
 import type { OpenPhones } from "./open-phones.ts";
 import type { Setup } from "./options.ts";
@@ -25,7 +26,7 @@ export interface Routes {
 
 export function routesOver(
   { settings, listings, registry, adminToken, clock, log, parts }: Setup,
-  { db, runtime, publisher, directory, unlisted }: OpenFlows,
+  { db, runtime, monitor, publisher, directory, unlisted }: OpenFlows,
   { calls, browser, carriers }: OpenPhones,
   { reloader, follower }: { reloader: Reloader; follower: Follower },
 ): Routes {
@@ -62,5 +63,11 @@ export function routesOver(
       Promise.reject(new Error("The database does not answer.")),
     );
   };
-  return { app: createApp({ carriers, api, ready, log }), checkDial };
+  const metrics = metricsRoute(
+    monitor.series,
+    { runtime, calls, maxCalls: settings.maxCalls },
+    settings,
+    adminToken,
+  );
+  return { app: createApp({ carriers, api, metrics, ready, log }), checkDial };
 }

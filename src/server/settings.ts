@@ -9,6 +9,7 @@ import { ConfigError } from "../host/config-error.ts";
 import type { Storage } from "../store/open-database.ts";
 import { LIST_PRICES } from "../voice/openai/prices.ts";
 import type { OpenAiSettings } from "../voice/openai/session-config.ts";
+import { readTraceSettings, TRACE_SETTING_NAMES } from "./monitoring/trace-settings.ts";
 
 export type Environment = Record<string, string | undefined>;
 
@@ -26,6 +27,8 @@ export interface Settings {
   maxCalls: number;
   drainMs: number;
   logLevel: string;
+  metricsToken: string | undefined;
+  traces: ReturnType<typeof readTraceSettings>;
   inspectUrl: string | undefined;
   voiceModel: "openai" | "local";
   speaker: "openai" | "local";
@@ -120,6 +123,7 @@ const fields = z.object({
   MAX_CALLS: whole(1, 100_000).default(100),
   DRAIN_SECONDS: whole(0, 86_400).default(15),
   LOG_LEVEL: oneOf("debug", "info", "warn", "error", "silent").default("info"),
+  METRICS_TOKEN: credential.optional(),
   INSPECT_URL: address("wss", "wss://inspector.example.com, or ws://localhost:8080").optional(),
   VOICE_MODEL: oneOf("openai", "local").optional(),
   SPEAKER: oneOf("openai", "local").optional(),
@@ -159,7 +163,7 @@ const fields = z.object({
   TWILIO_API_URL: address("https", "https://api.twilio.com").default("https://api.twilio.com"),
 });
 
-export const SETTING_NAMES: readonly string[] = Object.keys(fields.shape);
+export const SETTING_NAMES: readonly string[] = [...Object.keys(fields.shape), ...TRACE_SETTING_NAMES];
 
 const PAIRS = [
   ["TELNYX_API_KEY", "TELNYX_PUBLIC_KEY"],
@@ -224,6 +228,8 @@ export function readSettings(environment: Environment): Settings {
     maxCalls: env.MAX_CALLS,
     drainMs: env.DRAIN_SECONDS * 1000,
     logLevel: env.LOG_LEVEL,
+    metricsToken: env.METRICS_TOKEN,
+    traces: readTraceSettings(given),
     inspectUrl: env.INSPECT_URL,
     voiceModel: env.VOICE_MODEL ?? usual,
     speaker: env.SPEAKER ?? usual,

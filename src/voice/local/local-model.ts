@@ -40,16 +40,18 @@ export function localSpeaker(speech: Speech): Speaker {
 /** A voice model that needs no key: recognition narrowed by the state's view, and then the same two tools. */
 export function localModel(speech: Speech, speaker: Speaker, log: Log): VoiceModel {
   // An overloaded recogniser must not end the call: the caller can try again, or use the keypad.
-  const recognise: Recognise = (audio, expected) =>
-    speech.recognise(audio, expected).catch((error: unknown) => {
-      log.error({ error: messageOf(error) }, "Local recognition failed.");
-      return { text: "(not recognised)", sure: false };
-    });
+  const recogniser =
+    (callLog: Log): Recognise =>
+    (audio, expected) =>
+      speech.recognise(audio, expected).catch((error: unknown) => {
+        callLog.error({ error: messageOf(error) }, "Local recognition failed.");
+        return { text: "(not recognised)", sure: false };
+      });
   return {
     name: "local",
     locales: LOCAL_LOCALES,
     open: async ({ view }, listener) =>
-      new LocalSession(view, listener, await TurnDetector.create(), recognise, speaker),
+      new LocalSession(view, listener, await TurnDetector.create(), recogniser(listener.log ?? log), speaker),
   };
 }
 

@@ -51,7 +51,7 @@ export class RealtimeSession implements VoiceSession {
     this.#socket = socket;
     this.#listener = listener;
     this.#clock = clock;
-    this.#log = log;
+    this.#log = listener.log ?? log;
     this.#updates = new SessionUpdates(settings, (event) => this.#send(event), clock);
     this.#pulse = new Pulse(
       clock,
