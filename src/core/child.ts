@@ -27,7 +27,7 @@ type Given<TInput> = {
  */
 export function child<TInput, TOutput>(
   flow: FlowWithNoCall<TInput, TOutput>,
-  { outcomes }: { outcomes?: Outcomes<NoInfer<TInput>, NoInfer<TOutput>> } = {},
+  { outcomes }: { outcomes?: NoInfer<Outcomes<TInput, TOutput>> } = {},
 ): Effect<Given<TInput>, TOutput> {
   if (flow?.kind !== "ringfence.flow" || flow.calls)
     throw new FlowError("child() takes a flow from defineFlow() that has calls: false.");

@@ -78,10 +78,7 @@ export interface EffectOptions {
  */
 export function effect<TInput, TOutput>(
   run: EffectFunction<TInput, TOutput>,
-  {
-    timeoutMs = 30_000,
-    ...rest
-  }: EffectOptions & { outcomes?: Outcomes<NoInfer<TInput>, NoInfer<TOutput>> } = {},
+  { timeoutMs = 30_000, ...rest }: EffectOptions & { outcomes?: NoInfer<Outcomes<TInput, TOutput>> } = {},
 ): Effect<TInput, TOutput> {
   return { ...rest, run, timeoutMs };
 }

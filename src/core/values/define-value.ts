@@ -26,7 +26,7 @@ export interface ValueDefinition<T> extends ValueOptions {
   parse(
     text: string,
     setting: ValueLocale & { now: number },
-  ): { value: T } | { hint: string } | { question: string };
+  ): { value: T } | { hint: string; value?: undefined } | { question: string; value?: undefined };
   /** Finds the text for `parse` in a sentence. By default the whole sentence is tried. */
   fromWords?(text: string, setting: ValueLocale): string | undefined;
   readBack?(value: T, setting: ValueLocale): string;
