@@ -13,6 +13,8 @@ export default defineConfig({
   },
   test: {
     include: ["test/**/*.test.ts"],
+    // test/docs/examples.test.ts runs these beside the examples that they need.
+    exclude: ["test/docs/pages/**"],
     globalSetup: ["test/support/postgres-server.ts"],
     // These bound a hang. No test asserts on speed.
     testTimeout: 60_000,

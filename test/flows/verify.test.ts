@@ -1,4 +1,3 @@
-import { readFileSync } from "node:fs";
 import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import verify from "../../machines/verify/flow.ts";
@@ -113,9 +112,4 @@ describe.each(CARRIERS)("a hostile model on %s", (carrier) => {
     });
     it.expectNoViolations();
   });
-});
-
-test("the README shows this very flow", () => {
-  const read = (path) => readFileSync(new URL(`../../${path}`, import.meta.url), "utf8");
-  expect(read("README.md")).toContain(read("machines/verify/flow.ts"));
 });

@@ -1,6 +1,5 @@
-import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { readSettings, SETTING_NAMES } from "../../src/server/settings.ts";
+import { readSettings } from "../../src/server/settings.ts";
 
 const TWILIO = { TWILIO_ACCOUNT_SID: "AC1", TWILIO_AUTH_TOKEN: "t" };
 
@@ -73,9 +72,4 @@ test.each([
 ])("%j is refused by name, and no value is quoted", (env, message) => {
   expect(() => readSettings(env)).toThrow(message);
   expect(() => readSettings(env)).not.toThrow(/hunter2/);
-});
-
-test("the manual describes every setting", () => {
-  const manual = readFileSync(new URL("../../docs/settings.md", import.meta.url), "utf8");
-  expect(SETTING_NAMES.filter((name) => !manual.includes(`\`${name}\``))).toEqual([]);
 });

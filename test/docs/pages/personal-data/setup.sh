@@ -1,0 +1,1 @@
+ringfence call verify --from +15555550142

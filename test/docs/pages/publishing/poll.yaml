@@ -1,0 +1,4 @@
+name: poll
+questions:
+  - text: Tea or coffee?
+    choices: [Tea, Coffee]
