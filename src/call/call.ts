@@ -63,9 +63,13 @@ export class Call {
   #over = false;
 
   constructor(line: Line, plan: CallPlan, services: CallServices, observe: (event: CallEvent) => void) {
-    const { clock, speaker } = services;
+    const { clock } = services;
+    const log = amended(services.log, (it) => ({ ...this.ids, ...it }));
+    const speaker: Speaker = {
+      speak: (text, signal, manner) => services.speaker.speak(text, signal, { ...manner, log }),
+    };
     this.#plan = plan;
-    this.#services = { ...services, log: amended(services.log, (it) => ({ ...this.ids, ...it })) };
+    this.#services = { ...services, log };
     this.#emit = (event) => {
       this.#tether.line.show?.(event);
       observe(event);
@@ -183,7 +187,7 @@ export class Call {
         if (error instanceof VersionError && this.#joined && this.line.mayReturn)
           return this.end("handed_over");
         const why = messageOf(error);
-        log.error({ error: this.#joined?.run.loggable(why) ?? why }, "The call cannot go on.");
+        log.error({ error: this.#joined?.run.withoutValues(why) ?? why }, "The call cannot go on.");
         await this.#apologise();
         this.end("server_error");
       });

@@ -93,6 +93,8 @@ export interface Manner {
   locale?: Locale;
   /** Any voice now is better than the right one later. */
   urgent?: boolean;
+  /** That of the call for which it is said. */
+  log?: Log | undefined;
 }
 
 export interface Speaker {

@@ -1,14 +1,19 @@
+import { messageOf } from "../core/errors.ts";
 import type { Log } from "../host/log.ts";
-import { whereThrown } from "../server/monitoring/server-log.ts";
+import { whereThrown } from "../host/where-thrown.ts";
 
 /** What Node would print of these is not JSON, and an error of a flow's may quote a caller. */
-export function logProcessEvents(log: Log): void {
+export function logProcessEvents(log: Log, withText: boolean): void {
+  const fieldsOf = (error: unknown): object => ({
+    ...(withText && { error: messageOf(error) }),
+    thrown: whereThrown(error),
+  });
   process.removeAllListeners("unhandledRejection");
   process.on("unhandledRejection", (error) =>
-    log.error(whereThrown(error), "A promise was rejected and not awaited."),
+    log.error(fieldsOf(error), "A promise was rejected and not awaited."),
   );
   process.on("uncaughtException", (error) => {
-    log.error(whereThrown(error), "An error was not caught, so the server stops.");
+    log.error(fieldsOf(error), "An error was not caught, so the server stops.");
     process.exit(1);
   });
   // With --no-warnings there is none.

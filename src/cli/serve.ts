@@ -62,7 +62,7 @@ export async function serve(args: string[], options: { registry?: string; watch?
     listings.push({ ...(await listingOf(path, registry)), ...reach, path });
   for (const listing of listings) refuseUnknown(listing, settings.storage);
   const server = await startServer({ flow: listings, registry, settings });
-  logProcessEvents(server.runtime.services.log);
+  logProcessEvents(server.runtime.services.log, settings.logFlowErrors);
   const stop = stopSignal();
   try {
     using watching = new DisposableStack();

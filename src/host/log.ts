@@ -16,6 +16,6 @@ export function amended(log: Log, change: (fields: object) => object): Log {
     info: (fields, message) => log.info(change(fields), message),
     warn: (fields, message) => log.warn(change(fields), message),
     error: (fields, message) => log.error(change(fields), message),
-    child: (fields) => amended(log.child(fields), change),
+    child: (fields) => amended(log, (line) => change({ ...fields, ...line })),
   };
 }

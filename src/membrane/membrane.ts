@@ -5,6 +5,7 @@ import type { Locale } from "../core/language.ts";
 import { CHANGE_LANGUAGE } from "../core/language-change.ts";
 import { isUsable } from "../core/values/params.ts";
 import type { View } from "../core/view.ts";
+import { whereThrown } from "../host/where-thrown.ts";
 import type { Run } from "../runtime/run.ts";
 import { modelActions, modelRepairs, nextStep } from "./briefing.ts";
 import { concealEvidence, concealLookup, concealNumbers, concealParams } from "./conceal.ts";
@@ -80,7 +81,11 @@ function resultOf(run: Run, verdict: Verdict): ToolResult {
 
 function unavailable(run: Run, origin: Origin, error: unknown, hint: string): ToolResult {
   run.services.log.error(
-    { correlationId: origin.correlationId, error: run.loggable(messageOf(error)) },
+    {
+      correlationId: origin.correlationId,
+      error: run.loggable(messageOf(error)),
+      thrown: whereThrown(error),
+    },
     "A tool call failed.",
   );
   return { success: false, reason: "unavailable", hint: `${OUR_FAULT} ${hint}`, ...currentState(run.view) };

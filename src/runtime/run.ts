@@ -19,6 +19,9 @@ import { type Head, type RunServices, type StoredStep, Writer } from "./writer.t
 
 export type { JournalEntry };
 
+const HIDDEN_ERROR =
+  "Hidden, as it may quote a caller. See the run in the console, or set LOG_FLOW_ERRORS=on.";
+
 /** An input before the run gives it its time. */
 export type Draft<T extends Request | Fact = Request | Fact> = T & Omit<Envelope, "at">;
 
@@ -103,8 +106,13 @@ export class Run {
     return this.#writer.inDoubt;
   }
 
-  /** An error's text for the log, without the values that it may quote. The journal keeps it whole. */
+  /** For the log, what the flow's code has thrown. It may quote a record that only that code has seen. */
   loggable(text: string, more: Json = null): string {
+    return this.services.hidesErrors ? HIDDEN_ERROR : this.withoutValues(text, more);
+  }
+
+  /** An error's text without the values that the run knows. The journal keeps it whole. */
+  withoutValues(text: string, more: Json = null): string {
     const { context, opening: { call, input } = NO_OPENING } = this.snapshot;
     return withoutValues(this.secrets.scrub(text), [context, this.#given, call.from, call.to, input, more]);
   }

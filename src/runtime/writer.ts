@@ -31,6 +31,8 @@ export interface RunServices {
   /** Told of each step that this process has stored. It must neither throw nor wait. */
   onStep?: ((step: StoredStep) => void) | undefined;
   watcher?: RunWatcher | undefined;
+  /** Keeps the text of what a flow's code throws out of the log. */
+  hidesErrors?: boolean;
 }
 
 export interface StoredStep {

@@ -36,6 +36,7 @@ export async function openFlows(setup: Setup): Promise<OpenFlows> {
   const built = new BuiltVersions(db, registryOf, passing ? undefined : (setup.registry ?? {}));
   const runtime = await Runtime.open(db, written, clock, log, !passing, built);
   runtime.services.models = settings.models;
+  runtime.services.hidesErrors = !settings.logFlowErrors;
   if (settings.inspectUrl)
     parts.defer((await import("./inspector/inspect.ts")).inspect(runtime, settings.inspectUrl));
   const monitor = parts.adopt(await openMonitor(runtime, settings), (it) => it.close());

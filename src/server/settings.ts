@@ -27,6 +27,7 @@ export interface Settings {
   maxCalls: number;
   drainMs: number;
   logLevel: string;
+  logFlowErrors: boolean;
   metricsToken: string | undefined;
   traces: ReturnType<typeof readTraceSettings>;
   inspectUrl: string | undefined;
@@ -123,6 +124,7 @@ const fields = z.object({
   MAX_CALLS: whole(1, 100_000).default(100),
   DRAIN_SECONDS: whole(0, 86_400).default(15),
   LOG_LEVEL: oneOf("debug", "info", "warn", "error", "silent").default("info"),
+  LOG_FLOW_ERRORS: oneOf("on", "off").optional(),
   METRICS_TOKEN: credential.optional(),
   INSPECT_URL: address("wss", "wss://inspector.example.com, or ws://localhost:8080").optional(),
   VOICE_MODEL: oneOf("openai", "local").optional(),
@@ -228,6 +230,7 @@ export function readSettings(environment: Environment): Settings {
     maxCalls: env.MAX_CALLS,
     drainMs: env.DRAIN_SECONDS * 1000,
     logLevel: env.LOG_LEVEL,
+    logFlowErrors: env.LOG_FLOW_ERRORS ? env.LOG_FLOW_ERRORS === "on" : !env.PUBLIC_URL,
     metricsToken: env.METRICS_TOKEN,
     traces: readTraceSettings(given),
     inspectUrl: env.INSPECT_URL,

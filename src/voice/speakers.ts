@@ -61,7 +61,10 @@ export function withFallback(first: Speaker, second: Speaker, clock: Clock, log:
       } catch (error) {
         if (signal.aborted) return;
         retryAt = clock.now() + REST_MS;
-        log.error({ error: messageOf(error) }, "The speaker failed, so the local voice speaks instead.");
+        (manner.log ?? log).error(
+          { error: messageOf(error) },
+          "The speaker failed, so the local voice speaks instead.",
+        );
         yield* second.speak(text, signal, manner);
       }
     },

@@ -37,7 +37,7 @@ export function instrumentsIn(series: Series) {
     callsStarted: counter("calls_started_total", "Calls that got a run.", ["flow", "carrier", "direction"]),
     callsEnded: counter("calls_ended_total", "Calls whose end was journalled.", ["flow", "cause"]),
     callsTakenOver: counter("calls_taken_over_total", "Calls that came from another process.", ["flow"]),
-    turnedAway: counter("calls_turned_away_total", "Calls that got no run.", ["carrier", "reason"]),
+    turnedAway: counter("calls_turned_away_total", "Callers past MAX_CALLS.", ["carrier", "outcome"]),
     turnDelay: histogram(
       "turn_delay_seconds",
       "From the end of the caller's turn to the first sound of the answer.",

@@ -155,7 +155,7 @@ class LocalSession implements VoiceSession {
     if (!decision.say) return [];
     const itemId = randomUUID();
     const { locale } = this.#view.language;
-    for await (const audio of this.#speaker.speak(decision.say, signal, { locale }))
+    for await (const audio of this.#speaker.speak(decision.say, signal, { locale, log: this.#listener.log }))
       listener.audio(itemId, audio);
     listener.itemDone(itemId, decision.say);
     return [];
