@@ -27,7 +27,13 @@ const SOURCES: Source[] = [
     vendor: "telnyx",
     output: "telnyx-commands",
     file: "resources/calls/actions.d.ts",
-    types: ["ActionAnswerParams", "ActionStartStreamingParams", "ActionHangupParams", "ActionRejectParams"],
+    types: [
+      "ActionAnswerParams",
+      "ActionStartStreamingParams",
+      "ActionHangupParams",
+      "ActionRejectParams",
+      "ActionSpeakParams",
+    ],
   },
   {
     vendor: "telnyx",

@@ -10,6 +10,7 @@ import { Attachment } from "./attachment.ts";
 import type { CallActivity, CallEvent } from "./call-event.ts";
 import type { Line, LineListener } from "./carrier.ts";
 import { Conversation } from "./conversation.ts";
+import type { CallLimits } from "./cost/budget.ts";
 import type { Prices } from "./cost/usage.ts";
 import { DeadAir } from "./dead-air.ts";
 import { endCall } from "./ending.ts";
@@ -30,6 +31,9 @@ export interface CallServices {
   log: Log;
   /** Without them, no usage is booked. */
   prices?: Prices;
+  limits?: CallLimits;
+  /** A phone number or SIP address, for callers who find no room. */
+  overflow?: string | undefined;
   /** Whether this flow's phone calls are recorded. */
   records?(flow: string): boolean;
   watch?(call: WatchedCall): CallWatcher;
@@ -51,6 +55,8 @@ export class Call {
   readonly #deadAir: DeadAir;
   readonly #screen: Screen | undefined;
   readonly #ended = Promise.withResolvers<string>();
+  /** Is told when `lost` turns true. */
+  onLost: () => void = () => {};
   #joined: Joined | undefined;
   #conversation: Conversation | undefined;
   #tape: Tape | undefined;
@@ -195,7 +201,8 @@ export class Call {
     const cause = await this.#ended.promise;
     this.#emit({ type: "ended", cause });
     const conversation = joining.catch(() => {}).then(() => this.#conversation);
-    await endCall({ cause, line: this.line, streaming: this.#tether.streaming, conversation, clock });
+    if (cause === "refused" && this.#plan.turnAway) await this.#plan.turnAway(this.line);
+    else await endCall({ cause, line: this.line, streaming: this.#tether.streaming, conversation, clock });
     this.#joined?.release();
     await this.#tape?.stored;
     this.#watcher?.ended(cause);
@@ -288,6 +295,7 @@ export class Call {
 
   #lost(): boolean {
     if (this.#conversation && !this.#conversation.suspend()) return false;
+    this.onLost();
     this.#conversation?.reportLost();
     this.#speaking.interrupt();
     this.#tape?.brokeOff();

@@ -1,5 +1,6 @@
 import { EventEmitter } from "node:events";
 import type { Flow } from "../core/flow.ts";
+import { PLAIN_ENGLISH } from "../core/language.ts";
 import { systemClock } from "../host/clock.ts";
 import { withDeadline, within } from "../host/deadline.ts";
 import { callEnded, runOfCall, streamEnded } from "../runtime/streams.ts";
@@ -12,6 +13,7 @@ import type {
   CallDetails,
   Line,
   LineListener,
+  Refusal,
   Standing,
   Switchboard,
   TransferOutcome,
@@ -19,6 +21,7 @@ import type {
   Wish,
 } from "./carrier.ts";
 import type { Directory } from "./directory.ts";
+import { Doorman } from "./doorman.ts";
 import { giveUp } from "./drain.ts";
 import type { CallPlan } from "./join.ts";
 import { Outbound } from "./outbound.ts";
@@ -29,16 +32,27 @@ const LOOKUP_MS = 2_000;
 /** A call can lose its node before its run is stored, but one that keeps losing streams cannot reach us at all. */
 const STREAMS_WITHOUT_RUN = 3;
 
+const FULL = "MAX_CALLS is reached";
+
 type FindFlow = (name: string) => Promise<Flow | undefined>;
 
+interface Events {
+  event: [CallEvent, CallDetails];
+  /** Once for each caller who has found no room. */
+  turned_away: [CallDetails, Refusal];
+}
+
 /** The calls that this process holds. */
-export class Calls extends EventEmitter<{ event: [CallEvent, CallDetails] }> implements Switchboard {
+export class Calls extends EventEmitter<Events> implements Switchboard {
   readonly outbound: Outbound;
   readonly #services: CallServices;
   readonly #directory: Directory;
   readonly #limit: number;
   readonly #unlisted: FindFlow | undefined;
   readonly #held = new Map<string, Call>();
+  /** Those of them that are waiting for a stream. */
+  readonly #lost = new Set<Call>();
+  readonly #doorman: Doorman;
   readonly #unfinished = new Set<Promise<unknown>>();
   #forkId: string | undefined;
   /** `draining`: no new call is answered. `leaving`: no stream is taken either. */
@@ -50,12 +64,13 @@ export class Calls extends EventEmitter<{ event: [CallEvent, CallDetails] }> imp
     this.#directory = directory;
     this.#limit = limit;
     this.#unlisted = unlisted;
+    this.#doorman = new Doorman(services.overflow, services.clock);
     this.outbound = new Outbound(services, (work) => this.#track(work));
   }
 
   /** A call that is ringing takes a slot, and one that is waiting for its stream does not. */
   get count(): number {
-    return this.outbound.count + [...this.#held.values()].filter(({ lost }) => !lost).length;
+    return this.outbound.count + this.#held.size - this.#lost.size;
   }
 
   get draining(): boolean {
@@ -68,6 +83,18 @@ export class Calls extends EventEmitter<{ event: [CallEvent, CallDetails] }> imp
 
   serves(to: string): boolean {
     return this.#directory.answering(to) !== undefined;
+  }
+
+  turnAway(call: CallDetails): Refusal {
+    const flow = this.#directory.answering(call.to);
+    const { refusal, fresh } = this.#doorman.decide(call, flow?.language ?? PLAIN_ENGLISH);
+    if (fresh) {
+      const { carrier, callId } = call;
+      const overflow = refusal.overflow !== undefined;
+      this.#services.log.warn({ carrier, callId, limit: this.#limit, overflow }, `Refused a call: ${FULL}.`);
+      this.emit("turned_away", call, refusal);
+    }
+    return refusal;
   }
 
   /** Whether the call is live here, or is waiting for its lost stream to come back. */
@@ -90,7 +117,10 @@ export class Calls extends EventEmitter<{ event: [CallEvent, CallDetails] }> imp
     const known = this.#held.get(key);
     // The carrier may have given up a stream that still looks open from here.
     if (known && (line.serial ?? 0) > (known.line.serial ?? 0)) known.handOver();
-    if (known?.lost && this.#held.has(key)) return known.resume(line);
+    if (known?.lost && this.#held.has(key)) {
+      this.#lost.delete(known);
+      return known.resume(line);
+    }
     if (this.#held.has(key)) {
       log.warn({}, "Refused a second stream for a live call.");
       return void line.close();
@@ -98,14 +128,19 @@ export class Calls extends EventEmitter<{ event: [CallEvent, CallDetails] }> imp
     const found = this.#planFor(line);
     // A later stream may be of a live call, which is never turned away.
     if (typeof found === "string" && !line.serial) {
-      log.warn({ limit: this.#limit }, `Refused a call: ${found}.`);
-      return void this.#track(this.#turnAway(line));
+      if (found !== FULL) log.warn({}, `Refused a call: ${found}.`);
+      return void this.#track(this.#refuse(line, found === FULL));
     }
-    const plan = typeof found === "string" ? {} : found;
-    const call = new Call(line, plan, { ...this.#services, log }, (event) => {
-      if (event.type === "ended") this.#held.delete(key);
+    const unplanned = found === FULL ? { turnAway: (it: Line) => this.#turnLineAway(it) } : {};
+    const plan = typeof found === "string" ? unplanned : found;
+    const call: Call = new Call(line, plan, { ...this.#services, log }, (event) => {
+      if (event.type === "ended") {
+        this.#held.delete(key);
+        this.#lost.delete(call);
+      }
       this.emit("event", event, details);
     });
+    call.onLost = () => this.#lost.add(call);
     this.#held.set(key, call);
     this.#track(call.finished);
     return call.listener;
@@ -182,7 +217,7 @@ export class Calls extends EventEmitter<{ event: [CallEvent, CallDetails] }> imp
     this.#forkId = undefined;
     if (forkId) return { forkId };
     if (dialId) return { placed: this.outbound.answered(dialId, details.callId) };
-    if (this.count >= this.#limit) return "MAX_CALLS is reached";
+    if (this.count >= this.#limit) return FULL;
     if (wish) return this.#wished(wish);
     const flow = this.#directory.answering(details.to);
     return flow ? { flow } : "no flow answers the dialled number";
@@ -196,10 +231,16 @@ export class Calls extends EventEmitter<{ event: [CallEvent, CallDetails] }> imp
   }
 
   /** Telnyx reconnects by itself under the same serial, so even a first stream may be of a live call. */
-  async #turnAway(line: Line): Promise<void> {
+  async #refuse(line: Line, full: boolean): Promise<void> {
     const { carrier, callId } = line.details;
     const run = await runOfCall(this.#services.runtime, carrier, callId).catch(() => undefined);
-    await (run && line.mayReturn ? line.close() : line.hangUp());
+    if (full && !run) await this.#turnLineAway(line);
+    else await (run && line.mayReturn ? line.close() : line.hangUp());
+  }
+
+  #turnLineAway(line: Line): Promise<void> {
+    const refusal = this.turnAway(line.details);
+    return line.turnAway?.(refusal) ?? line.hangUp();
   }
 
   /** A stop waits for it, and its failure is the webhook's to answer. */

@@ -1,9 +1,20 @@
 import type { AnsweredBy, CallDetails, TransferOutcome } from "../core/input.ts";
+import { LOCALES, type Locale } from "../core/language.ts";
 import type { AfterStream } from "../runtime/streams.ts";
 import type { Finding, RemoteControl, Standing } from "../runtime/transfers.ts";
 import type { CallEvent } from "./call-event.ts";
 
-export type { AfterStream, AnsweredBy, CallDetails, Finding, RemoteControl, Standing, TransferOutcome };
+export type {
+  AfterStream,
+  AnsweredBy,
+  CallDetails,
+  Finding,
+  Locale,
+  RemoteControl,
+  Standing,
+  TransferOutcome,
+};
+export { LOCALES };
 
 export interface TransferOrder {
   /** Its name in the run's journal. */
@@ -13,6 +24,14 @@ export interface TransferOrder {
   ringMs: number;
   /** Another node has rung it, so there is only the outcome to wait for. */
   rung: boolean;
+}
+
+/** What a caller gets for whom there is no room. The carrier does it all, so it takes no slot and no model. */
+export interface Refusal {
+  text: string;
+  locale: Locale;
+  /** A phone number or SIP address to ring first. The text is then for when nobody answers. */
+  overflow?: string | undefined;
 }
 
 /** What the console has asked for, as it has no number to dial. */
@@ -54,6 +73,8 @@ export interface Line {
   close(): Promise<void> | void;
   /** Closes this stream and ends the phone call. Never rejects. */
   hangUp(): Promise<void>;
+  /** Closes this stream and leaves the caller to the carrier. Never rejects. */
+  turnAway?(refusal: Refusal): Promise<void>;
 }
 
 /**
@@ -100,6 +121,8 @@ export interface Switchboard {
   readonly draining: boolean;
   /** Whether a flow answers this dialled number. */
   serves(to: string): boolean;
+  /** Notes that a caller has found no room, and says what they get. It may be asked twice about one call. */
+  turnAway(call: CallDetails): Refusal;
   /** The carrier says that a stream has ended, of a call that this node need not have had. Never rejects. */
   streamEnded(carrier: string, callId: string, serial: number): Promise<AfterStream>;
   /** Gives nothing when the line is turned away, and has then closed it. */

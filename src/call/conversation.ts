@@ -7,6 +7,7 @@ import type { JournalEntry, Run } from "../runtime/run.ts";
 import { endingFacts, lostFact } from "../runtime/streams.ts";
 import type { CallActivity, CallEvent } from "./call-event.ts";
 import { CallerInput } from "./caller-input.ts";
+import { Budget, type CallLimits } from "./cost/budget.ts";
 import { ledger } from "./cost/ledger.ts";
 import type { Prices } from "./cost/usage.ts";
 import { Floor } from "./floor.ts";
@@ -31,6 +32,7 @@ export interface ConversationOptions extends Omit<Parts, "floor" | "voice" | "he
   awaitsVerdict: boolean;
   models: readonly VoiceModel[];
   prices?: Prices;
+  limits?: CallLimits;
   log: Log;
 }
 
@@ -42,18 +44,23 @@ export class Conversation {
   readonly #replies: Replies;
   readonly #patience: Patience;
   readonly #verdict: Verdict;
+  readonly #budget: Budget | undefined;
+  readonly #maxSteps: number;
   readonly #unsubscribe: Cancel;
   #shown: View | undefined;
   #lastSeq: number;
   #closed = false;
 
-  constructor({ past, resumed, awaitsVerdict, models, prices, log, ...given }: ConversationOptions) {
+  constructor({ past, resumed, awaitsVerdict, models, prices, limits, log, ...given }: ConversationOptions) {
     const { run, clock, screen, watcher, emit, wake } = given;
     const floor = new Floor(run.flow, run.view, past.at(-1)?.input.correlationId ?? "");
     const onFailure = (): void => given.deadAir.restart();
     const listener = (): CallerInput => this.input;
     this.#lastSeq = past.at(-1)?.seq ?? 0;
-    const meter = prices && ledger(run, () => this.#lastSeq, prices);
+    this.#maxSteps = limits?.steps ?? Infinity;
+    const spent = (): void => this.#patience.reached("cost_limit");
+    this.#budget = limits?.micros ? new Budget(run, limits.micros, this.#lastSeq, spent) : undefined;
+    const meter = prices && ledger(run, () => this.#lastSeq, prices, this.#budget);
     const voice = new Voice({ models, clock, log, screen, meter, watcher, emit, wake, onFailure, listener });
     const hearing = new Hearing(
       clock,
@@ -77,6 +84,8 @@ export class Conversation {
       floor.queueLine(run.language.lines.reconnected);
     const unheard = this.transfers.underWay ? [] : unheardSteps(sinceTransfer(past));
     for (const { input, commands } of unheard) floor.stepped(run.view, input, commands);
+    for (const entry of unheard) this.#patience.stepped(entry);
+    if (past.length > 1) this.#budget?.reread();
     this.#shown = run.view;
     emit(stateEvent(run.view));
     screen?.follow(run, past);
@@ -141,7 +150,8 @@ export class Conversation {
 
   next(): ReadyMove {
     if (this.transfers.underWay) return "transfer";
-    this.#patience.checkTime();
+    if (this.#lastSeq >= this.#maxSteps) this.#patience.reached("step_limit");
+    this.#patience.checkLimits();
     return chooseMove(this.#parts, this.#replies);
   }
 
@@ -222,6 +232,8 @@ export class Conversation {
     this.#verdict.stepped(entry);
     floor.stepped(run.view, input, commands);
     if (floor.question !== question && floor.question.sprung) keys.abandon(view);
+    this.#patience.stepped(entry);
+    if (input.kind === "effect" || input.kind === "retry") this.#budget?.reread();
     const inSaga = input.kind === "effect" && entry.entered.length === 0 && run.view.working;
     const unseen = inSaga || ["heard", "lost", "attach", "retry"].includes(input.kind);
     if (run.view !== this.#shown && !unseen) emit(stateEvent(run.view));

@@ -22,6 +22,8 @@ export interface CallPlan {
   placed?: PlacedCall;
   /** A fork that waits for a call. */
   forkId?: string;
+  /** There is no room for a new run, so this is done in place of hanging up. */
+  turnAway?(line: Line): Promise<void>;
 }
 
 export interface Joined extends Held {

@@ -1,9 +1,12 @@
 import { keypadQuestion } from "../core/keypad-help.ts";
 import type { Cancel } from "../host/clock.ts";
+import type { JournalEntry } from "../runtime/run.ts";
 import type { Parts } from "./parts.ts";
 
 /** How long past its limit a call may run, so that the caller hears how a write ended. */
-const OVERTIME_MS = 120_000;
+export const OVERTIME_MS = 120_000;
+
+type Limit = "time_limit" | "cost_limit" | "step_limit";
 
 /** The deadlines on waiting for a caller: for each answer, and for the whole call. */
 export class Patience {
@@ -12,26 +15,43 @@ export class Patience {
   #cancelSilence: Cancel | undefined;
   #reprompts = 0;
   #callerHeardAt: number;
-  #timeIsUp = false;
+  #reached: Limit | undefined;
+  /** An effect has ended, and the words that follow it have yet to be queued. */
+  #owesOutcome = false;
+  #closed = false;
 
   constructor(parts: Pick<Parts, "floor" | "run" | "speaking" | "clock" | "wake">, startedAt: number) {
-    const { clock, run, wake } = parts;
+    const { clock, run } = parts;
     this.#parts = parts;
     this.#callerHeardAt = clock.now();
-    this.#cancelLimit = clock.after(startedAt + run.flow.limits.callMs - clock.now(), () => {
-      this.#timeIsUp = true;
-      this.#cancelLimit = clock.after(OVERTIME_MS, () => {
-        this.#leave();
-        wake();
-      });
-      wake();
-    });
+    this.#cancelLimit = clock.after(startedAt + run.flow.limits.callMs - clock.now(), () =>
+      this.reached("time_limit"),
+    );
   }
 
-  /** Before each move: ends a call whose time is up, unless it is ending or the caller awaits a result. */
-  checkTime(): void {
-    const { listens, view, question } = this.#parts.floor;
-    if (this.#timeIsUp && listens && !view.working && (question.opened || !view.say)) this.#leave();
+  reached(limit: Limit): void {
+    const { clock, wake } = this.#parts;
+    if (this.#reached || this.#closed) return;
+    this.#reached = limit;
+    this.#cancelLimit();
+    this.#cancelLimit = clock.after(OVERTIME_MS, () => {
+      this.#leave(limit);
+      wake();
+    });
+    wake();
+  }
+
+  /** An outcome that has lines of its own is queued already. */
+  stepped({ input, commands }: JournalEntry): void {
+    if (input.kind === "effect") this.#owesOutcome = !commands.some(({ kind }) => kind === "say");
+  }
+
+  /** Before each move: ends a call that has reached a limit, unless it is ending or the caller awaits a result. */
+  checkLimits(): void {
+    const { listens, view, question, owesResult } = this.#parts.floor;
+    if (question.opened && !owesResult && question.reading?.complete !== false) this.#owesOutcome = false;
+    const untold = view.working || this.#owesOutcome || (view.say && !question.opened);
+    if (this.#reached && listens && !untold) this.#leave(this.#reached);
   }
 
   /** `waiting`: it is the caller's turn, and the line is quiet. */
@@ -59,12 +79,14 @@ export class Patience {
   }
 
   close(): void {
+    this.#closed = true;
     this.watch(false);
     this.#cancelLimit();
   }
 
-  #leave(): void {
-    this.#parts.floor.leave(this.#parts.run.language.lines.tooLong, "time_limit");
+  #leave(limit: Limit): void {
+    const { tooLong, atLimit } = this.#parts.run.language.lines;
+    this.#parts.floor.leave(limit === "time_limit" ? tooLong : atLimit, limit);
   }
 
   #silent(): void {

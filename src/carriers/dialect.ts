@@ -1,4 +1,4 @@
-import type { CallDetails, Wish } from "../call/carrier.ts";
+import type { CallDetails, Refusal, Wish } from "../call/carrier.ts";
 import type { OtherLeg, Transfer } from "./transfer.ts";
 
 /** How many times one call's lost stream is asked for again. */
@@ -29,6 +29,8 @@ export interface Dialect {
   otherLeg?(transfer: Transfer): OtherLeg;
   /** For a carrier that must be told to stop streaming a call that it has bridged. */
   leave?(call: Admission): Promise<void>;
+  /** For a carrier that can speak by itself. It stops the stream. */
+  turnAway?(call: Admission, refusal: Refusal): Promise<unknown>;
   /** It has a screen and a keyboard. */
   screen?: boolean;
 }

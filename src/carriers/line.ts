@@ -5,6 +5,7 @@ import type {
   Line,
   LineEnd,
   LineListener,
+  Refusal,
   TransferOrder,
   TransferOutcome,
   Wish,
@@ -158,6 +159,13 @@ export class CarrierLine implements Line, WaitingLine {
     return this.#release(true);
   }
 
+  /** If the carrier does not take the order, it brings the caller back on a new stream for another try. */
+  async turnAway(refusal: Refusal): Promise<void> {
+    this.show?.({ type: "ended", cause: "max_calls" });
+    await this.#attempt("Could not turn a caller away.", this.#dialect.turnAway?.(this.#call, refusal));
+    await this.close();
+  }
+
   #end(cause: LineEnd, mayReturn: boolean): void {
     if (cause === "caller_hung_up") this.#fate ??= "gone";
     const listener = this.#listener;
@@ -185,7 +193,7 @@ export class CarrierLine implements Line, WaitingLine {
     this.#closeStream();
   }
 
-  async #attempt(complaint: string, work: Promise<void> | undefined): Promise<void> {
+  async #attempt(complaint: string, work: Promise<unknown> | undefined): Promise<void> {
     await work?.catch((error: Error) =>
       this.#services.log.error({ callId: this.details.callId, error: error.message }, complaint),
     );

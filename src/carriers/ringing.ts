@@ -15,3 +15,5 @@ export function dialError(error: Error, reason: string, credentials: string[]): 
     : "The call was not placed.";
   return new Error(`${outcome} ${error.message} ${safe.slice(0, 400)}`.trim());
 }
+
+export const OVERFLOW_RING_SECONDS = 20;

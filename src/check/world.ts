@@ -18,7 +18,15 @@ export const DIALLED = "+15555550100";
 const ANOTHER_OPERATOR = { operator: "another", note: "A note." };
 
 /** The causes that the call gives by itself. Any other follows a hang-up by the flow, which names it. */
-const ANY_TIME = ["stream_lost", "silence", "time_limit", "server_error", "server_stopped"];
+const ANY_TIME = [
+  "stream_lost",
+  "silence",
+  "time_limit",
+  "cost_limit",
+  "step_limit",
+  "server_error",
+  "server_stopped",
+];
 const UNANSWERED = ["busy", "no_answer", "failed"];
 
 /** How a call can end besides the usual way, which is by the flow's own hang-up or else the caller's. */

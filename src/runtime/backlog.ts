@@ -3,7 +3,7 @@ import { messageOf } from "../core/errors.ts";
 import { Queue } from "../host/queue.ts";
 import { whilePatient } from "../store/patience.ts";
 import { addSound, type SoundChunk, type Stretch } from "../store/sound-store.ts";
-import { addUsage, type UsageRow } from "../store/usage-store.ts";
+import { addUsage, microsBesides, type UsageRow } from "../store/usage-store.ts";
 import type { Run } from "./run.ts";
 
 export type { SoundChunk, Stretch };
@@ -59,4 +59,9 @@ export function soundWriter(run: Run): (chunk: SoundChunk) => Promise<void> {
     const { id, epoch = 0 } = run;
     return backlog.add((db) => addSound(db, id, epoch, chunk));
   };
+}
+
+/** In millionths of a dollar: all that is booked to the run, but for the voice model's work from step `seq` on. */
+export function spentElsewhere({ id, services: { db, clock } }: Run, seq: number): Promise<number> {
+  return whilePatient(clock, () => microsBesides(db, id, seq));
 }

@@ -1,8 +1,10 @@
 import { resolve } from "node:path";
 import { z } from "zod";
+import type { CallLimits } from "../call/cost/budget.ts";
 import { type Prices, UNITS } from "../call/cost/usage.ts";
 import type { TelnyxAccount } from "../carriers/telnyx/rest.ts";
 import type { TwilioAccount } from "../carriers/twilio/rest.ts";
+import { SIP_ADDRESS } from "../core/call-control.ts";
 import { readPhoneNumber } from "../core/phone-number.ts";
 import type { ModelSettings } from "../core/text-model.ts";
 import { ConfigError } from "../host/config-error.ts";
@@ -25,6 +27,8 @@ export interface Settings {
   recordCalls: "all" | string[];
   adminToken: string | undefined;
   maxCalls: number;
+  overflowNumber: string | undefined;
+  callLimits: CallLimits;
   drainMs: number;
   logLevel: string;
   logFlowErrors: boolean;
@@ -76,6 +80,20 @@ const phoneNumber = z
   .transform(readPhoneNumber)
   .pipe(z.string("must be a phone number with + and its country code, such as +15555550100"));
 
+const destination = z
+  .string()
+  .transform((text) => (SIP_ADDRESS.test(text) ? text : readPhoneNumber(text)))
+  .pipe(
+    z.string("must be a phone number with + and its country code, such as +15555550100, or a sip: address"),
+  );
+
+const DOLLARS = "must be US dollars from 0.01 to 10000, such as 2.50";
+const dollars = z
+  .string()
+  .regex(/^\$?\d*\.?\d+$/, DOLLARS)
+  .transform((text) => Number(text.replace("$", "")))
+  .pipe(z.number(DOLLARS).min(0.01, DOLLARS).max(10_000, DOLLARS));
+
 /** A word that was meant as a switch must not pass for a flow's name, and leave every call unrecorded. */
 const FLOW_NAME = /^(?!(all|off|on|true|false|yes|no)$)[a-z][a-z0-9-]*$/;
 
@@ -122,6 +140,9 @@ const fields = z.object({
   RECORD_CALLS: flowsToRecord.default([]),
   ADMIN_TOKEN: credential.optional(),
   MAX_CALLS: whole(1, 100_000).default(100),
+  OVERFLOW_NUMBER: destination.optional(),
+  MAX_CALL_COST: dollars.optional(),
+  MAX_CALL_STEPS: whole(10, 10_000_000).default(10_000),
   DRAIN_SECONDS: whole(0, 86_400).default(15),
   LOG_LEVEL: oneOf("debug", "info", "warn", "error", "silent").default("info"),
   LOG_FLOW_ERRORS: oneOf("on", "off").optional(),
@@ -218,6 +239,14 @@ export function readSettings(environment: Environment): Settings {
   const usual = env.OPENAI_API_KEY ? "openai" : "local";
   const { OPENAI_API_KEY, TWILIO_ACCOUNT_SID, TWILIO_AUTH_TOKEN, TELNYX_API_KEY, TELNYX_PUBLIC_KEY } = env;
   const allPrices = new Map([...LIST_PRICES, ...Object.entries(env.MODEL_PRICES)]);
+  if (
+    env.MAX_CALL_COST &&
+    (env.VOICE_MODEL ?? usual) === "openai" &&
+    !allPrices.has(env.OPENAI_REALTIME_MODEL)
+  )
+    throw new ConfigError(
+      "MAX_CALL_COST is set, but OPENAI_REALTIME_MODEL has no price, so no call would reach it. Add the model to MODEL_PRICES.",
+    );
   return {
     port: env.PORT,
     host: env.HOST,
@@ -228,6 +257,11 @@ export function readSettings(environment: Environment): Settings {
     recordCalls: env.RECORD_CALLS,
     adminToken: env.ADMIN_TOKEN,
     maxCalls: env.MAX_CALLS,
+    overflowNumber: env.OVERFLOW_NUMBER,
+    callLimits: {
+      micros: env.MAX_CALL_COST && Math.round(env.MAX_CALL_COST * 1e6),
+      steps: env.MAX_CALL_STEPS,
+    },
     drainMs: env.DRAIN_SECONDS * 1000,
     logLevel: env.LOG_LEVEL,
     logFlowErrors: env.LOG_FLOW_ERRORS ? env.LOG_FLOW_ERRORS === "on" : !env.PUBLIC_URL,

@@ -39,3 +39,13 @@ export function usageBetween(
     [runId, firstId, lastId],
   );
 }
+
+/** What a run's agents have cost, and its voice models before step `seq`. */
+export async function microsBesides(db: Queryable, runId: string, seq: number): Promise<number> {
+  const [total] = await db.query<{ micros: number }>(
+    `select coalesce(sum(micros), 0)::bigint as micros from ringfence_usage
+     where run_id = $1 and (kind = 'agent' or seq < $2)`,
+    [runId, seq],
+  );
+  return total?.micros ?? 0;
+}

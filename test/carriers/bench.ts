@@ -124,7 +124,16 @@ export async function bench(name, { env = {}, ...delivery } = {}) {
       const deliver = (url = c.req.url) => app.request(url, { method: "POST", headers, body });
       return (await faults.webhook({ url: c.req.url, body, deliver })) ?? next();
     })
-    .route("/", createApp({ carriers: [client, browser], api: new Hono(), ready: async () => {}, log }));
+    .route(
+      "/",
+      createApp({
+        carriers: [client, browser],
+        api: new Hono(),
+        metrics: new Hono(),
+        ready: async () => {},
+        log,
+      }),
+    );
   const server = await listen(app, "127.0.0.1", 0);
   onTestFinished(() => Promise.all([carrier.close(), server.close(), api.close()]));
   const address = { serverUrl: server.url, publicUrl: PUBLIC_URL, ...delivery };

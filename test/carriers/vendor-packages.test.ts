@@ -139,12 +139,12 @@ test("our requests are those of the telnyx package", async () => {
   const id = "v3:a-b_c/d";
   const ours = new TelnyxRest({ apiKey: "KEY", publicKey: "", apiUrl: `${origin}/v2` }, systemClock);
   await ours.answer(id, "wss://a.example/telnyx/stream");
-  await ours.rejectBusy(id);
+  await ours.speak(id, "Perdón.", "es");
   await ours.hangUp(id);
   await ours.balance();
   const theirs = new Telnyx({ apiKey: "KEY", baseURL: `${origin}/v2` });
   await theirs.calls.actions.answer(id, requests[0].body);
-  await theirs.calls.actions.reject(id, requests[1].body);
+  await theirs.calls.actions.speak(id, requests[1].body);
   await theirs.calls.actions.hangup(id, requests[2].body);
   await theirs.balance.retrieve();
   expect(requests).toHaveLength(8);

@@ -158,7 +158,7 @@ describe.each(CARRIERS)("on %s", (carrier) => {
   test("a caller's hang-up closes the model, frees the slot and is journalled", async () => {
     const it = await rig(shop(), carrier, { MAX_CALLS: "1" });
     const call = await it.answered();
-    await expect(it.dial()).rejects.toThrow(/reject/i);
+    expect(it.server.calls.hasRoom).toBe(false);
     await call.phone.hangUp();
     await call.over();
     await it.openai.sessions[0].closed;

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { LOCALES } from "../../call/carrier.ts";
 
 /** The leg that a transfer rings. `call` is the caller's, and `transfer` is its key in that call's run. */
 const otherLeg = z.object({
@@ -10,12 +11,22 @@ const otherLeg = z.object({
 
 export type OtherLegState = z.infer<typeof otherLeg>;
 
+const words = { text: z.string(), locale: z.enum(LOCALES) };
+/** A caller for whom there was no room, and the leg that rings the overflow number for them. */
+const turnedAway = z.object({ role: z.literal("turned_away"), ...words, overflow: z.string().optional() });
+const overflowLeg = z.object({ role: z.literal("overflow_leg"), ...words, call: z.string() });
+
+export type TurnedAwayState = z.infer<typeof turnedAway>;
+export type OverflowLegState = z.infer<typeof overflowLeg>;
+
 const clientState = z.discriminatedUnion("role", [
   /** A call that Ringfence streams. One that it placed has `dial`. `serial` is its latest stream's. */
   z.object({ role: z.literal("call"), dial: z.string().optional(), serial: z.number().optional() }),
   /** The same call once it has been joined to someone else. */
   z.object({ role: z.literal("bridged"), dial: z.string().optional() }),
   otherLeg,
+  turnedAway,
+  overflowLeg,
 ]);
 
 /** Telnyx repeats it in each signed webhook, which tells our calls from others on the same application. */

@@ -1,11 +1,18 @@
 import { createHash } from "node:crypto";
 import { z } from "zod";
+import type { Locale } from "../../call/carrier.ts";
 import type { Clock } from "../../host/clock.ts";
 import { HttpError, request } from "../../host/http.ts";
 import { Once } from "../once.ts";
 import { readJson, withRetries } from "../requests.ts";
 import { dialError } from "../ringing.ts";
-import { encodeState, type OtherLegState } from "./client-state.ts";
+import {
+  type ClientState,
+  encodeState,
+  type OtherLegState,
+  type OverflowLegState,
+  type TurnedAwayState,
+} from "./client-state.ts";
 
 export interface TelnyxAccount {
   apiKey: string;
@@ -27,6 +34,8 @@ const STREAM = {
   stream_bidirectional_codec: "PCMU",
   stream_bidirectional_target_legs: "both",
 };
+
+const SPOKEN: Record<Locale, string> = { en: "en-US", es: "es-US" };
 
 const placed = z.object({ data: z.object({ call_control_id: z.string() }) });
 const callStatus = z.object({
@@ -74,8 +83,17 @@ export class TelnyxRest {
     await this.#command(callId, "answer", { client_state, stream_url: streamUrl, ...STREAM });
   }
 
-  async rejectBusy(callId: string): Promise<void> {
-    await this.#command(callId, "reject", { cause: "USER_BUSY" });
+  /** It shares its command id with `answer`, so when two nodes decide differently, the first decision holds. */
+  async answerToTurnAway(callId: string, state: TurnedAwayState): Promise<void> {
+    await this.#command(callId, "answer", { client_state: encodeState(state) });
+  }
+
+  speak(callId: string, text: string, locale: Locale): Promise<boolean> {
+    return this.#command(callId, "speak", { payload: text, voice: "female", language: SPOKEN[locale] });
+  }
+
+  overflow(leg: OverflowLegState, params: object): Promise<boolean> {
+    return this.#command(leg.call, "transfer", { ...params, target_leg_client_state: encodeState(leg) });
   }
 
   async reject(callId: string): Promise<void> {
@@ -93,8 +111,8 @@ export class TelnyxRest {
   }
 
   /** The new client state stops any node, or this one after a restart, from hanging up on the stream's end. */
-  async leaveBridged(callId: string, dial: string | undefined): Promise<void> {
-    await this.#command(callId, "streaming_stop", { client_state: encodeState({ role: "bridged", dial }) });
+  async stopStream(callId: string, state: ClientState): Promise<void> {
+    await this.#command(callId, "streaming_stop", { client_state: encodeState(state) });
   }
 
   transfer(leg: OtherLegState, params: object): Promise<boolean> {

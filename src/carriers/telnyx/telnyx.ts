@@ -8,6 +8,7 @@ import { acceptStream } from "../media-stream.ts";
 import { Once } from "../once.ts";
 import { StreamTokens } from "../stream-token.ts";
 import { TelnyxDialler } from "./dialler.ts";
+import { TelnyxOverflow } from "./overflow.ts";
 import { type TelnyxAccount, TelnyxRest } from "./rest.ts";
 import { signedByTelnyx, telnyxKey } from "./signature.ts";
 import { TelnyxStreams } from "./streams.ts";
@@ -25,23 +26,27 @@ export function telnyxCarrier(account: TelnyxAccount, publicUrl: string, service
   // Webhooks come in any order.
   const endedCalls = new Recent<string, true>(REMEMBERED);
   const transfers = new TelnyxTransfers({ rest, streams, log });
+  const overflow = new TelnyxOverflow(rest, transfers, services);
 
   const dialect: Dialect = {
     endCall: (callId) => dialler.cancel(callId),
     otherLeg: (transfer) => transfers.otherLeg(transfer),
+    turnAway: ({ details }, refusal) => overflow.fromStream(details.callId, refusal),
     leave({ details, dialId }) {
       dialler.stopDetecting(details.callId);
-      return rest.leaveBridged(details.callId, dialId);
+      return rest.stopStream(details.callId, { role: "bridged", dial: dialId });
     },
   };
   const lines = new Lines("telnyx", dialect, services);
 
   function incoming({ callId, payload }: TelnyxEvent): Promise<void> {
-    if (!switchboard.serves(payload.to ?? "")) {
+    const call = { carrier: "telnyx", callId, from: payload.from ?? "", to: payload.to ?? "" };
+    if (!switchboard.serves(call.to)) {
       log.warn({ callId }, UNSERVED);
       return rest.reject(callId);
     }
-    return switchboard.hasRoom ? rest.answer(callId, streams.url(callId)) : rest.rejectBusy(callId);
+    if (switchboard.hasRoom) return rest.answer(callId, streams.url(callId));
+    return overflow.answer(callId, switchboard.turnAway(call));
   }
 
   /** The stream is asked for only now, so its token is fresh however long the phone rang. */
@@ -57,6 +62,7 @@ export function telnyxCarrier(account: TelnyxAccount, publicUrl: string, service
     if (!callId || (endedCalls.get(callId) && type !== "call.hangup")) return;
     if (type === "call.hangup") endedCalls.set(callId, true);
     if (state?.role === "other_leg") return transfers.take(event, state, lines);
+    if (state?.role === "turned_away" || state?.role === "overflow_leg") return overflow.take(event, state);
     const dial = state?.dial;
     if (type === "call.hangup") {
       dialler.stopDetecting(callId);

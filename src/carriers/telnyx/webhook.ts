@@ -14,6 +14,7 @@ const webhook = z.object({
       call_control_id: z.string().optional(),
       direction: text,
       client_state: text,
+      from: detail,
       to: detail,
       hangup_cause: detail,
       hangup_source: detail,

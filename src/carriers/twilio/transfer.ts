@@ -18,11 +18,15 @@ export interface TwilioParts {
 }
 
 /** Twilio shows the caller's own number unless told otherwise, and cannot show a SIP address to a phone. */
-function callerId({ to, line }: Transfer): string | undefined {
-  const { details, dialId } = line.call;
+export function callerId(to: string, { details, dialId }: StreamedCall): string | undefined {
   if (dialId) return details.from;
   const unusable = PHONE_NUMBER.test(to) && !PHONE_NUMBER.test(details.from);
   return unusable && PHONE_NUMBER.test(details.to) ? details.to : undefined;
+}
+
+/** From the form of a `<Dial>`'s action. */
+export function wasAnswered(form: URLSearchParams): boolean {
+  return ANSWERED.includes(form.get("DialCallStatus") ?? "") && form.get("DialBridged") !== "false";
 }
 
 /** A key has a colon, which Twilio may sign escaped or not. */
@@ -51,7 +55,7 @@ export class TwilioTransfers {
     const verb = dial({
       to,
       seconds,
-      callerId: callerId(transfer),
+      callerId: callerId(to, line.call),
       answeredUrl: callbacks.url("/transfer/answered", query),
       endedUrl: callbacks.url("/transfer/ended", query),
     });
@@ -83,7 +87,7 @@ export class TwilioTransfers {
   async ended(callback: Callback, lines: Lines): Promise<string> {
     const { callSid, over, form, query } = callback;
     const status = form.get("DialCallStatus") ?? "";
-    const answered = ANSWERED.includes(status) && form.get("DialBridged") !== "false";
+    const answered = wasAnswered(form);
     const outcome = answered ? "answered" : over ? "caller_gone" : unansweredCause(status);
     const telling = lines.transferEnded(callSid, keyIn(query), outcome);
     if (answered || over) {

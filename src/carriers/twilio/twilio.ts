@@ -8,10 +8,11 @@ import { acceptStream } from "../media-stream.ts";
 import { StreamTokens } from "../stream-token.ts";
 import { type Callback, Callbacks, type Reply, UNSIGNED, unansweredCause } from "./callbacks.ts";
 import { twilioDialler, verdictOf } from "./dialler.ts";
+import { overflowEnded, turnAway } from "./overflow.ts";
 import { type TwilioAccount, TwilioRest } from "./rest.ts";
 import { callOf, TwilioStreams } from "./streams.ts";
 import { TwilioTransfers } from "./transfer.ts";
-import { HANG_UP, REJECT, REJECT_BUSY } from "./twiml.ts";
+import { HANG_UP, REJECT, twiml } from "./twiml.ts";
 
 export function twilioCarrier(account: TwilioAccount, publicUrl: string, services: CarrierServices): Carrier {
   const { switchboard, clock, log } = services;
@@ -23,6 +24,8 @@ export function twilioCarrier(account: TwilioAccount, publicUrl: string, service
   const dialect: Dialect = {
     endCall: (callSid) => rest.hangUp(callSid),
     otherLeg: (transfer) => transfers.otherLeg(transfer),
+    turnAway: (call, refusal) =>
+      rest.redirect(call.details.callId, twiml(turnAway(call, refusal, callbacks))),
   };
   const lines = new Lines("twilio", dialect, services);
 
@@ -40,7 +43,8 @@ export function twilioCarrier(account: TwilioAccount, publicUrl: string, service
       log.warn({ callId: details.callId }, UNSERVED);
       return REJECT;
     }
-    return switchboard.hasRoom ? streams.connect({ details }) : REJECT_BUSY;
+    if (switchboard.hasRoom) return streams.connect({ details });
+    return turnAway({ details }, switchboard.turnAway(details), callbacks);
   }
 
   async function resume(callback: Callback): Promise<string | undefined> {
@@ -58,6 +62,7 @@ export function twilioCarrier(account: TwilioAccount, publicUrl: string, service
     "/resume": resume,
     "/transfer/answered": (callback) => transfers.answered(callback, lines),
     "/transfer/ended": (callback) => transfers.ended(callback, lines),
+    "/overflow/ended": overflowEnded,
     "/placed/answered": (callback) => (callback.over ? ended(callback) : streams.connect(callOf(callback))),
     "/placed/ended": (callback) => (callback.over ? ended(callback) : undefined),
     "/placed/detected": async ({ form, query }) =>

@@ -21,11 +21,14 @@ const ENDINGS: Record<string, string> = {
   playback_unproven: "This browser did not confirm that it had played a required text.",
   silence: "The agent heard nothing for too long. If you were speaking, check the microphone.",
   time_limit: "It reached the time limit for one call.",
+  cost_limit: "It reached MAX_CALL_COST.",
+  step_limit: "It reached MAX_CALL_STEPS.",
+  max_calls: "The server is at MAX_CALLS. Try again when a call has ended.",
   run_parked: "The flow hit a fault, so its run is parked for an operator. The run's last step says why.",
   server_error: "The server hit an error. Its log says why.",
   server_stopped: "The server was stopped.",
   stream_lost: "The connection to the server was lost.",
-  not_answered: "The server did not pick up. It may be full, or a proxy may be blocking WebSockets.",
+  not_answered: "The server did not pick up. It may be stopping, or a proxy may be blocking WebSockets.",
   playback_stalled: "This browser stopped playing sound.",
 };
 

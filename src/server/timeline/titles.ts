@@ -18,6 +18,8 @@ const ENDINGS = new Map([
   ["transfer_failed", "Ended after a failed transfer"],
   ["silence", "Ended after silence"],
   ["time_limit", "Ended at the time limit"],
+  ["cost_limit", "Ended at the cost limit"],
+  ["step_limit", "Ended at the limit on steps"],
   ["playback_unproven", "Ended, as playback was not confirmed"],
   ["busy", "Line was busy"],
   ["no_answer", "Nobody answered"],

@@ -49,6 +49,7 @@ export async function startCarrier<L extends Leg>(
     violations: watch.violations,
     requests,
     dial: async (options) => newLeg(options).dial(),
+    ring: async (options) => newLeg(options).ringIn(),
     offer: async (options) => newLeg(options).offer(),
     postWebhook: async (options, forgery) => newLeg(options).postWebhook(forgery),
     connectTo(options) {

@@ -52,10 +52,15 @@ export abstract class Leg {
   }
 
   async dial(): Promise<SimulatedCall> {
+    await this.ringIn();
+    return this.connect();
+  }
+
+  async ringIn(): Promise<SimulatedCall> {
     // The server may hold its reply to the webhook until the stream is up.
     this.#connecting = true;
     await this.#announce();
-    return this.connect();
+    return this.call;
   }
 
   async offer(): Promise<StreamOffer> {

@@ -1,4 +1,5 @@
 import { BYTES_PER_MS } from "../../audio/g711.ts";
+import { keep } from "../strict/bounded.ts";
 import type { Dialect, ServerFrame } from "./dialect.ts";
 import type { Exchange } from "./exchange.ts";
 import { Line } from "./line.ts";
@@ -15,6 +16,7 @@ interface Signals {
 export class PhoneCall implements SimulatedCall {
   readonly id: string;
   endedBy: "caller" | "server" | undefined;
+  readonly announcements: SimulatedCall["announcements"] = [];
   clears = 0;
   streams = 0;
   dropped = false;
@@ -103,6 +105,11 @@ export class PhoneCall implements SimulatedCall {
 
   until(predicate: () => boolean, what: string): Promise<void> {
     return this.#exchange.watch.until(predicate, what);
+  }
+
+  announce(text: string, language: string): void {
+    keep(this.announcements, { text, language });
+    this.#exchange.watch.changed();
   }
 
   /** Makes a new socket the call's stream. */

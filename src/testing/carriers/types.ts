@@ -123,6 +123,8 @@ export interface SimulatedCarrier {
   readonly requests: CarrierRequest[];
   /** Resolves once the stream has started. Rejects with a `CallRefusedError` if the server turns the call away. */
   dial(options: DialOptions): Promise<SimulatedCall>;
+  /** Resolves once the server has replied to the first webhook, for a call that may never get a stream. */
+  ring(options: DialOptions): Promise<SimulatedCall>;
   /** Dials, but stops short of opening the stream. */
   offer(options: DialOptions): Promise<StreamOffer>;
   /** Posts only the first webhook of a new call, and gives the HTTP status. */
@@ -155,6 +157,8 @@ export interface SimulatedCall {
   readonly playedMs: number;
   readonly clears: number;
   readonly marks: SimulatedMark[];
+  /** What the carrier has said to the end in a voice of its own, by `<Say>` or `speak`. */
+  readonly announcements: { text: string; language: string }[];
   /** Resolves when the audio has been sent, or the call has ended. */
   speak(mulaw: Uint8Array): Promise<void>;
   press(keys: string): Promise<void>;

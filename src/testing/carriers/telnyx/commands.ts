@@ -14,6 +14,7 @@ export const ACTIONS = [
   "streaming_start",
   "streaming_stop",
   "transfer",
+  "speak",
   "hangup",
   "reject",
 ] as const;
@@ -23,6 +24,9 @@ export interface Command extends StreamParams {
   command_id?: string;
   client_state?: string;
   cause?: string;
+  payload?: string;
+  language?: string;
+  service_level?: string;
   connection_id?: string;
   to?: string;
   from?: string;
@@ -41,11 +45,13 @@ const TYPES: Record<Action | "dial", [VendorSchemas, string]> = {
   streaming_start: [commandSchemas, "ActionStartStreamingParams"],
   hangup: [commandSchemas, "ActionHangupParams"],
   reject: [commandSchemas, "ActionRejectParams"],
+  speak: [commandSchemas, "ActionSpeakParams"],
   streaming_stop: [diallingSchemas, "ActionStopStreamingParams"],
   transfer: [diallingSchemas, "ActionTransferParams"],
   dial: [diallingSchemas, "CallDialParams"],
 };
 const TOKEN_LIMIT = 4_000;
+const SPEECH_LIMIT = 3_000;
 const COMMAND_MEMORY_MS = 60_000;
 // Each changes which webhooks come, or when, so ignoring one would mislead.
 const NOT_SIMULATED = [
@@ -73,6 +79,13 @@ function diallingFault(body: Command & Record<string, unknown>): string | undefi
   return beyond && `${beyond} is beyond this simulation.`;
 }
 
+function speechFault({ payload = "", language = "en-US", service_level }: Command): string | undefined {
+  if (!payload || payload.length > SPEECH_LIMIT) return `payload must have 1 to ${SPEECH_LIMIT} characters.`;
+  return service_level === "basic" && language !== "en-US"
+    ? "The basic service speaks only en-US."
+    : undefined;
+}
+
 /** Says what is wrong with a command, whatever state its call is in. */
 export function commandFault(
   action: Action | "dial",
@@ -92,6 +105,7 @@ export function commandFault(
   if (stream_auth_token.length > TOKEN_LIMIT || /[^ -~]/.test(stream_auth_token)) {
     return `stream_auth_token must fit in a header, in at most ${TOKEN_LIMIT} characters.`;
   }
+  if (action === "speak") return speechFault(command);
   if (action !== "dial" && action !== "transfer") return route.fault(stream_url, "ws");
   return diallingFault(body) ?? route.fault(stream_url, "ws") ?? route.fault(webhook_url, "http");
 }

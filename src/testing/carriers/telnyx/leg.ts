@@ -1,3 +1,4 @@
+import type { Cancel } from "../../../host/clock.ts";
 import type { Report } from "../reports.ts";
 import type { Answerer, SimulatedCall, WebhookForgery } from "../types.ts";
 import { type Action, type Command, CommandMemory } from "./commands.ts";
@@ -5,6 +6,7 @@ import { detectionEvents, outgoingEnding } from "./events.ts";
 import { StreamingLeg } from "./streaming-leg.ts";
 
 const USUAL_RING_SECONDS = 30;
+const SPEECH_MS_PER_CHARACTER = 60;
 const STATUS_KEPT_MS = 10 * 60_000;
 
 /** Obeys a call's commands: an incoming call, a placed one, or the other leg of a transfer. */
@@ -17,6 +19,8 @@ export class TelnyxLeg extends StreamingLeg {
   /** The command that made this leg ring. */
   #origin: Command = {};
   #transfer: TelnyxLeg | undefined;
+  /** Set while a `speak` command plays. */
+  #cancelSpeech: Cancel | undefined;
   /** The leg that is hung up when this one ends. */
   #dependant: TelnyxLeg | undefined;
 
@@ -70,6 +74,7 @@ export class TelnyxLeg extends StreamingLeg {
       if (this.streamUrl) return "The call already has a stream.";
       if (stream_url === undefined) return "stream_url is missing.";
     }
+    if (action === "speak" && this.#cancelSpeech) return "A queue of texts is beyond this simulation.";
     if (action === "transfer" && this.#transfer && !this.#transfer.call.endedBy) {
       return "The call is already being transferred.";
     }
@@ -83,6 +88,7 @@ export class TelnyxLeg extends StreamingLeg {
     this.startStream(command);
     if (action === "streaming_stop") void this.stopStream();
     if (action === "transfer") this.#transferTo(command);
+    if (action === "speak") this.#speak(command);
     if (action === "hangup") void this.end("server", "the hangup command");
     if (action === "reject") {
       this.#cause = String(command.cause).toLowerCase();
@@ -115,10 +121,27 @@ export class TelnyxLeg extends StreamingLeg {
       ? outgoingEnding(this.ring.status, byServer, this.#origin)
       : { hangup_cause: this.#cause, hangup_source: byServer ? "callee" : "caller" };
     await Promise.all([
+      this.#endSpeech("call_hangup"),
       this.stopStream(),
       this.reports.settle([this.event("call.hangup", { ...this.parties, state: "hangup", ...ending })]),
       this.#dependant?.end("server", "the other leg of its bridge ended"),
     ]);
+  }
+
+  #speak({ payload: text = "", language = "en-US" }: Command): void {
+    const { clock, speed } = this.exchange;
+    this.#cancelSpeech = clock.after((text.length * SPEECH_MS_PER_CHARACTER) / speed, () => {
+      this.call.announce(text, language);
+      void this.#endSpeech("completed");
+    });
+    void this.notify("call.speak.started", {});
+  }
+
+  async #endSpeech(status: string): Promise<void> {
+    if (!this.#cancelSpeech) return;
+    this.#cancelSpeech();
+    this.#cancelSpeech = undefined;
+    await this.notify("call.speak.ended", { status });
   }
 
   #answer(): Report {

@@ -13,6 +13,7 @@ export interface Controls {
   tell(url: string, fields: Form): Promise<void>;
   connect(url: string, parameters: Record<string, string>): void;
   disconnect(): void;
+  say(text: string, language: string): void;
   /** Gives a function that ends the other leg. `done` is called however that leg ends. */
   dial(verb: Dial, done: (outcome: Form) => Promise<void>): () => Promise<void>;
   readonly repeatsAction: boolean;
@@ -121,6 +122,7 @@ export class Interpreter {
         this.#dial(step);
         break;
       case "Say":
+        this.#controls.say(step.text, step.language);
         this.#said = `, after <Say> "${step.text}"`;
         this.#next();
         break;

@@ -47,6 +47,7 @@ export class TwilioLeg extends Leg {
           dialect: (identity) => twilioDialect(account, identity, options.inboundCodec),
         }),
       disconnect: () => this.call.stream?.stop(),
+      say: (text, language) => this.call.announce(text, language),
       dial: (verb, done) => this.#dialOut(verb, done),
       repeatsAction: options.repeatWebhook ?? exchange.address?.repeatWebhook ?? false,
       end: (reason) => void this.end("server", reason),

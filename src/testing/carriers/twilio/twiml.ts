@@ -14,7 +14,7 @@ export interface Dial {
 export type Verb =
   | Dial
   | { verb: "Connect"; url: string; parameters: Record<string, string>; action: string | undefined }
-  | { verb: "Say"; text: string }
+  | { verb: "Say"; text: string; language: string }
   | { verb: "Pause"; seconds: number }
   | { verb: "Redirect"; url: string }
   | { verb: "Reject"; reason: string }
@@ -125,7 +125,7 @@ function toVerb(element: Element, index: number): Verb {
     case "Dial":
       return dial(element);
     case "Say":
-      return { verb: "Say", text: element.text.trim() };
+      return { verb: "Say", text: element.text.trim(), language: element.attributes.language ?? "en-US" };
     case "Pause":
       return { verb: "Pause", seconds: Number(element.attributes.length ?? 1) };
     case "Redirect":
