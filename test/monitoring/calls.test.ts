@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import refund from "../../machines/refund/flow.ts";
 import { MODEL_PRICES, scripted } from "../agents/scripted-run.ts";
 import { node } from "../approvals/node.ts";
+import { cluster } from "../support/cluster.ts";
 import { act, CARRIERS, eventually, rig } from "../support/rig.ts";
 import { desk } from "./desk.ts";
 import { scrape } from "./scrape.ts";
@@ -32,6 +33,28 @@ test.each(CARRIERS)(
     expect([sum("calls_ended_total"), sum("live_calls")]).toEqual([1, 0]);
   },
 );
+
+test("a node that takes a call over counts that, and none of the call's past", async () => {
+  const it = await cluster(desk);
+  const call = await it.answered();
+  await call.keyIn("1");
+  it.nodes[0].crash();
+  await call.playUntil(() => call.events("started").length === 2);
+  await call.quiet();
+  await call.keyIn("9");
+  await call.over();
+  await it.nodes[1].server.runtime.idle();
+
+  const { sum, by } = await scrape(it.nodes[1].server);
+  expect(by("transitions_total", "event")).toEqual({ END: 1 });
+  const names = [
+    "calls_started_total",
+    "calls_taken_over_total",
+    "calls_ended_total",
+    "transition_count_per_run_sum",
+  ];
+  expect(names.map((name) => sum(name))).toEqual([0, 1, 1, 2]);
+});
 
 test("tokens, cache hits and cost by state are those that were booked, at the prices set", async () => {
   const each = { textIn: 1, textCached: 0, textOut: 1, audioIn: 1, audioCached: 0, audioOut: 1 };

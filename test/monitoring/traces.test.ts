@@ -2,9 +2,10 @@ import { execFile } from "node:child_process";
 import { promisify } from "node:util";
 import { describe, expect, test } from "vitest";
 import { readSettings } from "../../src/server/settings.ts";
-import { node } from "../approvals/node.ts";
+import { client, node } from "../approvals/node.ts";
 import { act, eventually, rig } from "../support/rig.ts";
 import { act as actOn } from "../support/runtimes.ts";
+import { errand } from "../workflows/errand.ts";
 import { collector } from "./collector.ts";
 import { desk } from "./desk.ts";
 
@@ -68,6 +69,22 @@ test("two nodes add to one trace, and neither sends the other's steps", async ()
   expect(steps.map(({ seq, traceId, parentId }) => [seq, traceId, parentId])).toEqual(
     [1, 2, 3].map((seq) => [seq, root.traceId, root.id]),
   );
+});
+
+test("a child run has a trace of its own, which links to its parent's", async () => {
+  const otlp = await collector();
+  const flow = errand();
+  const it = await node(flow, { env: otlp.settings });
+  const { run } = await it.runtime.launch(flow);
+  await eventually(async () => (await client(it).waiting()).length > 0);
+  await client(it).approve((await client(it).waiting())[0]);
+  await eventually(() => run.snapshot.status === "done");
+  await it.close();
+
+  const rootOf = (name) => otlp.spans().find((span) => span.name === "run" && span.flow === name);
+  const [parent, child] = [rootOf("errand"), rootOf("permit")];
+  expect(child.traceId).not.toBe(parent.traceId);
+  expect(child.links).toEqual([[parent.traceId, parent.id]]);
 });
 
 test.each(["is gone", "never answers", "refuses"])(
