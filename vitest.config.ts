@@ -8,11 +8,12 @@ export default defineConfig({
     alias: [
       { find: /^ringfence$/, replacement: source("src/index.ts") },
       { find: /^ringfence\/agents$/, replacement: source("src/agents/index.ts") },
+      { find: /^ringfence\/server$/, replacement: source("src/server/index.ts") },
       { find: /^ringfence\/testing$/, replacement: source("src/testing/index.ts") },
     ],
   },
   test: {
-    include: ["test/**/*.test.ts"],
+    include: ["test/**/*.test.ts", "template/test/*.test.ts"],
     // test/docs/examples.test.ts runs these beside the examples that they need.
     exclude: ["test/docs/pages/**"],
     globalSetup: ["test/support/postgres-server.ts"],

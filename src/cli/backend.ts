@@ -8,7 +8,6 @@ import { apiRoutes } from "../server/api.ts";
 import { answersOf } from "../server/definitions/answers.ts";
 import { BuiltVersions, type LoadedRegistry } from "../server/definitions/built-versions.ts";
 import { Publisher } from "../server/definitions/publisher.ts";
-import { localUrl } from "../server/listen.ts";
 import { readSettings, type Settings } from "../server/settings.ts";
 import { hasDatabase } from "../store/data-folder.ts";
 import { definitionsIn } from "../store/definition-source.ts";
@@ -20,7 +19,7 @@ import { apiSource, type Source, unlessMissing } from "./api-source.ts";
 import { download } from "./download.ts";
 import { loadEnvironment } from "./environment.ts";
 import { listingOf } from "./listing.ts";
-import { type Api, apiAt, apiThrough, isUp } from "./server-api.ts";
+import { type Api, apiAt, apiThrough, runningServer } from "./server-api.ts";
 
 /** The API, for a command: that of the server on `HOST` and `PORT`, or else the same routes in this process. */
 export interface Backend extends AsyncDisposable {
@@ -87,11 +86,10 @@ export async function openReader(): Promise<Reader> {
 async function surroundings(): Promise<{ settings: Settings; url?: string; operator?: string }> {
   const environment = loadEnvironment();
   const settings = readSettings({ LOG_LEVEL: "warn", ...environment });
-  const url = localUrl(settings.host, settings.port);
   const operator = environment.OPERATOR_TOKEN?.trim() || undefined;
   if (operator && !/^[!-~]+$/.test(operator))
     throw new ConfigError("OPERATOR_TOKEN has a space or an unusual character in it. Copy it again.");
-  return { settings, operator, url: settings.port !== 0 && (await isUp(url)) ? url : undefined };
+  return { settings, operator, url: await runningServer(settings) };
 }
 
 function needDatabase({ storage: { dataDir } }: Settings): void {

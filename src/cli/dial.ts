@@ -5,14 +5,14 @@ import { pause, systemClock } from "../host/clock.ts";
 import { ConfigError } from "../host/config-error.ts";
 import { UnsoundError } from "../server/definitions/checks.ts";
 import type { DataListing } from "../server/definitions/listings.ts";
-import { localUrl } from "../server/listen.ts";
 import { startServer } from "../server/server.ts";
 import { readSettings } from "../server/settings.ts";
+import { warmLocalEngine } from "../server/warm.ts";
 import { loadEnvironment } from "./environment.ts";
 import { listingOf, nameIn, refuseNoCall, refuseUnknown } from "./listing.ts";
 import { registryAt } from "./load-registry.ts";
-import { stopSignal, warmLocalEngine } from "./serve.ts";
-import { type Api, apiAt, isUp } from "./server-api.ts";
+import { stopSignal } from "./serve.ts";
+import { type Api, apiAt, runningServer } from "./server-api.ts";
 
 export interface DialOptions {
   from?: string;
@@ -76,9 +76,9 @@ export async function dial(flowName: string, to: string, options: DialOptions): 
   const { from, carrier, input, ring: ringSeconds, detectVoicemail, json } = options;
   const request = { flow: nameIn(listing), to, from, carrier, input, ringSeconds, detectVoicemail };
   await using parts = new AsyncDisposableStack();
-  let [url, token] = [localUrl(settings.host, settings.port), settings.adminToken];
-  const ownServer = !(await isUp(url));
-  if (ownServer) {
+  let [url, token] = [await runningServer(settings), settings.adminToken];
+  const ownServer = url === undefined;
+  if (url === undefined) {
     refuseUnknown(listing, settings.storage);
     if ("name" in listing) await refuseUnsound(listing);
     const starting = startServer({ flow: [listing], settings, passing: true });

@@ -9,6 +9,7 @@ import { ImportGraph } from "./import-graph.ts";
 const OWN_ENTRIES = new Map([
   ["ringfence", "src/index"],
   ["ringfence/agents", "src/agents/index"],
+  ["ringfence/server", "src/server/index"],
   ["ringfence/testing", "src/testing/index"],
 ]);
 /** So that a lone flow file works with nothing installed beside it. */

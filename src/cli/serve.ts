@@ -1,10 +1,9 @@
 import { warmAgents } from "../agents/readiness.ts";
-import { messageOf } from "../core/errors.ts";
 import { listOf } from "../core/words.ts";
-import { ConfigError } from "../host/config-error.ts";
 import { documentOf } from "../server/definitions/built-versions.ts";
 import { type RunningServer, startServer } from "../server/server.ts";
 import { readSettings, type Settings } from "../server/settings.ts";
+import { warmLocalEngine } from "../server/warm.ts";
 import { DefinitionStore } from "../store/definition-store.ts";
 import { numberedFlow } from "./arguments.ts";
 import { loadEnvironment } from "./environment.ts";
@@ -30,13 +29,6 @@ export function describeSettings(settings: Settings): [string, string][] {
 export function stopSignal(): Promise<NodeJS.Signals> {
   return new Promise((resolve) => {
     for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, resolve);
-  });
-}
-
-/** As a fallback only its voice is loaded now, which is what must be ready within seconds of a failure. */
-export async function warmLocalEngine({ speech }: RunningServer, { voiceModel }: Settings): Promise<void> {
-  await (voiceModel === "local" ? speech.warm() : speech.synthesise("")).catch((error: unknown) => {
-    throw new ConfigError(`The local engine does not load. ${messageOf(error)}`);
   });
 }
 

@@ -1,4 +1,6 @@
 import { ConfigError } from "../host/config-error.ts";
+import { localUrl } from "../server/listen.ts";
+import type { Settings } from "../server/settings.ts";
 import { isOperatorToken } from "../store/operator-store.ts";
 import { UsageError } from "./usage-error.ts";
 
@@ -58,10 +60,21 @@ export function refusalIn({ status }: Response, json: unknown, who: string, toke
 }
 
 /** Many development servers answer 200 on any path, and must not be sent the token. */
-export function isUp(url: string): Promise<boolean> {
+function isUp(url: string): Promise<boolean> {
   return fetch(`${url}/healthz`, { signal: AbortSignal.timeout(REQUEST_LIMIT_MS) })
     .then(async (response) => Object(await response.json()).ok === true)
     .catch(() => false);
+}
+
+/** The address of the server on `HOST` and `PORT`, if one is up. In a user's app it is under `PUBLIC_URL`'s path. */
+export async function runningServer({ host, port, publicUrl }: Settings): Promise<string | undefined> {
+  if (port === 0) return undefined;
+  const prefix = URL.parse(publicUrl ?? "")?.pathname.replace(/\/$/, "") ?? "";
+  for (const path of new Set([prefix, ""])) {
+    const url = localUrl(host, port) + path;
+    if (await isUp(url)) return url;
+  }
+  return undefined;
 }
 
 /** Every item of `GET /api/<name>`, whose pages are `{ <name>, next }`. */

@@ -2,6 +2,8 @@ import { defineConfig } from "vite";
 
 export default defineConfig({
   root: import.meta.dirname,
+  // The server may be mounted under any path.
+  base: "./",
   publicDir: false,
   envDir: false,
   worker: { format: "es" },

@@ -3,6 +3,7 @@ import type { Calls } from "../call/calls.ts";
 import type { Directory } from "../call/directory.ts";
 import { remoteControl } from "../carriers/remote-control.ts";
 import { systemClock } from "../host/clock.ts";
+import type { Log } from "../host/log.ts";
 import { oneAtATime } from "../host/one-at-a-time.ts";
 import { Recovery } from "../runtime/recovery.ts";
 import { startRetention } from "../runtime/retention.ts";
@@ -35,6 +36,7 @@ export interface Started {
 }
 
 export interface Assembly extends Routes {
+  log: Log;
   /** Takes up stored work. What was put on `parts` before this is closed after the calls have hung up. */
   start(): Promise<Started>;
 }
@@ -82,5 +84,5 @@ export async function assemble(options: ServerOptions, parts: AsyncDisposableSta
     );
     return { adminToken, db, runtime, calls, directory, speech, recorded, recovery, reloader, drain };
   };
-  return { ...routesOver(setup, flows, phones, { reloader, follower }), start };
+  return { ...routesOver(setup, flows, phones, { reloader, follower }), log, start };
 }

@@ -22,8 +22,12 @@ export function localUrl(host: string, port: number): string {
   return `http://${reachable}:${port}`;
 }
 
+export function carrierSockets(): WebSocketServer {
+  return new WebSocketServer({ noServer: true, maxPayload: MAX_FRAME_BYTES });
+}
+
 export async function listen(app: Hono, host: string, port: number): Promise<Listener> {
-  const sockets = new WebSocketServer({ noServer: true, maxPayload: MAX_FRAME_BYTES });
+  const sockets = carrierSockets();
   const server = createAdaptorServer({
     fetch: app.fetch,
     overrideGlobalObjects: false,

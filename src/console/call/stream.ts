@@ -16,8 +16,9 @@ export class Stream {
   readonly #listener: StreamListener;
   readonly #deadline: ReturnType<typeof setTimeout>;
 
+  /** `path` starts at the page's own address, which need not be the root. */
   constructor(path: string, listener: StreamListener) {
-    const url = new URL(path, location.href);
+    const url = new URL(`.${path}`, location.href);
     url.protocol = url.protocol.replace("http", "ws");
     this.#listener = listener;
     this.#deadline = setTimeout(listener.lost, OPEN_DEADLINE_MS);

@@ -23,7 +23,7 @@ export interface WebhookReply {
 export class Route {
   readonly publicBase: string;
   readonly proxyHeaders: Record<string, string>;
-  readonly #origin: string;
+  readonly #localBase: string;
 
   constructor({ serverUrl, publicUrl }: ConnectOptions) {
     const server = new URL(serverUrl);
@@ -32,8 +32,8 @@ export class Route {
         `serverUrl must be an http address on loopback, such as http://127.0.0.1:3000. Got ${serverUrl}.`,
       );
     }
-    const outside = new URL(publicUrl ?? server.origin);
-    this.#origin = server.origin;
+    const outside = new URL(publicUrl ?? server);
+    this.#localBase = (server.origin + server.pathname).replace(/\/$/, "");
     this.publicBase = (outside.origin + outside.pathname).replace(/\/$/, "");
     this.proxyHeaders = publicUrl
       ? { "x-forwarded-proto": outside.protocol.slice(0, -1), "x-forwarded-host": outside.host }
@@ -47,7 +47,7 @@ export class Route {
     if (!href?.startsWith(`${base}/`) || href.includes("#")) {
       throw new Error(`The URL ${url} is not an address under ${base}/.`);
     }
-    return this.#origin.replace(/^http/, scheme) + href.slice(base.length);
+    return this.#localBase.replace(/^http/, scheme) + href.slice(base.length);
   }
 
   /** Says why an address is not the server's. */

@@ -11,7 +11,7 @@ export interface SimulatedCarrierOptions {
 
 /** Where the account's server is, and how webhooks reach it. */
 export interface ConnectOptions {
-  /** Must be loopback. Nothing else is ever connected to. */
+  /** Must be loopback, with the path that the server is mounted at. Nothing else is ever connected to. */
   serverUrl: string;
   /** Act as a TLS proxy at this address: sign for it, and expect the stream under it. */
   publicUrl?: string;

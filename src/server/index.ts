@@ -1,0 +1,1 @@
+export { createRingfence, type Ringfence, type RingfenceOptions } from "./mount/create-ringfence.ts";
