@@ -112,6 +112,15 @@ export function createProgram(): Command {
     .version(version)
     .exitOverride();
 
+  program
+    .command("init")
+    .description("make a project with a typed flow and its test")
+    .argument("[folder]", "where to make it", ".")
+    .option("--no-install", "write the files, and leave npm install to you")
+    .action(async (folder: string, options: { install: boolean }) =>
+      (await import("./init/init.ts")).init(folder, options),
+    );
+
   addCallCommands(program);
   addCheckCommands(program);
   addDefinitionCommands(program);
