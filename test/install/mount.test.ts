@@ -146,10 +146,11 @@ describe("under a prefix in a user's app", () => {
       fetch(`${url}/api/calls`, { method: "POST", headers, ...streamed }),
       fetch(`${url}/api/runs`),
       fetch(`${origin}/healthz`, { method: "HEAD" }),
+      fetch(`${url}/metrics`, { headers }),
     ]);
 
-    expect(answers.map(({ status }) => status)).toEqual([413, 413, 401, 200]);
-    expect(answers.map((it) => it.headers.get("referrer-policy"))).toEqual(Array(4).fill("no-referrer"));
+    expect(answers.map(({ status }) => status)).toEqual([413, 413, 401, 200, 200]);
+    expect(answers.map((it) => it.headers.get("referrer-policy"))).toEqual(Array(5).fill("no-referrer"));
   });
 
   test("a frame that is too large ends a call's socket, and not the user's own", async () => {
