@@ -5,7 +5,7 @@ import { scratchFolder } from "../support/scratch.ts";
 import { kindOf, PAGES, pageOf } from "./manual.ts";
 import { isExcerpt, unprinted } from "./matching.ts";
 import { parseShell } from "./parse-shell.ts";
-import { brokenLinks, missingFiles } from "./references.ts";
+import { brokenLinks, missingFiles, unknownNames } from "./references.ts";
 import { openTerminal } from "./run-shell.ts";
 import { filesOf, newWorkspace, typeErrors, writeFiles } from "./workspace.ts";
 
@@ -81,4 +81,11 @@ test("a link to no page or heading, and the name of no file, are found", () => {
   const page = pageOf("docs/new.md", "[a](none.md) [b](flows.md#none) [c](flows.md#secrets) `src/none.ts`");
   expect(brokenLinks(page, PAGES)).toEqual(["none.md", "flows.md#none"]);
   expect(missingFiles(page)).toEqual(["src/none.ts"]);
+});
+
+test("a setting, command or flag that does not exist is found in prose", () => {
+  const wrong = ["MAX_CALS", "--sya", "ringfence srve", "ringfence check --say"];
+  const right = ["MAX_CALLS=5", "--say TEXT", "npx ringfence serve <flow>", "ringfence runs erase --yes"];
+  const page = pageOf("docs/new.md", [...right, ...wrong].map((span) => `\`${span}\``).join(" "));
+  expect(unknownNames(page)).toEqual(wrong);
 });

@@ -21,7 +21,7 @@ const DATA_FLOW = /(^|\/)flow\.(ya?ml|json)$/;
 const namesIn = (page) => [
   ...new Set(blocksOf(page, "file", "fragment").map(({ marks }) => marks.file ?? marks.in)),
 ];
-const expectSound = async (flow) => expect((await checkFlow(flow)).findings).toEqual([]);
+const expectSound = async (flow) => expect((await checkFlow(flow, { detours: 1 })).findings).toEqual([]);
 
 test("every block is accounted for", () => {
   const unaccounted = PAGES.flatMap((page) => page.blocks).filter((block) => !kindOf(block));

@@ -1,11 +1,9 @@
-import { globSync } from "node:fs";
 import { expect, test } from "vitest";
 import { createProgram } from "../../src/cli/program.ts";
-import { PACKAGE_ROOT } from "../../src/host/package-files.ts";
 import { SETTING_NAMES } from "../../src/server/settings.ts";
-import { PAGES, textAt } from "./manual.ts";
+import { PAGES } from "./manual.ts";
 import { commandsIn } from "./parse-shell.ts";
-import { brokenLinks, missingFiles } from "./references.ts";
+import { brokenLinks, missingFiles, SOURCES, unknownNames } from "./references.ts";
 
 const named = (name) => PAGES.find((page) => page.name === name);
 const inEachPage = (find) => PAGES.flatMap((page) => find(page).map((it) => `${page.path}: ${it}`));
@@ -18,9 +16,14 @@ test("every file of the repository that a page names is there", () => {
   expect(inEachPage(missingFiles)).toEqual([]);
 });
 
+test("every setting, command and flag that a page names exists", () => {
+  const mend =
+    "Correct it or, if another program reads it, add it to NOT_IN_SOURCES in test/docs/references.ts";
+  expect(inEachPage(unknownNames), mend).toEqual([]);
+});
+
 test("every page that the code cites is there", () => {
-  const files = globSync(["{src,scripts,machines}/**/*.{ts,tsx,sh}", ".env.example"], { cwd: PACKAGE_ROOT });
-  const links = files.flatMap((file) => textAt(file).match(/\bdocs\/[\w-]+\.md(#[\w-]+)?/g) ?? []);
+  const links = SOURCES.flatMap((text) => text.match(/\bdocs\/[\w-]+\.md(#[\w-]+)?/g) ?? []);
   expect(links).toContain("docs/settings.md");
   expect(brokenLinks({ path: "README.md", links }, PAGES)).toEqual([]);
 });
