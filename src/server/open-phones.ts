@@ -6,6 +6,7 @@ import { twilioCarrier } from "../carriers/twilio/twilio.ts";
 import { amended } from "../host/log.ts";
 import type { LocalSpeech } from "../voice/local/speech/local-speech.ts";
 import { callServices } from "./call-services.ts";
+import { countTurnedAway } from "./monitoring/call-watcher.ts";
 import type { OpenFlows } from "./open-flows.ts";
 import type { Setup } from "./options.ts";
 import { chooseVoices } from "./voices.ts";
@@ -38,5 +39,6 @@ export function openPhones(setup: Setup, flows: OpenFlows, speech: LocalSpeech):
   const carriers: Carrier[] = [browser];
   if (twilio && publicUrl) carriers.push(twilioCarrier(twilio, publicUrl, services));
   if (telnyx && publicUrl) carriers.push(telnyxCarrier(telnyx, publicUrl, services));
+  countTurnedAway(calls, carriers, monitor.count);
   return { calls, browser, carriers, recordings };
 }

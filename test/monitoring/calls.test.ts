@@ -34,6 +34,21 @@ test.each(CARRIERS)(
   },
 );
 
+test.each([
+  ["twilio", "refused", {}],
+  ["telnyx", "overflow", { OVERFLOW_NUMBER: "+12025550188" }],
+])("on %s, a caller past MAX_CALLS is counted once, as %s", async (carrier, outcome, environment) => {
+  const it = await rig(desk, carrier, { MAX_CALLS: "1", ...environment });
+  await it.answered();
+  const turnedAway = async () =>
+    (await scrape(it.server)).by("calls_turned_away_total", "carrier", "outcome");
+  const before = await turnedAway();
+  expect(before[`${carrier} ${outcome}`]).toBe(0);
+  await it.carrier.ring({ ...it.address, repeatWebhook: true });
+  await eventually(() => it.logged.join().includes("Refused a call"));
+  expect(await turnedAway()).toEqual({ ...before, [`${carrier} ${outcome}`]: 1 });
+});
+
 test("a node that takes a call over counts that, and none of the call's past", async () => {
   const it = await cluster(desk);
   const call = await it.answered();

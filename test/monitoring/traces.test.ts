@@ -2,7 +2,7 @@ import { execFile } from "node:child_process";
 import { promisify } from "node:util";
 import { describe, expect, test } from "vitest";
 import { readSettings } from "../../src/server/settings.ts";
-import { client, node } from "../approvals/node.ts";
+import { addOperator, node } from "../approvals/node.ts";
 import { act, eventually, rig } from "../support/rig.ts";
 import { act as actOn } from "../support/runtimes.ts";
 import { errand } from "../workflows/errand.ts";
@@ -76,8 +76,8 @@ test("a child run has a trace of its own, which links to its parent's", async ()
   const flow = errand();
   const it = await node(flow, { env: otlp.settings });
   const { run } = await it.runtime.launch(flow);
-  await eventually(async () => (await client(it).waiting()).length > 0);
-  await client(it).approve((await client(it).waiting())[0]);
+  const clerk = await addOperator(it, "clerk", ["approve"]);
+  await clerk.approve(await eventually(async () => (await clerk.waiting())[0]));
   await eventually(() => run.snapshot.status === "done");
   await it.close();
 

@@ -1,3 +1,4 @@
+import type { Calls } from "../../call/calls.ts";
 import type { CallWatcher, WatchedCall } from "../../call/watcher.ts";
 import type { Instruments } from "./instruments.ts";
 import type { RunTrace } from "./run-trace.ts";
@@ -30,4 +31,18 @@ export function callWatcher(call: WatchedCall, count: Instruments, trace: RunTra
     },
     ended: (cause) => void (span && trace?.callEnded(span, cause)),
   };
+}
+
+export function countTurnedAway(
+  calls: Calls,
+  carriers: { name: string }[],
+  { turnedAway }: Instruments,
+): void {
+  // Prometheus sees no increase in a series that begins at 1.
+  for (const { name: carrier } of carriers)
+    for (const outcome of ["refused", "overflow"]) turnedAway({ carrier, outcome }, 0);
+  calls.on("turned_away", ({ carrier }, { overflow }) =>
+    // A page cannot be put through to a number.
+    turnedAway({ carrier, outcome: overflow && carrier !== "browser" ? "overflow" : "refused" }, 1),
+  );
 }
