@@ -5,7 +5,7 @@ import { PACKAGE_ROOT } from "../../src/host/package-files.ts";
 import { textAt } from "./manual.ts";
 import { commandsIn } from "./parse-shell.ts";
 
-export const SOURCES = globSync(["{src,scripts,machines}/**/*.{ts,tsx,sh}", ".env.example"], {
+export const SOURCES = globSync(["{src,scripts,machines}/**/*.{ts,tsx,sh}", ".env.example", "compose.yaml"], {
   cwd: PACKAGE_ROOT,
 }).map(textAt);
 
