@@ -11,7 +11,11 @@ const webhook = z.object({
     id: z.string(),
     event_type: z.string(),
     payload: z.object({
-      call_control_id: z.string().optional(),
+      // It goes into the address of each command.
+      call_control_id: z
+        .string()
+        .refine((id) => id.isWellFormed())
+        .optional(),
       direction: text,
       client_state: text,
       from: detail,

@@ -55,6 +55,7 @@ const VOICES: Record<Locale, string> = {
 
 export function say(text: string, locale: Locale): string {
   // XML has no way to write a control character, or half of a pair.
-  const plain = text.replace(/[\p{Cc}\p{Cs}\ufffe\uffff]/gu, " ");
+  const plain = text.replace(/[\p{Cc}\p{Cs}\ufffe\uffff]/gu, " ").trim();
+  if (!plain) return "";
   return `<Say ${VOICES[locale]}>${plain.replace(/[^ -~]|[&<>]/gu, (it) => `&#${it.codePointAt(0)};`)}</Say>`;
 }

@@ -135,5 +135,6 @@ export function centsOfWords(text: string, locale: Locale): number | undefined {
   if (isBare && !afterBare.test(wordsIn(run.end)[0] ?? "")) return undefined;
   if (priced.length === 0 && isNoAmount(span, text, locale)) return undefined;
   const isDoubtful = isNegated(span, locale) || isCorrected(span, locale) || isInexact(span, locale);
-  return isDoubtful ? undefined : centsOfAmount(wordsIn(run.start, run.end), locale);
+  const cents = isDoubtful ? undefined : centsOfAmount(wordsIn(run.start, run.end), locale);
+  return Number.isSafeInteger(cents) ? cents : undefined;
 }

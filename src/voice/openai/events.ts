@@ -81,7 +81,13 @@ export type Problem = z.infer<typeof problem>;
 
 /** Gives nothing for an event that a call has no use for. Throws if one that it needs is malformed. */
 export function parseServerEvent(text: string): ServerEvent | undefined {
-  const json: unknown = JSON.parse(text);
+  let json: unknown;
+  try {
+    json = JSON.parse(text);
+  } catch {
+    // The parser's own message quotes the text, which may be the caller's words.
+    throw new Error("OpenAI sent an event that is not JSON.");
+  }
   const type: unknown = Object(json).type;
   if (!NEEDED.has(type)) return undefined;
   const parsed = serverEvent.safeParse(json);
