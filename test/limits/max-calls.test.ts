@@ -7,6 +7,7 @@ import { FakeClock } from "../../src/testing/fake-clock.ts";
 import { bench, DESK } from "../carriers/bench.ts";
 import { openStream } from "../catalog/page.ts";
 import { PATIENT, shop } from "../faults/shop.ts";
+import { scrape } from "../monitoring/scrape.ts";
 import { cluster } from "../support/cluster.ts";
 import { CARRIERS, eventually, rig } from "../support/rig.ts";
 
@@ -64,7 +65,24 @@ describe.each(CARRIERS)("on %s, past MAX_CALLS", (carrier) => {
     expect((await it.answered()).state).toBe("choosing");
   });
 
-  test("so does one whose first stream never opened, and whose second finds no room", async () => {
+  test("of a burst that is answered before any stream starts, just so many get a run", async () => {
+    const it = await rig(shop(PATIENT), carrier, { MAX_CALLS: "2" });
+    const offers = await Promise.all(
+      Array.from({ length: 6 }, () => it.carrier.offer({ ...it.address, ...QUIET })),
+    );
+    const turnedAway = [];
+    it.server.calls.on("turned_away", ({ callId }) => turnedAway.push(callId));
+    const phones = await Promise.all(offers.map((offer) => offer.connect()));
+    await eventually(() => turnedAway.length === 4);
+    const taken = phones.filter(({ id }) => !turnedAway.includes(id));
+    for (const phone of taken) await it.follow(phone).quiet();
+    for (const phone of phones)
+      if (!taken.includes(phone)) expect(await farewell(it, phone)).toEqual(APOLOGY);
+    expect([(await it.runs()).length, it.openai.sessions.length, it.server.calls.count]).toEqual([2, 2, 2]);
+    it.expectNoViolations();
+  });
+
+  test("a caller whose first stream never opened, and whose second finds no room, hears the apology", async () => {
     const it = await full(carrier, {}, shop(PATIENT), cluster);
     const [taken, free] = it.nodes;
     let streams = 0;
@@ -108,6 +126,11 @@ describe.each(CARRIERS)("on %s, past MAX_CALLS", (carrier) => {
 
     // It is one of our own numbers, and this call is the overflow's.
     expect(await farewell(it, await it.ring({ to: DESK }))).toEqual(APOLOGY);
+    const { by } = await scrape(it.server);
+    expect(by("calls_turned_away_total", "carrier", "outcome")).toMatchObject({
+      [`${carrier} overflow`]: 4,
+      [`${carrier} refused`]: 1,
+    });
     await expectUntouched(it);
   });
 
