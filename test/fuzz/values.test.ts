@@ -130,7 +130,7 @@ function rawOf(value, { said, keys, raw }, language) {
 
 const stored = (value) => (value === undefined ? undefined : JSON.parse(JSON.stringify(value)));
 /** Each broke a parser in a longer search than the usual one. */
-const FOUND = ["9999999999999999999999 cents", "ß"];
+const FOUND = ["9999999999999999999999 cents", "ß", "Jane İ D-O-E"];
 const FIT_TO_SAY = /^(?!.*(undefined|NaN|Infinity|\[object)).*\S/s;
 
 describe.each(Object.entries(TYPES))("%s", (_, type) => {

@@ -26,11 +26,14 @@ const MARKS = new Map(
 
 /** "ana o'neil-ruiz" gives "Ana O'Neil-Ruiz". */
 export function capitalised(word: string): string {
-  return word.toLowerCase().replace(/(?<![\p{L}\p{M}])\p{L}/gu, (letter) => {
-    // The capital of a ligature, as in "ﬁona", is two letters.
-    const [first, ...rest] = letter.toUpperCase();
-    return first + rest.join("").toLowerCase();
-  });
+  return word
+    .toLowerCase()
+    .replace(/(?<![\p{L}\p{M}])\p{L}/gu, (letter) => {
+      // The capital of a ligature, as in "ﬁona", is two letters.
+      const [first, ...rest] = letter.toUpperCase();
+      return first + rest.join("").toLowerCase();
+    })
+    .normalize();
 }
 
 interface Step extends Spelt {
