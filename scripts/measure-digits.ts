@@ -1,19 +1,10 @@
 // Splices recordings of single digits into strings, and measures how the local recogniser hears them.
-import { readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
 import { Command, InvalidArgumentError } from "commander";
-import { BYTES_PER_MS, MULAW_SILENCE } from "../src/audio/g711.ts";
-import { AudioFileError, wavToMulaw } from "../src/audio/wav.ts";
+import { messageOf } from "../src/core/errors.ts";
 import { systemClock } from "../src/host/clock.ts";
 import { LocalSpeech } from "../src/voice/local/speech/local-speech.ts";
 import { TurnDetector } from "../src/voice/local/speech/turn-detector.ts";
-
-interface Recording {
-  digit: string;
-  speaker: string;
-  take: string;
-  mulaw: Uint8Array;
-}
+import { DigitStrings, type Recording, silence } from "./digit-strings.ts";
 
 function matching(pattern: RegExp, example: string): (value: string) => string {
   return (value) => {
@@ -32,51 +23,17 @@ const command = new Command("measure-digits")
 const { takes, target, trials, seed } =
   command.opts<Record<"takes" | "target" | "trials" | "seed", string>>();
 
-function readRecordings(folder: string): Recording[] {
-  const [first = 0, last = 0] = takes.split("-").map(Number);
-  return readdirSync(folder)
-    .sort()
-    .flatMap((name) => {
-      const [, digit, speaker, take] = /^(\d)_(.+)_(\d+)\.wav$/i.exec(name) ?? [];
-      if (!digit || !speaker || !take || Number(take) < first || Number(take) > last) return [];
-      try {
-        return [{ digit, speaker, take, mulaw: wavToMulaw(readFileSync(join(folder, name))) }];
-      } catch (error) {
-        throw error instanceof AudioFileError ? new Error(`${name}: ${error.message}`) : error;
-      }
-    });
+function readStrings(): DigitStrings {
+  try {
+    return new DigitStrings(command.args[0] ?? "", Number(seed), takes);
+  } catch (error) {
+    return command.error(messageOf(error));
+  }
 }
 
-let recordings: Recording[] = [];
-try {
-  recordings = readRecordings(command.args[0] ?? "");
-} catch (error) {
-  command.error((error as Error).message);
-}
-const speakers = [...Map.groupBy(recordings, ({ speaker }) => speaker).values()].filter(
-  (own) => new Set(own.map(({ digit }) => digit)).size === 10,
-);
-if (speakers.length === 0) {
-  command.error(`No speaker has all ten digits in takes ${takes}. Files are named DIGIT_SPEAKER_TAKE.wav.`);
-}
-
-let state = Number(seed);
-function below(limit: number): number {
-  state = (Math.imul(state, 1664525) + 1013904223) >>> 0;
-  return Math.floor((state / 2 ** 32) * limit);
-}
-const pick = <T>(items: readonly T[]): T => items[below(items.length)] as T;
-const silence = (ms: number): Uint8Array => new Uint8Array(ms * BYTES_PER_MS).fill(MULAW_SILENCE);
-
-/** One string in five mixes speakers, one in four has no gaps, and half have no lead-in. */
-function splice(digits: string, voice = below(5) === 0 ? recordings : pick(speakers)): Uint8Array {
-  const gap = silence(below(4) === 0 ? 0 : below(601));
-  const words = [...digits].flatMap((wanted) => [
-    pick(voice.filter(({ digit }) => digit === wanted)).mulaw,
-    gap,
-  ]);
-  return Buffer.concat([silence(pick([0, 400])), ...words, silence(1200)]);
-}
+const strings = readStrings();
+const { recordings } = strings;
+const [below, pick] = [strings.below.bind(strings), strings.pick.bind(strings)];
 
 /** The target with one digit changed, two swapped, an end dropped, or one added at an end or anywhere. */
 function nearMiss(): string {
@@ -118,7 +75,7 @@ async function measure(title: string, next: () => string, voices?: Recording[][]
   let falseAccepts = 0;
   for (let trial = 0; trial < count; trial++) {
     const said = next();
-    const heard = await hear(splice(said, voices?.[trial]));
+    const heard = await hear(Buffer.concat([strings.splice(said, voices?.[trial]), silence(1200)]));
     if (heard === said) right++;
     else if (heard !== undefined) wrong.push(`${said} as ${heard}`);
     if (heard === target && said !== target) falseAccepts++;
@@ -131,7 +88,7 @@ async function measure(title: string, next: () => string, voices?: Recording[][]
 
 await speech.warm();
 console.log(`${recordings.length} recordings, takes ${takes}, seed ${seed}`);
-await measure("Random strings", () => Array.from(target, () => below(10)).join(""));
+await measure("Random strings", () => strings.random(target.length));
 await measure(`The target, ${target}`, () => target);
 const singleTakes = [...Map.groupBy(recordings, ({ speaker, take }) => `${speaker} ${take}`).values()].filter(
   (own) => [...target].every((wanted) => own.some(({ digit }) => digit === wanted)),

@@ -1,21 +1,13 @@
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { Command, InvalidArgumentError } from "commander";
+import { Command } from "commander";
 import { loadFlow } from "../../src/cli/load-flow.ts";
 import { messageOf } from "../../src/core/errors.ts";
+import { UNUSABLE_INPUT, whole } from "../whole-number.ts";
 import { makePlan } from "./plan.ts";
 import { formatReport, reportOn } from "./report.ts";
 import { runChaos } from "./run.ts";
-
-const UNUSABLE_INPUT = 2;
-
-function whole(least: number, most: number): (text: string) => number {
-  return (text) => {
-    if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
-    throw new InvalidArgumentError(`Give a whole number from ${least} to ${most}.`);
-  };
-}
 
 // The limits keep a run within what the doubles remember.
 const options = new Command("scripts/chaos")

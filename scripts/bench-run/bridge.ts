@@ -1,0 +1,89 @@
+import { type ChildProcess, fork } from "node:child_process";
+import { once } from "node:events";
+import { closeSync, openSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { systemClock } from "../../src/host/clock.ts";
+import { withDeadline } from "../../src/host/deadline.ts";
+import type { BridgeName, BridgeOrder, Usage } from "./bridges/contract.ts";
+import { Load, type LoadOptions } from "./load/load.ts";
+
+const WAIT_MS = 60_000;
+
+type Manner = Pick<BridgeOrder, "speed" | "local">;
+
+/** What all the parts of a benchmark share. */
+export interface Site {
+  databaseUrl: string;
+  /** For the bridges' logs, and their profiles if `profile` is set. */
+  folder: string;
+  profile?: boolean | undefined;
+  progress(line: string): void;
+}
+
+/** A bridge in a new process of its own, with a load that has no calls yet. */
+export class Bridge implements AsyncDisposable {
+  readonly load: Load;
+  url = "";
+  readonly #name: BridgeName;
+  readonly #child: ChildProcess;
+  readonly #exited: Promise<unknown>;
+
+  private constructor(name: BridgeName, { databaseUrl, folder, profile }: Site, load: Load, manner: Manner) {
+    const log = openSync(join(folder, `${name}.log`), "a");
+    const file = fileURLToPath(new URL(`bridges/${name}.ts`, import.meta.url));
+    this.load = load;
+    this.#name = name;
+    this.#child = fork(file, [JSON.stringify({ modelUrl: load.modelUrl, databaseUrl, ...manner })], {
+      cwd: folder,
+      env: {},
+      execArgv: ["--expose-gc", ...(profile ? ["--cpu-prof", `--cpu-prof-dir=${name}`] : [])],
+      stdio: ["ignore", log, log, "ipc"],
+    });
+    this.#exited = once(this.#child, "exit");
+    closeSync(log);
+  }
+
+  static async start(
+    name: BridgeName,
+    site: Site,
+    options: LoadOptions & Partial<Manner> = {},
+  ): Promise<Bridge> {
+    const { speed = 1, local = false } = options;
+    const bridge = new Bridge(name, site, await Load.start(options), { speed, local });
+    try {
+      bridge.url = await bridge.#reply<string>();
+      return bridge;
+    } catch (error) {
+      await bridge[Symbol.asyncDispose]();
+      throw error;
+    }
+  }
+
+  raiseTo(calls: number): Promise<void> {
+    return this.load.raiseTo(calls, this.url);
+  }
+
+  /** `collect`: after a full garbage collection. */
+  usage(asked: "now" | "collect" = "now"): Promise<Usage> {
+    this.#child.send(asked, () => {});
+    return this.#reply<Usage>();
+  }
+
+  async [Symbol.asyncDispose](): Promise<void> {
+    // Calls that are left open would be the next process's to clear up.
+    this.load.hangUp();
+    await this.usage().catch(() => {});
+    await this.load[Symbol.asyncDispose]();
+    if (this.#child.connected) this.#child.disconnect();
+    await withDeadline(systemClock, WAIT_MS, "Its exit", this.#exited).catch(() =>
+      this.#child.kill("SIGKILL"),
+    );
+  }
+
+  async #reply<T>(): Promise<T> {
+    const ended = this.#exited.then(() => Promise.reject(new Error(`The ${this.#name} bridge has exited.`)));
+    const reply = Promise.race([once(this.#child, "message"), ended]);
+    return (await withDeadline(systemClock, WAIT_MS, `The ${this.#name} bridge`, reply))[0] as T;
+  }
+}

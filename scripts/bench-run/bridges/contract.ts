@@ -1,0 +1,54 @@
+export const BRIDGES = ["ringfence", "sdk", "relay"] as const;
+export type BridgeName = (typeof BRIDGES)[number];
+
+/** It is only signed and compared. Nothing connects to it. */
+export const PUBLIC_URL = "https://bench.invalid";
+export const TWILIO = { accountSid: `AC${"0".repeat(32)}`, authToken: "bench" };
+export const API_KEY = "bench";
+/** The silence that ends a turn. */
+export const PAUSE_MS = 600;
+
+export const PERSONA = "You answer the phone for a help desk. Be brief and patient.";
+export const INSTRUCTIONS = {
+  first: "Answer questions about orders.",
+  second: "Answer questions about bills.",
+};
+
+/** What a bridge's process is started with. */
+export interface BridgeOrder {
+  modelUrl: string;
+  databaseUrl: string;
+  /** How many times faster than real time its clock runs. */
+  speed: number;
+  /** Ringfence is to use its local engine, and no model. */
+  local: boolean;
+}
+
+export interface Usage {
+  cpuMs: number;
+  /** The heap and the buffers outside it. */
+  liveBytes: number;
+  residentBytes: number;
+}
+
+/** In a bridge's process. */
+export function order(): BridgeOrder {
+  return JSON.parse(process.argv[2] ?? "") as BridgeOrder;
+}
+
+/** In a bridge's process: says where it listens, and then reports its usage whenever it is asked. */
+export function announce(url: string): void {
+  process.on("disconnect", () => process.exit());
+  process.on("message", (asked) => {
+    // The second pass frees the buffers of what the first has collected.
+    if (asked === "collect") for (let pass = 0; pass < 2; pass++) globalThis.gc?.();
+    const [{ user, system }, { heapUsed, external, rss }] = [process.cpuUsage(), process.memoryUsage()];
+    const usage: Usage = {
+      cpuMs: (user + system) / 1000,
+      liveBytes: heapUsed + external,
+      residentBytes: rss,
+    };
+    process.send?.(usage);
+  });
+  process.send?.(url);
+}

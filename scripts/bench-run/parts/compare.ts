@@ -1,0 +1,63 @@
+import type { Site } from "../bridge.ts";
+import { BRIDGES, type BridgeName } from "../bridges/contract.ts";
+import { atMost, type Finding, kb, ms, times } from "../findings.ts";
+import { medians } from "../statistics.ts";
+import { type SteadyFigures, type SteadyOptions, steady } from "./steady.ts";
+
+export const MEGABYTE = 1024 * 1024;
+
+type Figures = Record<BridgeName, SteadyFigures>;
+
+function sideBySide(figures: Figures): Finding[] {
+  const row = (figure: string, name: keyof SteadyFigures, show: (value: number) => string = ms): Finding => ({
+    figure,
+    measured: BRIDGES.map((bridge) => `${bridge} ${show(figures[bridge][name])}`).join(", "),
+  });
+  return [
+    row("CPU for a call-second", "cpuPerCallSecond"),
+    row("Delay added to speech, p50", "speechP50"),
+    row("Delay added to speech, p99", "speechP99"),
+    row("Delay added to line noise, p99", "noiseP99"),
+    row("Heap and buffers for a call", "livePerCall", kb),
+    row("Resident memory for a call", "residentPerCall", kb),
+    row("Tool call to result, p50", "toolP50"),
+    row("Tool call to result, p99", "toolP99"),
+    row("A bare commit beside it, p50", "commitP50"),
+    row("A bare commit beside it, p99", "commitP99"),
+    row("Delay added to a plain turn", "plainTurn"),
+    row("Delay added to a turn with an action", "actionTurn"),
+    row("Turns taken, of those due", "turnsTaken", (share) => `${Math.round(share * 100)}%`),
+  ];
+}
+
+function targets({ ringfence, sdk, relay }: Figures): Finding[] {
+  const commit = ringfence.commitP50;
+  return [
+    atMost("CPU, over the SDK bridge's", ringfence.cpuPerCallSecond / sdk.cpuPerCallSecond, 0.6, times),
+    atMost("CPU, over the relay's", ringfence.cpuPerCallSecond / relay.cpuPerCallSecond, 1.15, times),
+    atMost("Delay added to speech, p50", ringfence.speechP50, sdk.speechP50, ms),
+    atMost("Delay added to speech, p99", ringfence.speechP99, sdk.speechP99, ms),
+    atMost("Resident memory for a call", ringfence.residentPerCall, MEGABYTE, kb),
+    atMost("Tool call to result, p99, over a median bare commit", ringfence.toolP99 / commit, 10, times),
+    atMost("Delay added to a plain turn", ringfence.plainTurn, sdk.plainTurn + commit, ms),
+    atMost("Delay added to a turn with an action", ringfence.actionTurn, sdk.actionTurn + commit, ms),
+  ];
+}
+
+/** The three bridges in turn, for several rounds, so that a slow minute on the machine falls on all. */
+export async function compare(site: Site, options: SteadyOptions & { rounds: number }): Promise<Finding[]> {
+  const rounds: Record<BridgeName, SteadyFigures[]> = { ringfence: [], sdk: [], relay: [] };
+  for (let round = 1; round <= options.rounds; round++) {
+    for (const name of BRIDGES) {
+      const figures = await steady(name, site, options);
+      rounds[name].push(figures);
+      site.progress(`Round ${round}, ${name}: ${ms(figures.cpuPerCallSecond)} of CPU for a call-second.`);
+    }
+  }
+  const figures = {
+    ringfence: medians(rounds.ringfence),
+    sdk: medians(rounds.sdk),
+    relay: medians(rounds.relay),
+  };
+  return [...sideBySide(figures), ...targets(figures)];
+}

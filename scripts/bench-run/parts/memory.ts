@@ -1,0 +1,57 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { Bridge, type Site } from "../bridge.ts";
+import { atMost, type Finding, kb } from "../findings.ts";
+import { MEGABYTE } from "./compare.ts";
+
+/** Growth of up to a tenth of what a call may have counts as flat. */
+const FLAT_BYTES = MEGABYTE / 10;
+const LONG = { calls: 10, speed: 20, fromMinute: 10, toMinute: 50 };
+const MANY = { atOnce: 20, speed: 8, from: 200, to: 2_000, leftBytes: 1024 };
+/** For the last steps of the calls that have ended to be stored. */
+const SETTLE_MS = 1_000;
+
+async function longCalls(site: Site): Promise<Finding> {
+  const { calls, speed, fromMinute, toMinute } = LONG;
+  await using bridge = await Bridge.start("ringfence", site, { speed });
+  await bridge.raiseTo(calls);
+  await sleep((fromMinute * 60_000) / speed);
+  const before = await bridge.usage("collect");
+  await sleep(((toMinute - fromMinute) * 60_000) / speed);
+  const growth = ((await bridge.usage("collect")).liveBytes - before.liveBytes) / calls;
+  const turns = Math.min(...bridge.load.calls.map(({ turnsTaken }) => turnsTaken));
+  await bridge.load.finish();
+  return atMost(
+    `A call's growth from minute ${fromMinute} to ${toMinute} (${turns} turns in all)`,
+    growth,
+    FLAT_BYTES,
+    kb,
+  );
+}
+
+async function manyCalls(site: Site): Promise<Finding> {
+  const { atOnce, speed, from, to, leftBytes } = MANY;
+  await using bridge = await Bridge.start("ringfence", site, { speed });
+  const { load } = bridge;
+  let made = 0;
+  const liveAfter = async (count: number): Promise<number> => {
+    for (; made < count; made += atOnce) {
+      await bridge.raiseTo(atOnce);
+      await load.finish(1);
+    }
+    await sleep(SETTLE_MS);
+    return (await bridge.usage("collect")).liveBytes;
+  };
+  const before = await liveAfter(from);
+  const left = ((await liveAfter(to)) - before) / (to - from);
+  return atMost(
+    `Left behind by each call, from call ${from} to ${to.toLocaleString("en-US")}`,
+    left,
+    leftBytes,
+    (bytes) => `${Math.round(bytes).toLocaleString("en-US")} bytes`,
+  );
+}
+
+/** The heap and buffers after a full collection, with every clock hurried. */
+export async function memory(site: Site): Promise<Finding[]> {
+  return [await longCalls(site), await manyCalls(site)];
+}
