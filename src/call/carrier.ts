@@ -1,3 +1,4 @@
+import type { Sound } from "../audio/sound.ts";
 import type { AnsweredBy, CallDetails, TransferOutcome } from "../core/input.ts";
 import { LOCALES, type Locale } from "../core/language.ts";
 import type { AfterStream } from "../runtime/streams.ts";
@@ -54,7 +55,7 @@ export interface Line {
   /** Only a call from the console has one. */
   readonly wish?: Wish;
   /** Queues whole 20 ms frames. */
-  play(audio: Uint8Array): void;
+  play(audio: Sound): void;
   /** Asks for `name` to be echoed once all that is queued has played. */
   mark(name: string): void;
   /** Drops what is queued. Carriers echo the pending marks all the same. */

@@ -1,10 +1,14 @@
 import { BYTES_PER_MS, MULAW_SILENCE } from "../audio/g711.ts";
+import { byteLengthOf, bytesOf, type Sound } from "../audio/sound.ts";
+import { Alarm } from "../host/alarm.ts";
 import type { Cancel, Clock } from "../host/clock.ts";
 import type { Line } from "./carrier.ts";
 
 const FRAME_BYTES = 20 * BYTES_PER_MS;
 // A mark follows each chunk, so this bounds the error in what counts as played.
 const CHUNK_BYTES = 500 * BYTES_PER_MS;
+// Shorter pieces share a mark, as each mark costs a message each way. Their audio is sent at once all the same.
+const MARKED_BYTES = 200 * BYTES_PER_MS;
 const MAX_QUEUED_MS = 5 * 60_000;
 const MARK_GRACE_MS = 3_000;
 
@@ -36,7 +40,8 @@ interface Item {
 }
 
 interface Chunk {
-  mark: string;
+  /** The last chunk has none while it may still grow. */
+  mark?: string;
   item: Item;
   length: number;
 }
@@ -46,15 +51,16 @@ export class Playback {
   readonly #line: Pick<Line, "play" | "mark" | "clear">;
   readonly #clock: Clock;
   readonly #onIdle: () => void;
-  /** The line has gone quiet by the clock, although no mark has said so. */
-  readonly #onOverdue: () => void;
+  readonly #runOut: Alarm;
   readonly #items = new Map<string, Item>();
   #queue: Chunk[] = [];
+  #queuedBytes = 0;
   #headStartedAt = 0;
   #runsOutAt = 0;
   #lastMark = 0;
-  #cancelDeadline: Cancel | undefined;
+  #cancelGrace: Cancel | undefined;
 
+  /** `onOverdue`: the line has gone quiet by the clock, although no mark has said so. */
   constructor(
     line: Pick<Line, "play" | "mark" | "clear">,
     clock: Clock,
@@ -64,7 +70,14 @@ export class Playback {
     this.#line = line;
     this.#clock = clock;
     this.#onIdle = onIdle;
-    this.#onOverdue = onOverdue;
+    this.#runOut = new Alarm(clock, () => {
+      this.#cancelGrace = clock.after(MARK_GRACE_MS, () => {
+        this.doubt();
+        this.#confirm(this.#queue.length);
+      });
+      this.#mark();
+      onOverdue();
+    });
   }
 
   get playing(): boolean {
@@ -86,21 +99,29 @@ export class Playback {
     return this.#queue[0]?.item.id;
   }
 
-  write(itemId: string, audio: Uint8Array): void {
+  write(itemId: string, audio: Sound): void {
+    const length = byteLengthOf(audio);
     const item = this.#items.get(itemId) ?? {
       id: itemId,
       length: 0,
       confirmed: 0,
-      rest: audio.subarray(0, 0),
+      rest: new Uint8Array(0),
       finished: false,
       doubted: false,
     };
     this.#items.set(itemId, item);
-    if (this.#queuedMs() + audio.length / BYTES_PER_MS > MAX_QUEUED_MS) {
+    if ((this.#queuedBytes + length) / BYTES_PER_MS > MAX_QUEUED_MS) {
       item.doubted = true;
       return;
     }
-    item.length += audio.length;
+    item.length += length;
+    const fits = item.rest.length === 0 && length > 0 && length <= CHUNK_BYTES && length % FRAME_BYTES === 0;
+    if (fits) this.#send(item, audio, length);
+    else this.#cut(item, bytesOf(audio));
+  }
+
+  /** Carriers take whole frames. */
+  #cut(item: Item, audio: Uint8Array): void {
     const all = item.rest.length > 0 ? Buffer.concat([item.rest, audio]) : audio;
     const whole = all.length - (all.length % FRAME_BYTES);
     item.rest = all.subarray(whole);
@@ -119,6 +140,7 @@ export class Playback {
       frame.set(item.rest);
       this.#send(item, frame);
     }
+    this.#mark();
     this.#forgetIfPlayed(item);
   }
 
@@ -152,22 +174,40 @@ export class Playback {
   close(): void {
     this.#items.clear();
     this.#queue = [];
+    this.#queuedBytes = 0;
     this.#runsOutAt = Math.min(this.#runsOutAt, this.#clock.now());
-    this.#cancelDeadline?.();
-  }
-
-  #send(item: Item, audio: Uint8Array): void {
-    if (!this.playing) this.#headStartedAt = this.#clock.now();
-    this.#runsOutAt = Math.max(this.#runsOutAt, this.#clock.now()) + audio.length / BYTES_PER_MS;
-    const mark = String(++this.#lastMark);
-    this.#queue.push({ mark, item, length: audio.length });
-    this.#line.play(audio);
-    this.#line.mark(mark);
     this.#armDeadline();
   }
 
+  #send(item: Item, audio: Sound, length = byteLengthOf(audio)): void {
+    const now = this.#clock.now();
+    if (!this.playing) this.#headStartedAt = now;
+    const last = this.#queue.at(-1);
+    const joins = last && !last.mark && last.item === item && last.length + length <= CHUNK_BYTES;
+    const chunk = joins ? last : { item, length: 0 };
+    if (!joins) {
+      this.#mark();
+      this.#queue.push(chunk);
+    }
+    chunk.length += length;
+    this.#queuedBytes += length;
+    this.#runsOutAt = Math.max(this.#runsOutAt, now) + length / BYTES_PER_MS;
+    this.#line.play(audio);
+    if (chunk.length >= MARKED_BYTES) this.#mark();
+    this.#armDeadline();
+  }
+
+  #mark(): void {
+    const last = this.#queue.at(-1);
+    if (!last || last.mark) return;
+    last.mark = String(++this.#lastMark);
+    this.#line.mark(last.mark);
+  }
+
   #confirm(count: number): void {
-    for (const { item, length } of this.#queue.splice(0, count)) {
+    const chunks = this.#queue.splice(0, count);
+    for (const { length } of chunks) this.#queuedBytes -= length;
+    for (const { item, length } of chunks) {
       item.startedAt ??= this.#headStartedAt;
       item.confirmed += length;
       this.#forgetIfPlayed(item);
@@ -190,19 +230,10 @@ export class Playback {
 
   /** A carrier that stops echoing marks must not leave the call waiting for ever. */
   #armDeadline(): void {
-    this.#cancelDeadline?.();
-    if (!this.playing) return;
-    const left = this.#headStartedAt + this.#queuedMs() - this.#clock.now();
-    this.#cancelDeadline = this.#clock.after(Math.max(0, left), () => {
-      this.#cancelDeadline = this.#clock.after(MARK_GRACE_MS, () => {
-        this.doubt();
-        this.#confirm(this.#queue.length);
-      });
-      this.#onOverdue();
-    });
-  }
-
-  #queuedMs(): number {
-    return this.#queue.reduce((sum, { length }) => sum + length, 0) / BYTES_PER_MS;
+    this.#cancelGrace?.();
+    this.#cancelGrace = undefined;
+    const endsAt = this.#headStartedAt + this.#queuedBytes / BYTES_PER_MS;
+    if (this.playing) this.#runOut.set(Math.max(0, endsAt - this.#clock.now()));
+    else this.#runOut.clear();
   }
 }

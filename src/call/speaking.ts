@@ -1,3 +1,4 @@
+import type { Sound } from "../audio/sound.ts";
 import { withoutTrailingSilence } from "../audio/trim.ts";
 import type { Locale } from "../core/language.ts";
 import type { Clock } from "../host/clock.ts";
@@ -174,9 +175,9 @@ export class Speaking {
     return this.#current;
   }
 
-  #write(itemId: string, audio: Uint8Array, onCut: (playedMs: number) => void): void {
+  #write(itemId: string, audio: Sound, onCut: (playedMs: number) => void): void {
     this.#interjection?.abort();
-    this.#onCut.set(itemId, onCut);
+    if (!this.#onCut.has(itemId)) this.#onCut.set(itemId, onCut);
     const wasSounding = this.playback.sounding;
     this.playback.write(itemId, audio);
     if (!wasSounding) this.#options.onChange();

@@ -1,3 +1,4 @@
+import { bytesOf, type Sound } from "../audio/sound.ts";
 import type { Cancel, Clock } from "../host/clock.ts";
 import { RECONNECT_GRACE_MS } from "../runtime/streams.ts";
 import type { Line, LineEnd, LineListener } from "./carrier.ts";
@@ -9,7 +10,10 @@ const MAX_EARLY_INPUTS = 1_000;
 export type CallerListener = Pick<LineListener, "audio" | "key" | "text">;
 
 /** Is told of the agent's audio as it goes to the line. */
-export type Tap = Pick<Line, "play"> & Partial<Pick<Line, "clear">>;
+export interface Tap {
+  play(audio: Uint8Array): void;
+  clear?(): void;
+}
 
 export interface TetherListener extends Pick<LineListener, "mark" | "audioLost"> {
   /** The stream has dropped. False if the call has nothing to come back to. */
@@ -51,10 +55,10 @@ export class Tether {
     return !this.lost && this.#clock.now() - this.#heardAt < FRESH_MS;
   }
 
-  play(audio: Uint8Array): void {
+  play(audio: Sound): void {
     this.#line.play(audio);
     this.atNextSound?.();
-    for (const tap of this.taps) tap.play(audio);
+    for (const tap of this.taps) tap.play(bytesOf(audio));
   }
 
   mark(name: string): void {
@@ -87,7 +91,8 @@ export class Tether {
       else if (this.#early.length < MAX_EARLY_INPUTS) this.#early.push(input);
     };
     return {
-      audio: (payload) => pass((caller) => caller.audio(payload)),
+      audio: (payload) =>
+        this.#caller ? live() && this.#caller.audio(payload) : pass((caller) => caller.audio(payload)),
       key: (key) => pass((caller) => caller.key(key)),
       text: (text) => pass((caller) => caller.text(text)),
       mark: (name) => live() && this.#listener.mark(name),

@@ -1,3 +1,4 @@
+import type { Sound } from "../audio/sound.ts";
 import type { Locale } from "../core/language.ts";
 import type { Log } from "../host/log.ts";
 import type { Briefing } from "../membrane/briefing.ts";
@@ -43,8 +44,8 @@ export interface VoiceListener {
 }
 
 export interface ReplyListener {
-  /** 8 kHz μ-law. One reply can have several items. */
-  audio(itemId: string, audio: Uint8Array): void;
+  /** One reply can have several items. */
+  audio(itemId: string, audio: Sound): void;
   itemDone(itemId: string, transcript: string): void;
 }
 
@@ -86,6 +87,10 @@ export interface VoiceModel {
   /** The languages that it can hear. Left out, it hears all. */
   readonly locales?: readonly Locale[];
   open(briefing: Briefing, listener: VoiceListener): Promise<VoiceSession>;
+  /** A phone is being answered, so `open` is likely to follow. */
+  expectCall?(callId: string): void;
+  /** Drops what was made ready for calls that have not come. */
+  close?(): void;
 }
 
 export interface Manner {

@@ -5,6 +5,8 @@ import type { Log } from "../host/log.ts";
 
 export interface CarrierServices {
   switchboard: Switchboard;
+  /** Told when a phone call's first stream is asked for, so that its model can be connecting meanwhile. */
+  expectCall?(callId: string): void;
   clock: Clock;
   log: Log;
 }

@@ -18,6 +18,11 @@ export class FrameOrder {
 
   push(chunk: number, payload: string): void {
     if (chunk < this.#next) return;
+    if (chunk === this.#next && this.#held.size === 0) {
+      this.#next += 1;
+      this.#deliver(payload);
+      return;
+    }
     this.#held.set(chunk, payload);
     this.#release(this.#held.size > MAX_HELD);
   }

@@ -1,11 +1,12 @@
 import { z } from "zod";
+import { isBase64 } from "../audio/sound.ts";
 
 /** The frames on which all three carriers agree. Each adds its own `start`. */
 const frame = z.discriminatedUnion("event", [
   z.object({
     event: z.literal("media"),
     media: z.object({
-      payload: z.string().regex(/^(?:[A-Za-z0-9+/]{4})*(?:[A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?$/),
+      payload: z.string().refine(isBase64),
       chunk: z.coerce.number().int().nonnegative().optional(),
       track: z.string().optional(),
     }),
@@ -22,6 +23,15 @@ const KNOWN = new Set<unknown>(frame.options.map((option) => option.shape.event.
 
 export type Frame = z.infer<typeof frame> | { event: "other" } | { event: "malformed"; fault: string };
 
+/** Nearly every frame is a sound one of audio, which is not worth a schema's time. Any other is left to it. */
+function usualMedia({ media }: { media?: Record<string, unknown> | null }): Frame | undefined {
+  const { payload, chunk: given, track } = media ?? {};
+  if (typeof payload !== "string" || typeof given !== "string" || typeof track !== "string") return undefined;
+  const chunk = Number(given);
+  const sound = Number.isSafeInteger(chunk) && chunk >= 0 && isBase64(payload);
+  return sound ? { event: "media", media: { payload, chunk, track } } : undefined;
+}
+
 /** A fault names the field, never its content, because it goes to the log. */
 export function parseFrame(text: string): Frame {
   let json: unknown;
@@ -31,6 +41,8 @@ export function parseFrame(text: string): Frame {
     return { event: "malformed", fault: "not JSON" };
   }
   const event: unknown = Object(json).event;
+  const media = event === "media" && usualMedia(Object(json));
+  if (media) return media;
   // `connected`, and whatever a carrier adds in future.
   if (typeof event === "string" && !KNOWN.has(event)) return { event: "other" };
   const parsed = frame.safeParse(json);

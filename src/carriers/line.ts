@@ -1,3 +1,4 @@
+import { base64Of, type Sound } from "../audio/sound.ts";
 import type { CallEvent } from "../call/call-event.ts";
 import type {
   CallDetails,
@@ -37,6 +38,8 @@ export class CarrierLine implements Line, WaitingLine {
   #listener: LineListener | undefined;
   #pending: { transfer: Transfer; resolve(outcome: TransferOutcome): void } | undefined;
   #fate: "bridged" | "gone" | undefined;
+  /** A media frame up to its audio, written once. */
+  #mediaHead = "";
   #closed = false;
 
   constructor(call: Admission, dialect: Dialect, services: CarrierServices, watcher: LineWatcher) {
@@ -89,6 +92,7 @@ export class CarrierLine implements Line, WaitingLine {
   bind(stream: MediaStream, call: Admission): void {
     this.#stream = stream;
     this.#call = call;
+    this.#mediaHead = JSON.stringify({ event: "media", ...call.envelope }).slice(0, -1);
     // What a caller says or keys while a phone rings, or to whoever answers it, is not meant for the flow.
     const hearing = (): LineListener | undefined => (this.#pending ? undefined : this.#listener);
     stream.listener = {
@@ -110,8 +114,8 @@ export class CarrierLine implements Line, WaitingLine {
     if (!this.#pending) this.#end(cause, dropped && this.#call.mayReturn);
   }
 
-  play(audio: Uint8Array): void {
-    this.#send({ event: "media", media: { payload: Buffer.from(audio).toString("base64") } });
+  play(audio: Sound): void {
+    if (!this.#fate) this.#stream?.send(`${this.#mediaHead},"media":{"payload":"${base64Of(audio)}"}}`);
   }
 
   mark(name: string): void {
@@ -200,7 +204,7 @@ export class CarrierLine implements Line, WaitingLine {
   }
 
   #send(frame: object): void {
-    if (!this.#fate) this.#stream?.send({ ...frame, ...this.#call.envelope });
+    if (!this.#fate) this.#stream?.send(JSON.stringify({ ...frame, ...this.#call.envelope }));
   }
 
   #closeStream(): void {

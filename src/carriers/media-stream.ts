@@ -81,10 +81,10 @@ export class MediaStream {
     socket.on("close", () => this.#end("stream_lost", !this.#closed));
   }
 
-  send(frame: object): void {
+  send(frame: string): void {
     if (this.#closed) return;
     if (this.#socket.bufferedAmount > MAX_UNSENT_BYTES) this.#refuse("The peer has stopped reading.");
-    else this.#socket.send(JSON.stringify(frame));
+    else this.#socket.send(frame);
   }
 
   close(): void {

@@ -33,7 +33,9 @@ export function openPhones(setup: Setup, flows: OpenFlows, speech: LocalSpeech):
   );
 
   const withIds = amended(log, (it) => ("callId" in it ? { ...calls.idsOf(it.callId), ...it } : it));
-  const services = { switchboard: calls, clock, log: withIds };
+  const [model] = models;
+  parts.defer(() => model?.close?.());
+  const services = { switchboard: calls, clock, log: withIds, expectCall: model?.expectCall?.bind(model) };
   const { publicUrl, twilio, telnyx } = settings;
   const browser = browserCarrier(adminToken, publicUrl, services);
   const carriers: Carrier[] = [browser];

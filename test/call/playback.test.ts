@@ -22,6 +22,36 @@ test("audio in odd pieces goes out as whole frames, padded only at the item's en
   expect([...Buffer.concat(sent)]).toEqual([...ms(39), ...Array(8).fill(0xff)]);
 });
 
+test("base64 in whole frames goes out as it came, and any other is cut like bytes", () => {
+  const { playback, line } = playing();
+  const base64 = (length) => Buffer.from(ms(length)).toString("base64");
+  for (const length of [40, 30, 10, 20]) playback.write("a", base64(length));
+  const frame = Buffer.from(ms(20));
+  expect(line.play.mock.calls.flat()).toEqual([base64(40), frame, frame, base64(20)]);
+});
+
+test("short pieces are played at once and share a mark, and an item's end has its own", () => {
+  const { playback, line, marks } = playing();
+  const onPlayed = vi.fn();
+  for (let piece = 1; piece <= 25; piece++) {
+    playback.write("a", ms(20));
+    expect([line.play.mock.calls.length, marks().length]).toEqual([piece, Math.floor(piece / 10)]);
+  }
+  playback.finish("a", onPlayed);
+  playback.markEchoed(marks()[1]);
+  expect(onPlayed).not.toHaveBeenCalled();
+  playback.markEchoed(marks()[2]);
+  expect(onPlayed.mock.calls).toMatchObject([[{ proven: true }]]);
+});
+
+test("a reply that stalls gets its mark when its audio runs out", async () => {
+  const { playback, clock, marks, onIdle } = playing();
+  playback.write("a", ms(60));
+  await clock.advance(60);
+  playback.markEchoed(marks()[0]);
+  expect([playback.playing, onIdle.mock.calls.length]).toEqual([false, 1]);
+});
+
 test("time alone never counts for more than the chunk after the last mark", async () => {
   const { playback, clock, marks } = playing();
   playback.write("a", ms(3_000));

@@ -136,8 +136,7 @@ describe.each(CARRIERS)("on %s", (carrier) => {
     const total = SENTENCES.reduce((sum, text) => sum + Math.ceil(speakingMs(text) / 20) * 20, 0);
     await it.call.playUntil(() => it.call.phone.playedMs >= total - 200);
     const [session] = it.openai.sessions;
-    await eventually(() => session.inputAudio().length >= (total - 240) * 8);
-    const onsetMs = session.inputAudio().length / 8;
+    const onsetMs = it.call.phone.playedMs;
     await it.call.quiet();
     await it.call.play(silence(200));
 
@@ -173,6 +172,9 @@ describe.each(CARRIERS)("on %s", (carrier) => {
     const it = await rig(flow, carrier);
     const call = await it.dial();
     await eventually(() => it.openai.speechRequests.length === SENTENCES.length);
+    // The fake clock would play the whole text while the timer's step is being stored.
+    await call.playUntil(() => call.phone.playedMs > 500);
+    await eventually(async () => (await call.journal()).some(({ input }) => input.kind === "timer"));
     await call.playUntil(
       () => call.activity === "ended" || (call.state === "working" && !call.phone.playing),
     );

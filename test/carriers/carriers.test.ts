@@ -27,7 +27,7 @@ describe.each(CARRIERS)("%s", (carrier) => {
     await expectRefused(await offer.probe({ callId: other.callId }));
     await it.clock.advance(TOKEN_LIFE_MS);
     await expectRefused(await offer.probe());
-    expect([await it.runs(), it.openai.sessions]).toEqual([[], []]);
+    expect([await it.runs(), it.openai.sessions.flatMap(({ received }) => received)]).toEqual([[], []]);
   });
 
   test("a replayed stream harms neither the live call nor the finished one", async () => {

@@ -42,7 +42,7 @@ describe.each(CARRIERS)("on %s", (carrier) => {
     const call = await it.dial({ inboundCodec: "OPUS" });
     await call.phone.ended;
     expect(it.logged.join()).toMatch(/codec OPUS is not supported/);
-    expect([await it.runs(), it.openai.sessions]).toEqual([[], []]);
+    expect([await it.runs(), it.openai.sessions.flatMap(({ received }) => received)]).toEqual([[], []]);
   });
 
   test("frames that overtake each other reach the model in their own order", async () => {

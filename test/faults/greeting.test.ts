@@ -43,7 +43,7 @@ describe.each(CARRIERS)("on %s", (carrier) => {
     const { call, release } = await dialIntoSlowDatabase(it);
     const hello = tone(300, 555);
     await call.play(Buffer.concat([hello, silence(700)]));
-    expect([it.openai.sessions, call.phone.playedMs]).toEqual([[], 0]);
+    expect([it.openai.sessions.flatMap(({ received }) => received), call.phone.playedMs]).toEqual([[], 0]);
 
     release();
     await call.playUntil(() => call.state === "awaitingVerification" && call.activity === "listening");

@@ -1,6 +1,7 @@
 import { setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
 import { describe, expect, test } from "vitest";
+import { BATCH_MS } from "../../src/voice/openai/uplink.ts";
 import { CARRIERS, eventually, rig, silence } from "../support/rig.ts";
 import { tcpRelay } from "./relay.ts";
 import { chosen, lastInput, PATIENT, sent, shop } from "./shop.ts";
@@ -42,7 +43,7 @@ describe.each(CARRIERS)("on %s", (carrier) => {
       for (let minute = 0; minute < 10; minute++) {
         const before = frames();
         await flood(it, call, MINUTE_MS, 100);
-        await eventually(() => frames() >= before + MINUTE_MS / 100);
+        await eventually(() => frames() >= before + MINUTE_MS / BATCH_MS - 1);
         await call.turn("still here");
       }
       return [bytesInUse(), it.clock.pending];

@@ -1,5 +1,6 @@
 import { defineFlow } from "ringfence";
 import { describe, expect, test } from "vitest";
+import { SPARE_MS } from "../../src/voice/openai/spare-sockets.ts";
 import { CARRIERS, eventually, PUBLIC_URL, rig } from "../support/rig.ts";
 import { lastInput, shop } from "./shop.ts";
 
@@ -50,7 +51,10 @@ describe.each(CARRIERS)("on %s", (carrier) => {
     // Twilio sends nothing more for such a call: it just never opens the stream.
     if (carrier === "twilio") await it.carrier.offer(it.address);
     else await it.dial({ hangUpFirst: true });
-    expect([it.carrier.requests, await it.runs(), it.openai.sessions]).toEqual([[], [], []]);
+    await it.clock.advance(SPARE_MS);
+    await Promise.all(it.openai.sessions.map(({ closed }) => closed));
+    const told = it.openai.sessions.flatMap(({ received }) => received);
+    expect([it.carrier.requests, await it.runs(), told]).toEqual([[], [], []]);
     expect([it.server.calls.count, it.clock.pending]).toEqual([0, 0]);
   });
 

@@ -44,7 +44,8 @@ async function full(carrier, env = {}, flow = shop(PATIENT), start = rig) {
 }
 
 async function expectUntouched(it) {
-  expect([(await it.runs()).length, it.openai.sessions.length, it.server.calls.count]).toEqual([1, 1, 1]);
+  const used = it.openai.sessions.filter(({ received }) => received.length > 0);
+  expect([(await it.runs()).length, used.length, it.server.calls.count]).toEqual([1, 1, 1]);
   await it.live.keyIn("4711#");
   expect(it.live.state).toBe("chosen");
   it.expectNoViolations();

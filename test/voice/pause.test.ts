@@ -5,6 +5,7 @@ import { briefingOf } from "../../src/membrane/briefing.ts";
 import { FakeClock } from "../../src/testing/fake-clock.ts";
 import { localModel } from "../../src/voice/local/local-model.ts";
 import { Flite } from "../../src/voice/local/speech/flite.ts";
+import { BATCH_MS } from "../../src/voice/openai/uplink.ts";
 import { pauseOf } from "../../src/voice/pause.ts";
 import { sent } from "../faults/shop.ts";
 import { capturedLog } from "../support/live-run.ts";
@@ -37,7 +38,7 @@ describe.each(CARRIERS)("on %s", (carrier) => {
       const [before, heard] = [callerTurns(call), session.inputAudio().length];
       for (const text of words) session.willHear(text);
       await call.play(bursts);
-      await eventually(() => session.inputAudio().length >= heard + bursts.length);
+      await eventually(() => session.inputAudio().length >= heard + bursts.length - BATCH_MS * 8);
       await eventually(() => callerTurns(call) >= before + words.length);
       await call.quiet();
       return session.items.filter(({ kind }) => kind === "caller").length - before;

@@ -45,12 +45,14 @@ export function telnyxCarrier(account: TelnyxAccount, publicUrl: string, service
       log.warn({ callId }, UNSERVED);
       return rest.reject(callId);
     }
-    if (switchboard.hasRoom) return rest.answer(callId, streams.url(callId));
-    return overflow.answer(callId, switchboard.turnAway(call));
+    if (!switchboard.hasRoom) return overflow.answer(callId, switchboard.turnAway(call));
+    services.expectCall?.(callId);
+    return rest.answer(callId, streams.url(callId));
   }
 
   /** The stream is asked for only now, so its token is fresh however long the phone rang. */
   async function placedCallAnswered(callId: string, dial: string): Promise<void> {
+    services.expectCall?.(callId);
     if (await streams.tryStart(callId, dial, 0)) return;
     // A late repeat of the event is refused too, because the call has its stream. No serial is below 0.
     const next = await lines.after(callId, -1);

@@ -10,7 +10,7 @@ import { type Callback, Callbacks, type Reply, UNSIGNED, unansweredCause } from 
 import { twilioDialler, verdictOf } from "./dialler.ts";
 import { overflowEnded, turnAway } from "./overflow.ts";
 import { type TwilioAccount, TwilioRest } from "./rest.ts";
-import { callOf, TwilioStreams } from "./streams.ts";
+import { callOf, type StreamedCall, TwilioStreams } from "./streams.ts";
 import { TwilioTransfers } from "./transfer.ts";
 import { HANG_UP, REJECT, twiml } from "./twiml.ts";
 
@@ -29,6 +29,11 @@ export function twilioCarrier(account: TwilioAccount, publicUrl: string, service
   };
   const lines = new Lines("twilio", dialect, services);
 
+  function answer(call: StreamedCall): string {
+    services.expectCall?.(call.details.callId);
+    return streams.connect(call);
+  }
+
   async function ended({ callSid, form, query }: Callback): Promise<undefined> {
     if (query.dial)
       await switchboard.unanswered(query.dial, unansweredCause(form.get("CallStatus")), callSid);
@@ -43,7 +48,7 @@ export function twilioCarrier(account: TwilioAccount, publicUrl: string, service
       log.warn({ callId: details.callId }, UNSERVED);
       return REJECT;
     }
-    if (switchboard.hasRoom) return streams.connect({ details });
+    if (switchboard.hasRoom) return answer({ details });
     return turnAway({ details }, switchboard.turnAway(details), callbacks);
   }
 
@@ -63,7 +68,7 @@ export function twilioCarrier(account: TwilioAccount, publicUrl: string, service
     "/transfer/answered": (callback) => transfers.answered(callback, lines),
     "/transfer/ended": (callback) => transfers.ended(callback, lines),
     "/overflow/ended": overflowEnded,
-    "/placed/answered": (callback) => (callback.over ? ended(callback) : streams.connect(callOf(callback))),
+    "/placed/answered": (callback) => (callback.over ? ended(callback) : answer(callOf(callback))),
     "/placed/ended": (callback) => (callback.over ? ended(callback) : undefined),
     "/placed/detected": async ({ form, query }) =>
       void (query.dial && (await switchboard.answeredBy(query.dial, verdictOf(form.get("AnsweredBy"))))),

@@ -89,6 +89,12 @@ export function parseServerEvent(text: string): ServerEvent | undefined {
     throw new Error("OpenAI sent an event that is not JSON.");
   }
   const type: unknown = Object(json).type;
+  if (type === "response.output_audio.delta") {
+    // Most events are these, which are not worth a schema's time when they are sound.
+    const { response_id, item_id, delta } = json as Record<string, unknown>;
+    if (typeof response_id === "string" && typeof item_id === "string" && typeof delta === "string")
+      return { type, response_id, item_id, delta };
+  }
   if (!NEEDED.has(type)) return undefined;
   const parsed = serverEvent.safeParse(json);
   if (!parsed.success) throw new Error(`OpenAI sent a malformed ${type} event.`);

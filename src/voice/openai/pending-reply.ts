@@ -1,6 +1,8 @@
 import type { RealtimeClientEvent } from "openai/resources/realtime/realtime";
+import { bytesOf, isBase64 } from "../../audio/sound.ts";
 import { type ReplyListener, type ToolCall, VoiceError } from "../../call/voice-model.ts";
-import type { Cancel, Clock } from "../../host/clock.ts";
+import { Alarm } from "../../host/alarm.ts";
+import type { Clock } from "../../host/clock.ts";
 import type { Problem, ServerEvent } from "./events.ts";
 import { failureOf } from "./failures.ts";
 
@@ -24,12 +26,11 @@ export class PendingReply {
   readonly #send: (event: RealtimeClientEvent) => string;
   readonly #listener: ReplyListener;
   readonly #signal: AbortSignal;
-  readonly #clock: Clock;
+  readonly #silence: Alarm;
   #requestId: string;
   #responseId: string | undefined;
   /** Our request lost to a response that we did not ask for. */
   #lost = false;
-  #cancelDeadline: Cancel = () => {};
 
   constructor(
     send: (event: RealtimeClientEvent) => string,
@@ -40,10 +41,12 @@ export class PendingReply {
     this.#send = send;
     this.#listener = listener;
     this.#signal = signal;
-    this.#clock = clock;
+    this.#silence = new Alarm(clock, () =>
+      this.fail(new VoiceError(`OpenAI's reply was silent for ${REPLY_SILENCE_MS / 1000} s.`, "give_up")),
+    );
     this.#requestId = send({ type: "response.create" });
     signal.addEventListener("abort", this.#cancel);
-    this.#renewDeadline();
+    this.#silence.set(REPLY_SILENCE_MS);
   }
 
   isFor(responseId: string): boolean {
@@ -59,9 +62,10 @@ export class PendingReply {
       if (event.type === "response.done" && this.#lost) this.#askAgain();
       return;
     }
-    this.#renewDeadline();
+    this.#silence.set(REPLY_SILENCE_MS);
     if (event.type === "response.output_audio.delta") {
-      this.#listener.audio(event.item_id, Buffer.from(event.delta, "base64"));
+      const { item_id, delta } = event;
+      this.#listener.audio(item_id, isBase64(delta) ? delta : bytesOf(delta));
     } else if (event.type === "response.output_audio_transcript.done") {
       this.#listener.itemDone(event.item_id, event.transcript);
     } else if (event.type === "response.done") {
@@ -100,15 +104,8 @@ export class PendingReply {
     if (this.#responseId) this.#send({ type: "response.cancel", response_id: this.#responseId });
   };
 
-  #renewDeadline(): void {
-    this.#cancelDeadline();
-    this.#cancelDeadline = this.#clock.after(REPLY_SILENCE_MS, () =>
-      this.fail(new VoiceError(`OpenAI's reply was silent for ${REPLY_SILENCE_MS / 1000} s.`, "give_up")),
-    );
-  }
-
   #release(): void {
-    this.#cancelDeadline();
+    this.#silence.clear();
     this.#signal.removeEventListener("abort", this.#cancel);
   }
 }

@@ -1,4 +1,4 @@
-import { mulawMagnitude } from "../../audio/g711.ts";
+import { Alarm } from "../../host/alarm.ts";
 import type { Cancel, Clock } from "../../host/clock.ts";
 
 /** Voice detection has ended a turn by now, unless the state allows a longer pause. A probe is harmless then. */
@@ -13,25 +13,19 @@ const LOUD = 0x30;
  * A sound that ends no turn may only be noise, so the service is first asked for a sign of life.
  */
 export class Pulse {
-  readonly #clock: Clock;
-  readonly #probe: () => void;
-  readonly #onDead: () => void;
-  #cancelProbe: Cancel | undefined;
+  readonly #quiet: Alarm;
   #cancelDeadline: Cancel | undefined;
 
   constructor(clock: Clock, probe: () => void, onDead: () => void) {
-    this.#clock = clock;
-    this.#probe = probe;
-    this.#onDead = onDead;
+    this.#quiet = new Alarm(clock, () => {
+      this.#cancelDeadline ??= clock.after(ANSWER_MS, onDead);
+      probe();
+    });
   }
 
-  sent(audio: Uint8Array): void {
-    if (!audio.some((byte) => mulawMagnitude(byte) >= LOUD)) return;
-    this.#cancelProbe?.();
-    this.#cancelProbe = this.#clock.after(QUIET_MS, () => {
-      this.#cancelDeadline ??= this.#clock.after(ANSWER_MS, this.#onDead);
-      this.#probe();
-    });
+  /** `peak`: the greatest μ-law magnitude in a frame that has been sent. */
+  sent(peak: number): void {
+    if (peak >= LOUD) this.#quiet.set(QUIET_MS);
   }
 
   /** Any event at all has come. */
@@ -42,7 +36,7 @@ export class Pulse {
 
   /** The caller's turn has ended, or the session has. */
   rest(): void {
-    this.#cancelProbe?.();
+    this.#quiet.clear();
     this.beat();
   }
 }

@@ -1,4 +1,3 @@
-import { once } from "node:events";
 import { type ClientOptions, WebSocket } from "ws";
 import { VoiceError, type VoiceModel } from "../../call/voice-model.ts";
 import { messageOf } from "../../core/errors.ts";
@@ -8,6 +7,7 @@ import type { Log } from "../../host/log.ts";
 import { RealtimeSession } from "./realtime-session.ts";
 import type { OpenAiSettings } from "./session-config.ts";
 import { CONFIRM_LIMIT_MS } from "./session-updates.ts";
+import { SpareSockets } from "./spare-sockets.ts";
 
 const MAX_EVENT_BYTES = 16 * 1024 * 1024;
 
@@ -20,21 +20,22 @@ export function realtimeModel(
   log: Log,
   connect: Connect = (url, options) => new WebSocket(url, options),
 ): VoiceModel {
+  const url = new URL(settings.realtimeUrl);
+  const used = { ...settings, realtimeModel: url.searchParams.get("model") ?? settings.realtimeModel };
+  if (!url.searchParams.has("model")) url.searchParams.set("model", settings.realtimeModel);
+  const headers = { authorization: `Bearer ${settings.apiKey}` };
+  const options = { headers, maxPayload: MAX_EVENT_BYTES, perMessageDeflate: false };
+  const spares = new SpareSockets(() => connect(url, options), clock);
   return {
     name: "openai",
+    expectCall: (callId) => spares.add(callId),
+    close: () => spares.close(),
     async open(briefing, listener) {
-      const url = new URL(settings.realtimeUrl);
-      const named = url.searchParams.get("model");
-      if (named === null) url.searchParams.set("model", settings.realtimeModel);
-      const socket = connect(url, {
-        headers: { authorization: `Bearer ${settings.apiKey}` },
-        maxPayload: MAX_EVENT_BYTES,
-        perMessageDeflate: false,
-      });
-      const used = { ...settings, realtimeModel: named ?? settings.realtimeModel };
+      const { socket, opened } = spares.take();
       const session = new RealtimeSession(socket, used, listener, clock, log);
       try {
-        await withDeadline(clock, CONFIRM_LIMIT_MS, "Connecting to OpenAI", once(socket, "open"));
+        await withDeadline(clock, CONFIRM_LIMIT_MS, "Connecting to OpenAI", opened);
+        if (socket.isPaused) socket.resume();
         await session.brief(briefing);
         return session;
       } catch (error) {

@@ -1,6 +1,7 @@
 import type { RealtimeClientEvent } from "openai/resources/realtime/realtime";
 import type { WebSocket } from "ws";
 import { BYTES_PER_MS } from "../../audio/g711.ts";
+import { peakOf } from "../../audio/peak.ts";
 import {
   type Briefing,
   type Message,
@@ -22,6 +23,7 @@ import { completedCalls, PendingReply, type ResponseEvent } from "./pending-repl
 import { Pulse } from "./pulse.ts";
 import { itemFor, type OpenAiSettings, PREFIX_PADDING_MS } from "./session-config.ts";
 import { CONFIRM_LIMIT_MS, SessionUpdates } from "./session-updates.ts";
+import { Uplink } from "./uplink.ts";
 import { UsageReports } from "./usage-reports.ts";
 
 /** How long before its end a session looks for a quiet moment to be renewed in. */
@@ -39,6 +41,7 @@ export class RealtimeSession implements VoiceSession {
   readonly #items = new Items();
   readonly #updates: SessionUpdates;
   readonly #pulse: Pulse;
+  readonly #uplink: Uplink;
   #lastEventId = 0;
   #sentMs = 0;
   #lastSpeechEndMs = 0;
@@ -58,6 +61,10 @@ export class RealtimeSession implements VoiceSession {
       // It changes nothing, and is confirmed all the same.
       () => this.#send({ type: "session.update", session: { type: "realtime" } }),
       () => this.#fail(new UnheardError("OpenAI has stopped answering.", "reconnect")),
+    );
+    // Written by hand as it runs fifty times a second. The carrier has checked that the payload is base64.
+    this.#uplink = new Uplink(clock, (audio) =>
+      this.#write(`{"type":"input_audio_buffer.append","audio":"${audio}"}`),
     );
     socket.on("error", (error) => this.#fail(new Error(`The OpenAI socket failed: ${messageOf(error)}.`)));
     socket.on("close", (code) => {
@@ -88,11 +95,12 @@ export class RealtimeSession implements VoiceSession {
   }
 
   hear(payload: string): void {
-    const audio = Buffer.from(payload, "base64");
-    this.#sentMs += audio.length / BYTES_PER_MS;
-    if (!this.#ended) this.#pulse.sent(audio);
-    // Written by hand as it runs fifty times a second. The carrier has checked that the payload is base64.
-    this.#write(`{"type":"input_audio_buffer.append","audio":"${payload}"}`);
+    if (this.#ended) return;
+    const bytes = Buffer.byteLength(payload, "base64");
+    const peak = peakOf(payload);
+    this.#sentMs += bytes / BYTES_PER_MS;
+    this.#pulse.sent(peak);
+    this.#uplink.push(payload, bytes, peak);
   }
 
   tell(message: Message): void {
@@ -129,6 +137,7 @@ export class RealtimeSession implements VoiceSession {
   }
 
   close(): void {
+    this.#uplink.flush();
     this.#end(new Error("The session is closed."));
   }
 
@@ -147,12 +156,14 @@ export class RealtimeSession implements VoiceSession {
         this.#items.added(event.item.id);
         break;
       case "input_audio_buffer.speech_started": {
+        this.#uplink.hearsSpeech(true);
         // The padding is cut short by the turn before. The earliest that speech can have begun is the safe guess then.
         const padding = event.audio_start_ms > this.#lastSpeechEndMs ? PREFIX_PADDING_MS : 0;
         this.#listener.speechStarted(event.item_id, this.#sentMs - event.audio_start_ms - padding);
         break;
       }
       case "input_audio_buffer.speech_stopped":
+        this.#uplink.hearsSpeech(false);
         this.#lastSpeechEndMs = event.audio_end_ms;
         break;
       case "conversation.item.input_audio_transcription.failed":
@@ -231,6 +242,7 @@ export class RealtimeSession implements VoiceSession {
     this.#ended = error;
     this.#cancelExpiry();
     this.#pulse.rest();
+    this.#uplink.flush();
     this.#updates.fail(error);
     this.#reply?.fail(error);
     this.#socket.close();

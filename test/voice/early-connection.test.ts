@@ -1,0 +1,88 @@
+import { RealtimeEmulator } from "ringfence/testing";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { WebSocket } from "ws";
+import { briefingOf } from "../../src/membrane/briefing.ts";
+import { readSettings } from "../../src/server/settings.ts";
+import { FakeClock } from "../../src/testing/fake-clock.ts";
+import { realtimeModel } from "../../src/voice/openai/realtime-model.ts";
+import { MAX_SPARES, SPARE_MS } from "../../src/voice/openai/spare-sockets.ts";
+import { shop } from "../faults/shop.ts";
+import { capturedLog } from "../support/live-run.ts";
+import { pureRun } from "../support/pure-run.ts";
+import { CARRIERS, eventually, rig } from "../support/rig.ts";
+
+async function model() {
+  const clock = new FakeClock();
+  const openai = await RealtimeEmulator.start({ clock });
+  const sockets = [];
+  const connect = (url, options) => sockets[sockets.push(new WebSocket(url, options)) - 1];
+  const voice = realtimeModel(readSettings(openai.settings).openai, clock, capturedLog().log, connect);
+  onTestFinished(async () => {
+    voice.close();
+    await openai.close();
+    expect(openai.violations).toEqual([]);
+  });
+  const listener = { failed: vi.fn(), expiring: vi.fn() };
+  const open = () => voice.open(briefingOf(pureRun(shop()).view), listener);
+  return { clock, openai, sockets, voice, listener, open };
+}
+
+test.each(CARRIERS)(
+  "on %s, the model is connected before the stream has a run, and only once",
+  async (carrier) => {
+    const it = await rig(shop(), carrier);
+    const { runtime } = it.server;
+    const start = runtime.start.bind(runtime);
+    runtime.start = (...args) => it.openai.session().then(() => start(...args));
+    const call = await it.answered();
+    expect(call.said()).not.toEqual([]);
+    expect(it.openai.sessions).toHaveLength(1);
+    it.expectNoViolations();
+  },
+);
+
+test("a call misses nothing that was sent to its connection while that waited", async () => {
+  const { clock, sockets, voice, listener, open } = await model();
+  voice.expectCall("call");
+  await eventually(() => sockets[0].isPaused);
+  await open();
+  // Only session.created says when the session ends.
+  await clock.advance(56 * 60_000);
+  expect([sockets.length, listener.expiring.mock.calls.length]).toEqual([1, 1]);
+});
+
+test("a connection that no call takes is closed, and a later call opens its own", async () => {
+  const { clock, openai, voice, open } = await model();
+  voice.expectCall("call");
+  const spare = await openai.session();
+  await clock.advance(SPARE_MS);
+  await spare.closed;
+  await open();
+  expect(openai.sessions.map(({ received }) => received.length)).toEqual([0, 1]);
+});
+
+test("a connection that was lost while it waited is not given to a call", async () => {
+  const { openai, sockets, voice, open } = await model();
+  voice.expectCall("call");
+  await eventually(() => sockets[0].isPaused);
+  sockets[0].terminate();
+  await eventually(() => sockets[0].readyState === WebSocket.CLOSED);
+  await open();
+  expect(openai.sessions).toHaveLength(2);
+});
+
+test("a refusal that came while it waited reaches the call with its cause", async () => {
+  const { openai, sockets, voice, open } = await model();
+  openai.faults.refuseConnections = 401;
+  voice.expectCall("call");
+  await eventually(() => sockets[0].readyState === WebSocket.CLOSED);
+  await expect(open()).rejects.toThrow("Check OPENAI_API_KEY");
+});
+
+test("a burst of webhooks opens a bounded number, and closing drops them all", async () => {
+  const { sockets, voice } = await model();
+  for (let count = 0; count < MAX_SPARES + 5; count++) voice.expectCall(`call ${count}`);
+  expect(sockets).toHaveLength(MAX_SPARES);
+  voice.close();
+  await eventually(() => sockets.every(({ readyState }) => readyState === WebSocket.CLOSED));
+});
