@@ -1,7 +1,7 @@
-import { warmLocalEngine } from "../../../src/cli/serve.ts";
 import { type Clock, systemClock } from "../../../src/host/clock.ts";
 import { startServer } from "../../../src/server/server.ts";
 import { readSettings } from "../../../src/server/settings.ts";
+import { warmLocalEngine } from "../../../src/server/warm.ts";
 import codeFlow from "./code-flow.ts";
 import { API_KEY, announce, order, PUBLIC_URL, TWILIO } from "./contract.ts";
 import flow from "./flow.ts";
