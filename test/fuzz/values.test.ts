@@ -130,7 +130,7 @@ function rawOf(value, { said, keys, raw }, language) {
 
 const stored = (value) => (value === undefined ? undefined : JSON.parse(JSON.stringify(value)));
 /** Each broke a parser in a longer search than the usual one. */
-const FOUND = ["9999999999999999999999 cents", "ß", "Jane İ D-O-E"];
+const FOUND = ["9999999999999999999999 cents", "ß", "Jane İ D-O-E", "\u0a01"];
 const FIT_TO_SAY = /^(?!.*(undefined|NaN|Infinity|\[object)).*\S/s;
 
 describe.each(Object.entries(TYPES))("%s", (_, type) => {
@@ -154,8 +154,9 @@ describe.each(Object.entries(TYPES))("%s", (_, type) => {
         expect(parsed.value).toSatisfy(valid);
         expect(stored(parsed.value)).toEqual(parsed.value);
         const again = value.parse(asRaw(parsed.value), setting);
-        // A word such as "Hi" is a name only when it is spelt.
-        if (again.ok || value.kind !== "name") expect(again).toEqual(parsed);
+        if (value.kind !== "name") expect(again).toEqual(parsed);
+        // A word such as "Hi" is a name only when it is spelt, and a name all in capitals is recased.
+        else if (again.ok) expect(again.value.toUpperCase()).toBe(parsed.value.toUpperCase());
         for (const say of [value.readBack, value.spell])
           if (say && value.kind !== "text") expect(say(parsed.value, language)).toMatch(FIT_TO_SAY);
       }
@@ -164,6 +165,10 @@ describe.each(Object.entries(TYPES))("%s", (_, type) => {
     await fc.assert(property, { ...runs(400), examples });
     expect(accepted).toBeGreaterThan(0);
   });
+});
+
+test("a name that begins with a ligature gets one capital", () => {
+  expect(personName().parse("ﬂora").value).toBe("Flora");
 });
 
 test("a secret takes only a handle, and its hint never repeats what was sent", async () => {

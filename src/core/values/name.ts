@@ -105,7 +105,7 @@ export function personName(options: NameOptions = {}): Value<string> {
       const [only, ...others] = found.words;
       const amends = typeof kept === "string" && only !== undefined && others.length === 0;
       const value = (amends ? respelt(kept.split(" "), only, true) : found.words).join(" ");
-      if (value.length > MAX_LENGTH) return { ok: false, hint };
+      if (value.length > MAX_LENGTH || !/\p{L}/u.test(value)) return { ok: false, hint };
       return found.unclear ? { ok: false, hint, question: spell, keep: value } : { ok: true, value };
     },
     fromWords(words, { locale } = PLAIN_ENGLISH) {
