@@ -64,7 +64,7 @@ async function replying(settings, log) {
     meter: () => tell("usage"),
   });
   const it = { over: false, close: () => session.close() };
-  const heard = { audio: (id, audio) => tell("audio")(id, Buffer.from(audio)), itemDone: tell("itemDone") };
+  const heard = { audio: tell("audio"), itemDone: tell("itemDone") };
   void session
     .reply(heard, new AbortController().signal)
     .then(tell("calls"), () => {})
@@ -98,7 +98,8 @@ test("an event gives the call what its JSON means, or fails the session without 
       const numbers = [used.inputTokens, used.outputTokens, priceOf(used, settings.prices) ?? 0];
       return numbers.every((it) => Number.isSafeInteger(it) && it >= 0);
     },
-    audio: (id) => typeof id === "string",
+    // Text goes into the carrier's frame as it is.
+    audio: (id, sound) => areTexts(id) && (!areTexts(sound) || /^[A-Za-z0-9+/]*={0,2}$/.test(sound)),
   };
   const seen = new Set();
   let session = null;
@@ -113,8 +114,10 @@ test("an event gives the call what its JSON means, or fails the session without 
     }
     const { type, response_id, item_id, delta } = Object(jsonIn(text));
     const sounds = type === DELTA && response_id === "r1" && areTexts(item_id, delta);
-    const audio = told.filter(([name]) => name === "audio");
-    expect(audio).toEqual(sounds ? [["audio", item_id, Buffer.from(delta, "base64")]] : []);
+    const audio = told.flatMap(([name, id, sound]) =>
+      name === "audio" ? [[id, Buffer.from(sound, "base64")]] : [],
+    );
+    expect(audio).toEqual(sounds ? [[item_id, Buffer.from(delta, "base64")]] : []);
   });
   await fc.assert(property, { ...runs(600), examples: [[`{"transcript":${WORDS}}`]] });
   session.close();

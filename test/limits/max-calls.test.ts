@@ -79,7 +79,9 @@ describe.each(CARRIERS)("on %s, past MAX_CALLS", (carrier) => {
     for (const phone of taken) await it.follow(phone).quiet();
     for (const phone of phones)
       if (!taken.includes(phone)) expect(await farewell(it, phone)).toEqual(APOLOGY);
-    expect([(await it.runs()).length, it.openai.sessions.length, it.server.calls.count]).toEqual([2, 2, 2]);
+    // A connection is opened at each webhook, but only a call that gets a run uses one.
+    const used = it.openai.sessions.filter(({ received }) => received.length > 0);
+    expect([(await it.runs()).length, used.length, it.server.calls.count]).toEqual([2, 2, 2]);
     it.expectNoViolations();
   });
 
