@@ -25,6 +25,8 @@ RUN ln -s /opt/ringfence/bin/ringfence.js /usr/local/bin/ringfence && install -d
 USER 1000:1000
 WORKDIR /app
 ENV NODE_ENV=production HOST=0.0.0.0 PORT=3000 DATA_DIR=/data
+# docs/performance.md says why.
+ENV NODE_OPTIONS=--max-semi-space-size=8
 EXPOSE 3000
 # Not /readyz, which fails while a node drains or Postgres is away. A restart would then drop its calls.
 HEALTHCHECK --interval=10s --timeout=5s --start-period=60s \

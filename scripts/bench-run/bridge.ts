@@ -9,6 +9,8 @@ import type { BridgeName, BridgeOrder, Usage } from "./bridges/contract.ts";
 import { Load, type LoadOptions } from "./load/load.ts";
 
 const WAIT_MS = 60_000;
+/** As the Dockerfile sets it. See docs/performance.md. */
+const YOUNG_HEAP = "--max-semi-space-size=8";
 
 type Manner = Pick<BridgeOrder, "speed" | "local">;
 
@@ -37,7 +39,7 @@ export class Bridge implements AsyncDisposable {
     this.#child = fork(file, [JSON.stringify({ modelUrl: load.modelUrl, databaseUrl, ...manner })], {
       cwd: folder,
       env: {},
-      execArgv: ["--expose-gc", ...(profile ? ["--cpu-prof", `--cpu-prof-dir=${name}`] : [])],
+      execArgv: [YOUNG_HEAP, "--expose-gc", ...(profile ? ["--cpu-prof", `--cpu-prof-dir=${name}`] : [])],
       stdio: ["ignore", log, log, "ipc"],
     });
     this.#exited = once(this.#child, "exit");

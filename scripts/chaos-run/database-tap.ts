@@ -32,13 +32,14 @@ function watch(client: Socket, server: Socket, trap: Trap): void {
     frozen = true;
     trap.spring();
   };
+  const parsed = new Map<string, string>();
 
   client.on("data", (chunk: Buffer) => {
     for (const message of requests.read(chunk)) {
       if (frozen) return;
       request.push(message);
       if (!endsRequest(message)) continue;
-      const statement = statementOf(request);
+      const statement = statementOf(request, parsed);
       const committed = statement ? transactions.committedBy(statement) : [];
       const { aim } = trap;
       if (aim && targetsOf(committed).includes(aim.target)) {

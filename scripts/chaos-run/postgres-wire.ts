@@ -40,10 +40,14 @@ export function endsRequest({ type }: Message): boolean {
   return !["P", "B", "D", "E"].includes(type);
 }
 
-/** The statement of a simple query, or of a Parse and its Bind. */
-export function statementOf(request: Message[]): Statement | undefined {
+/** The statement of a simple query, or of a Bind. `parsed` keeps one connection's statements by their names. */
+export function statementOf(request: Message[], parsed: Map<string, string>): Statement | undefined {
   const body = (type: string): Buffer | undefined => request.find((it) => it.type === type)?.body;
-  const sql = body("Q")?.toString().split("\0")[0] ?? body("P")?.toString().split("\0")[1];
+  const fields = (type: string): string[] => body(type)?.toString().split("\0", 2) ?? [];
+  const [name, text] = fields("P");
+  if (name !== undefined && text !== undefined) parsed.set(name, text);
+  const [, bound] = fields("B");
+  const sql = bound === undefined ? fields("Q")[0] : parsed.get(bound);
   const bind = body("B");
   return sql === undefined ? undefined : { sql, params: bind ? paramsOf(bind) : [] };
 }

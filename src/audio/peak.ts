@@ -1,12 +1,12 @@
 import { mulawMagnitude } from "./g711.ts";
 
-const shared = Buffer.allocUnsafeSlow(4096);
-
-/** The greatest magnitude in base64 of μ-law. It runs for every frame, so a usual one allocates nothing. */
-export function peakOf(payload: string): number {
-  const audio = payload.length <= shared.length ? shared : Buffer.allocUnsafe(payload.length);
-  const length = audio.write(payload, "base64");
+/** The greatest μ-law magnitude from `start` up to `end`. */
+export function peakOf(audio: Uint8Array, start: number, end: number): number {
   let peak = 0;
-  for (let at = 0; at < length; at++) peak = Math.max(peak, mulawMagnitude(audio[at] ?? 0));
+  for (let at = start; at < end; at++) {
+    // With no branch, as noise would defeat its prediction.
+    const rise = mulawMagnitude(audio[at] ?? 0) - peak;
+    peak += rise & ~(rise >> 31);
+  }
   return peak;
 }

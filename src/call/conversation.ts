@@ -219,6 +219,7 @@ export class Conversation {
     keys.close();
     voice.release();
     this.#verdict.close();
+    this.run.services.usage.flush();
     this.#parts.screen?.close();
     this.#unsubscribe();
   }

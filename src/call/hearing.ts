@@ -1,4 +1,5 @@
 import { BYTES_PER_MS, MULAW_SILENCE } from "../audio/g711.ts";
+import { byteLengthOf } from "../audio/sound.ts";
 import type { Cancel, Clock } from "../host/clock.ts";
 import type { VoiceSession } from "./voice-model.ts";
 
@@ -18,18 +19,20 @@ const PAUSE_MARGIN_MS = 200;
 
 type Ear = Pick<VoiceSession, "hear" | "pauseMs">;
 
+function slotOf(frame: number): number {
+  return 2 * (frame % TIMED_FRAMES);
+}
+
 /** Carries the caller's audio to the model, and sees to it that a turn which has begun also ends. */
 export class Hearing {
   readonly #clock: Clock;
   readonly #ear: () => Ear | undefined;
   readonly #onEndless: () => void;
   readonly #onLong: () => void;
-  readonly #arrivals = new Float64Array(TIMED_FRAMES);
-  readonly #lengths = new Float64Array(TIMED_FRAMES);
+  /** For each frame, when it arrived and then its length. */
+  readonly #timings = new Float64Array(2 * TIMED_FRAMES);
   #frames = 0;
   #speakingSince = 0;
-  /** When the model was last given a frame, or silence in place of one. */
-  #fedAt = 0;
   #gap: { from: number; to: number } | undefined;
   #held: string[] = [];
   #flowing = false;
@@ -77,9 +80,9 @@ export class Hearing {
     // Half a millisecond, so that rounding cannot reach into the frame before.
     for (let back = 1, left = agoMs - 0.5; left > 0 && back <= this.#frames; back++) {
       if (back > TIMED_FRAMES) return at - left;
-      const slot = (this.#frames - back) % TIMED_FRAMES;
-      at = this.#arrivals[slot] ?? at;
-      left -= this.#lengths[slot] ?? 0;
+      const slot = slotOf(this.#frames - back);
+      at = this.#timings[slot] ?? at;
+      left -= this.#timings[slot + 1] ?? 0;
     }
     const gap = this.#gap;
     return gap && at >= gap.to && at - gap.to <= AFTER_GAP_MS ? gap.from : at;
@@ -88,13 +91,14 @@ export class Hearing {
   /** A mark has come. After a stall, the frames that were sent before it share its millisecond. */
   markArrived(): void {
     const now = this.#clock.now();
-    for (const [slot, at] of this.#arrivals.entries()) if (at === now) this.#arrivals[slot] = now - 1;
+    for (let slot = 0; slot < this.#timings.length; slot += 2)
+      if (this.#timings[slot] === now) this.#timings[slot] = now - 1;
   }
 
   #time(payload: string): void {
-    const slot = this.#frames++ % TIMED_FRAMES;
-    this.#arrivals[slot] = this.#fedAt = this.#clock.now();
-    this.#lengths[slot] = Buffer.byteLength(payload, "base64") / BYTES_PER_MS;
+    const slot = slotOf(this.#frames++);
+    this.#timings[slot] = this.#clock.now();
+    this.#timings[slot + 1] = byteLengthOf(payload) / BYTES_PER_MS;
   }
 
   /** Passes on what came while no model was open. */
@@ -132,7 +136,8 @@ export class Hearing {
   /** A stall has all but lasted the usual pause. A longer one is filled no faster than time passes. */
   get #missedMs(): number {
     if (this.#pauseMs === USUAL_PAUSE_MS) return USUAL_PAUSE_MS + PAUSE_MARGIN_MS;
-    return Math.min(Math.max(GAP_CHECK_MS, this.#clock.now() - this.#fedAt), this.#pauseMs + PAUSE_MARGIN_MS);
+    const fedAt = this.#timings[slotOf(this.#frames - 1)] ?? 0;
+    return Math.min(Math.max(GAP_CHECK_MS, this.#clock.now() - fedAt), this.#pauseMs + PAUSE_MARGIN_MS);
   }
 
   #sendSilence(ms: number): void {

@@ -8,9 +8,11 @@ const FRAME_BYTES = 20 * BYTES_PER_MS;
 // A mark follows each chunk, so this bounds the error in what counts as played.
 const CHUNK_BYTES = 500 * BYTES_PER_MS;
 // Shorter pieces share a mark, as each mark costs a message each way. Their audio is sent at once all the same.
-const MARKED_BYTES = 200 * BYTES_PER_MS;
+const MARKED_MS = 200;
+const MARKED_BYTES = MARKED_MS * BYTES_PER_MS;
 const MAX_QUEUED_MS = 5 * 60_000;
 const MARK_GRACE_MS = 3_000;
+const NO_AUDIO = new Uint8Array(0);
 
 /** An item that the caller did not hear to its end. */
 export interface Cut {
@@ -58,6 +60,8 @@ export class Playback {
   #headStartedAt = 0;
   #runsOutAt = 0;
   #lastMark = 0;
+  /** Short pieces that come just in time would have the alarm wake for each. */
+  #slackMs = 0;
   #cancelGrace: Cancel | undefined;
 
   /** `onOverdue`: the line has gone quiet by the clock, although no mark has said so. */
@@ -101,15 +105,7 @@ export class Playback {
 
   write(itemId: string, audio: Sound): void {
     const length = byteLengthOf(audio);
-    const item = this.#items.get(itemId) ?? {
-      id: itemId,
-      length: 0,
-      confirmed: 0,
-      rest: new Uint8Array(0),
-      finished: false,
-      doubted: false,
-    };
-    this.#items.set(itemId, item);
+    const item = this.#items.get(itemId) ?? this.#begin(itemId);
     if ((this.#queuedBytes + length) / BYTES_PER_MS > MAX_QUEUED_MS) {
       item.doubted = true;
       return;
@@ -118,6 +114,12 @@ export class Playback {
     const fits = item.rest.length === 0 && length > 0 && length <= CHUNK_BYTES && length % FRAME_BYTES === 0;
     if (fits) this.#send(item, audio, length);
     else this.#cut(item, bytesOf(audio));
+  }
+
+  #begin(id: string): Item {
+    const item = { id, length: 0, confirmed: 0, rest: NO_AUDIO, finished: false, doubted: false };
+    this.#items.set(id, item);
+    return item;
   }
 
   /** Carriers take whole frames. */
@@ -141,6 +143,10 @@ export class Playback {
       this.#send(item, frame);
     }
     this.#mark();
+    if (this.#slackMs > 0) {
+      this.#slackMs = 0;
+      if (!this.#cancelGrace) this.#armDeadline();
+    }
     this.#forgetIfPlayed(item);
   }
 
@@ -183,7 +189,12 @@ export class Playback {
     const now = this.#clock.now();
     if (!this.playing) this.#headStartedAt = now;
     const last = this.#queue.at(-1);
-    const joins = last && !last.mark && last.item === item && last.length + length <= CHUNK_BYTES;
+    const joins =
+      last &&
+      !last.mark &&
+      last.item === item &&
+      now <= this.#runsOutAt &&
+      last.length + length <= CHUNK_BYTES;
     const chunk = joins ? last : { item, length: 0 };
     if (!joins) {
       this.#mark();
@@ -193,7 +204,8 @@ export class Playback {
     this.#queuedBytes += length;
     this.#runsOutAt = Math.max(this.#runsOutAt, now) + length / BYTES_PER_MS;
     this.#line.play(audio);
-    if (chunk.length >= MARKED_BYTES) this.#mark();
+    if (length >= MARKED_BYTES || chunk.length === CHUNK_BYTES) this.#mark();
+    this.#slackMs = length < MARKED_BYTES ? MARKED_MS : 0;
     this.#armDeadline();
   }
 
@@ -233,7 +245,7 @@ export class Playback {
     this.#cancelGrace?.();
     this.#cancelGrace = undefined;
     const endsAt = this.#headStartedAt + this.#queuedBytes / BYTES_PER_MS;
-    if (this.playing) this.#runOut.set(Math.max(0, endsAt - this.#clock.now()));
+    if (this.playing) this.#runOut.set(Math.max(0, endsAt - this.#clock.now()) + this.#slackMs);
     else this.#runOut.clear();
   }
 }

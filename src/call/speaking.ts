@@ -9,6 +9,8 @@ import { Playback, type Playout } from "./playback.ts";
 import type { ReplyListener, Speaker, ToolCall, VoiceSession } from "./voice-model.ts";
 
 const MAX_REMEMBERED_ITEMS = 256;
+/** Made once, as an abort with no reason takes a stack trace. */
+const STOPPED = new DOMException("The speech was stopped.", "AbortError");
 const EXACT = "exact words ";
 
 export interface SpeakingOptions {
@@ -83,8 +85,9 @@ export class Speaking {
         if (signal.aborted) break;
         if (!started && shown) this.#showTranscript(shown);
         if (!started) this.#options.onWords();
+        if (!started) this.#onCut.set(itemId, onCut);
         started = true;
-        this.#write(itemId, audio, onCut);
+        this.#write(itemId, audio);
       }
     } catch (error) {
       if (!signal.aborted) {
@@ -107,7 +110,7 @@ export class Speaking {
     if (signal.aborted || parts.length === 0) return false;
     const itemId = `${EXACT}${++this.#lastItem}`;
     this.#showTranscript(text);
-    this.#write(itemId, Buffer.concat(parts), () => {});
+    this.#write(itemId, Buffer.concat(parts));
     this.playback.finish(itemId);
     return true;
   }
@@ -116,10 +119,12 @@ export class Speaking {
     const { signal } = this.#begin();
     const items = new Set<string>();
     const late = new Set<string>();
+    let playing: string | undefined;
     const onAbort = (): void => void (items.size === 0 && progress.unheard());
     signal.addEventListener("abort", onAbort);
     const listener: ReplyListener = {
       audio: (itemId, audio) => {
+        if (itemId === playing && !signal.aborted) return this.#write(itemId, audio);
         if (signal.aborted) {
           if (!items.has(itemId)) late.add(itemId);
           return;
@@ -129,11 +134,13 @@ export class Speaking {
           progress.began();
         }
         const [first] = items.add(itemId);
-        this.#write(itemId, audio, (playedMs) => {
+        playing = itemId;
+        this.#onCut.set(itemId, (playedMs) => {
           session.truncate(itemId, playedMs);
           progress.cut();
           if (itemId === first && playedMs === 0) progress.unheard();
         });
+        this.#write(itemId, audio);
       },
       itemDone: (itemId, transcript) => {
         this.playback.finish(itemId);
@@ -154,8 +161,8 @@ export class Speaking {
 
   /** Whether anything was cut off. */
   interrupt(): boolean {
-    this.#current?.abort();
-    this.#interjection?.abort();
+    this.#current?.abort(STOPPED);
+    this.#interjection?.abort(STOPPED);
     const cuts = this.playback.interrupt();
     for (const { itemId, playedMs } of cuts) this.#onCut.get(itemId)?.(playedMs);
     this.#onCut.clear();
@@ -164,20 +171,19 @@ export class Speaking {
 
   close(): void {
     this.#closed = true;
-    this.#current?.abort();
-    this.#interjection?.abort();
+    this.#current?.abort(STOPPED);
+    this.#interjection?.abort(STOPPED);
     this.playback.close();
   }
 
   #begin(): AbortController {
     this.#current = new AbortController();
-    if (this.#closed) this.#current.abort();
+    if (this.#closed) this.#current.abort(STOPPED);
     return this.#current;
   }
 
-  #write(itemId: string, audio: Sound, onCut: (playedMs: number) => void): void {
-    this.#interjection?.abort();
-    if (!this.#onCut.has(itemId)) this.#onCut.set(itemId, onCut);
+  #write(itemId: string, audio: Sound): void {
+    this.#interjection?.abort(STOPPED);
     const wasSounding = this.playback.sounding;
     this.playback.write(itemId, audio);
     if (!wasSounding) this.#options.onChange();

@@ -80,24 +80,21 @@ export class Tether {
     this.#cancelGrace = undefined;
     this.#line = line;
     this.#heardAt = this.#clock.now();
-    const live = (): boolean => {
-      if (this.#line !== line || this.lost || this.#closed) return false;
-      this.#heardAt = this.#clock.now();
-      return true;
-    };
     const pass = (input: (caller: CallerListener) => void): void => {
-      if (!live()) return;
+      if (!this.#heard(line)) return;
       if (this.#caller) input(this.#caller);
       else if (this.#early.length < MAX_EARLY_INPUTS) this.#early.push(input);
     };
     return {
       audio: (payload) =>
-        this.#caller ? live() && this.#caller.audio(payload) : pass((caller) => caller.audio(payload)),
+        this.#caller
+          ? this.#heard(line) && this.#caller.audio(payload)
+          : pass((caller) => caller.audio(payload)),
       key: (key) => pass((caller) => caller.key(key)),
       text: (text) => pass((caller) => caller.text(text)),
-      mark: (name) => live() && this.#listener.mark(name),
-      audioLost: () => live() && this.#listener.audioLost(),
-      ended: (cause, mayReturn) => live() && this.#ended(cause, mayReturn),
+      mark: (name) => this.#heard(line) && this.#listener.mark(name),
+      audioLost: () => this.#heard(line) && this.#listener.audioLost(),
+      ended: (cause, mayReturn) => this.#heard(line) && this.#ended(cause, mayReturn),
     };
   }
 
@@ -111,6 +108,13 @@ export class Tether {
   close(): void {
     this.#closed = true;
     this.#cancelGrace?.();
+  }
+
+  /** Whether that is the line to listen to. */
+  #heard(line: Line): boolean {
+    if (this.#line !== line || this.lost || this.#closed) return false;
+    this.#heardAt = this.#clock.now();
+    return true;
   }
 
   #ended(cause: LineEnd, mayReturn = false): void {

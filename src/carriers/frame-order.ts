@@ -18,7 +18,7 @@ export class FrameOrder {
 
   push(chunk: number, payload: string): void {
     if (chunk < this.#next) return;
-    if (chunk === this.#next && this.#held.size === 0) {
+    if (chunk === this.#next && !this.#cancelWait) {
       this.#next += 1;
       this.#deliver(payload);
       return;

@@ -23,17 +23,15 @@ const KNOWN = new Set<unknown>(frame.options.map((option) => option.shape.event.
 
 export type Frame = z.infer<typeof frame> | { event: "other" } | { event: "malformed"; fault: string };
 
-/** Nearly every frame is a sound one of audio, which is not worth a schema's time. Any other is left to it. */
-function usualMedia({ media }: { media?: Record<string, unknown> | null }): Frame | undefined {
-  const { payload, chunk: given, track } = media ?? {};
-  if (typeof payload !== "string" || typeof given !== "string" || typeof track !== "string") return undefined;
-  const chunk = Number(given);
-  const sound = Number.isSafeInteger(chunk) && chunk >= 0 && isBase64(payload);
-  return sound ? { event: "media", media: { payload, chunk, track } } : undefined;
-}
+/** Audio as Twilio's and Telnyx's documents lay it out. Nearly every frame is this, and is not worth parsing. */
+const USUAL_MEDIA =
+  /^\{"event":"media","sequence(?:N|_n)umber":"\d+","media":\{"track":"inbound","chunk":"(\d{1,15})","timestamp":"\d+","payload":"([^"]*)"\},"stream(?:Sid|_id)":"[\w-]*"\}$/;
 
 /** A fault names the field, never its content, because it goes to the log. */
 export function parseFrame(text: string): Frame {
+  const usual = USUAL_MEDIA.exec(text);
+  if (usual?.[2] && isBase64(usual[2]))
+    return { event: "media", media: { payload: usual[2], chunk: Number(usual[1]), track: "inbound" } };
   let json: unknown;
   try {
     json = JSON.parse(text);
@@ -41,8 +39,6 @@ export function parseFrame(text: string): Frame {
     return { event: "malformed", fault: "not JSON" };
   }
   const event: unknown = Object(json).event;
-  const media = event === "media" && usualMedia(Object(json));
-  if (media) return media;
   // `connected`, and whatever a carrier adds in future.
   if (typeof event === "string" && !KNOWN.has(event)) return { event: "other" };
   const parsed = frame.safeParse(json);

@@ -38,8 +38,6 @@ export class CarrierLine implements Line, WaitingLine {
   #listener: LineListener | undefined;
   #pending: { transfer: Transfer; resolve(outcome: TransferOutcome): void } | undefined;
   #fate: "bridged" | "gone" | undefined;
-  /** A media frame up to its audio, written once. */
-  #mediaHead = "";
   #closed = false;
 
   constructor(call: Admission, dialect: Dialect, services: CarrierServices, watcher: LineWatcher) {
@@ -92,11 +90,10 @@ export class CarrierLine implements Line, WaitingLine {
   bind(stream: MediaStream, call: Admission): void {
     this.#stream = stream;
     this.#call = call;
-    this.#mediaHead = JSON.stringify({ event: "media", ...call.envelope }).slice(0, -1);
     // What a caller says or keys while a phone rings, or to whoever answers it, is not meant for the flow.
     const hearing = (): LineListener | undefined => (this.#pending ? undefined : this.#listener);
     stream.listener = {
-      audio: (payload) => hearing()?.audio(payload),
+      audio: (payload) => (this.#pending ? undefined : this.#listener?.audio(payload)),
       key: (key) => hearing()?.key(key),
       text: (text) => (this.#dialect.screen ? hearing()?.text(text) : undefined),
       mark: (name) => this.#listener?.mark(name),
@@ -115,7 +112,7 @@ export class CarrierLine implements Line, WaitingLine {
   }
 
   play(audio: Sound): void {
-    if (!this.#fate) this.#stream?.send(`${this.#mediaHead},"media":{"payload":"${base64Of(audio)}"}}`);
+    if (!this.#fate) this.#stream?.play(base64Of(audio));
   }
 
   mark(name: string): void {
@@ -204,7 +201,7 @@ export class CarrierLine implements Line, WaitingLine {
   }
 
   #send(frame: object): void {
-    if (!this.#fate) this.#stream?.send(JSON.stringify({ ...frame, ...this.#call.envelope }));
+    if (!this.#fate) this.#stream?.send({ ...frame, ...this.#call.envelope });
   }
 
   #closeStream(): void {

@@ -1,9 +1,11 @@
+import type { Duplex } from "node:stream";
 import { upgradeWebSocket } from "@hono/node-server";
 import type { Context } from "hono";
 import type { WebSocket } from "ws";
 import { alawToMulaw } from "../audio/g711.ts";
 import type { LineEnd, LineListener } from "../call/carrier.ts";
 import type { Cancel } from "../host/clock.ts";
+import { Shortcut } from "../host/websocket/shortcut.ts";
 import type { CarrierServices } from "./carrier.ts";
 import type { Admission, Admit } from "./dialect.ts";
 import { FrameOrder } from "./frame-order.ts";
@@ -27,8 +29,13 @@ export function acceptStream(
   if (c.req.header("upgrade")?.toLowerCase() !== "websocket")
     return c.text("This route is a WebSocket.\n", 426);
   return upgradeWebSocket(c, {
-    onOpen: (_, { raw }) => void new MediaStream(raw as WebSocket, admit, lines, services),
+    onOpen: (_, { raw }) =>
+      void new MediaStream(raw as WebSocket, c.env.incoming.socket, admit, lines, services),
   });
+}
+
+function escaped(character: string): string {
+  return `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
 }
 
 /** One carrier socket, from its first frame to its close. */
@@ -43,12 +50,16 @@ export class MediaStream {
   readonly #lines: Lines;
   readonly #services: CarrierServices;
   readonly #order: FrameOrder;
+  readonly #rate: StreamRate;
+  readonly #shortcut: Shortcut;
   readonly #cancelDeadline: Cancel;
   #call: Admission | undefined;
+  /** A media frame up to its audio, written once, and in ASCII. */
+  #mediaHead = "";
   #malformed = 0;
   #closed = false;
 
-  constructor(socket: WebSocket, admit: Admit, lines: Lines, services: CarrierServices) {
+  constructor(socket: WebSocket, tcp: Duplex, admit: Admit, lines: Lines, services: CarrierServices) {
     this.#socket = socket;
     this.#admit = admit;
     this.#lines = lines;
@@ -59,37 +70,56 @@ export class MediaStream {
     this.#cancelDeadline = () => {
       for (const cancel of waits) cancel();
     };
-    const rate = new StreamRate(services.clock);
-    socket.on("message", (data: Buffer, binary) => {
-      // A peer that ignores the close would be read for 30 s more.
-      if (this.#closed) return rate.overrun(data.length) && socket.terminate();
-      try {
-        const frame: Frame = binary ? { event: "malformed", fault: "binary" } : parseFrame(data.toString());
-        const flood = rate.overrun(data.length, frame);
-        if (flood) this.#refuse(flood);
-        else this.#take(frame);
-      } catch (error) {
-        services.log.error(
-          { callId: this.#call?.details.callId, err: error },
-          "A frame could not be handled.",
-        );
-        this.#refuse("Server error.");
-      }
-    });
+    this.#rate = new StreamRate(services.clock);
+    this.#shortcut = new Shortcut(socket, "server");
+    this.#shortcut.onText = (text) => this.#receive(text.length, text);
+    this.#shortcut.attach(tcp);
+    socket.on("message", (data: Buffer, binary) =>
+      this.#receive(data.length, binary ? undefined : data.toString()),
+    );
     // ws has closed the socket by now, with its own code for an oversized frame or broken UTF-8.
     socket.on("error", (error) => this.#refuse(error.message));
     socket.on("close", () => this.#end("stream_lost", !this.#closed));
   }
 
-  send(frame: string): void {
-    if (this.#closed) return;
-    if (this.#socket.bufferedAmount > MAX_UNSENT_BYTES) this.#refuse("The peer has stopped reading.");
-    else this.#socket.send(frame);
+  send(frame: object): void {
+    if (this.#maySend()) this.#socket.send(JSON.stringify(frame));
+  }
+
+  play(payload: string): void {
+    if (this.#maySend()) this.#shortcut.send(`${this.#mediaHead},"media":{"payload":"${payload}"}}`);
   }
 
   close(): void {
     this.#close(1000, "");
     this.#closing.resolve();
+  }
+
+  #maySend(): boolean {
+    if (!this.#closed && this.#socket.bufferedAmount > MAX_UNSENT_BYTES)
+      this.#refuse("The peer has stopped reading.");
+    return !this.#closed;
+  }
+
+  /** A binary frame has no text. */
+  #receive(bytes: number, text: string | undefined): void {
+    if (this.#closed) {
+      // A peer that ignores the close would be read for 30 s more.
+      if (this.#rate.overrun(bytes)) this.#socket.terminate();
+      return;
+    }
+    try {
+      const frame: Frame = text === undefined ? { event: "malformed", fault: "binary" } : parseFrame(text);
+      const flood = this.#rate.overrun(bytes, frame);
+      if (flood) this.#refuse(flood);
+      else this.#take(frame);
+    } catch (error) {
+      this.#services.log.error(
+        { callId: this.#call?.details.callId, err: error },
+        "A frame could not be handled.",
+      );
+      this.#refuse("Server error.");
+    }
   }
 
   #take(frame: Frame): void {
@@ -100,8 +130,6 @@ export class MediaStream {
       else this.#refuse("The first frame must be start.");
       return;
     }
-    const { log } = this.#services;
-    const callId = this.#call?.details.callId;
     switch (frame.event) {
       case "media": {
         const { chunk, payload, track } = frame.media;
@@ -129,8 +157,11 @@ export class MediaStream {
         break;
       case "error":
       case "malformed":
-        log.warn(
-          { callId, fault: frame.event === "error" ? frame.payload : frame.fault },
+        this.#services.log.warn(
+          {
+            callId: this.#call?.details.callId,
+            fault: frame.event === "error" ? frame.payload : frame.fault,
+          },
           "A frame was refused.",
         );
         if (frame.event === "error") listener.audioLost();
@@ -149,6 +180,9 @@ export class MediaStream {
       void this.#lines.hangUp(call);
     } else {
       this.#call = call;
+      this.#mediaHead = JSON.stringify({ event: "media", ...call.envelope })
+        .slice(0, -1)
+        .replace(/[^ -~]/g, escaped);
       this.#lines.attach(this, call);
     }
   }

@@ -13,36 +13,37 @@ export const STREAM_RATES = {
   texts: { perSecond: 1, burst: 60 },
 } as const;
 
-class Allowance {
-  readonly #perMs: number;
-  readonly #burst: number;
-  #left: number;
-  #at = 0;
+type Kind = keyof typeof STREAM_RATES;
 
-  constructor({ perSecond, burst }: { perSecond: number; burst: number }) {
-    this.#perMs = perSecond / 1000;
-    this.#burst = this.#left = burst;
-  }
+const KINDS = Object.keys(STREAM_RATES) as Kind[];
 
-  /** An overrun starts a new burst. */
-  overrun(amount: number, now: number): boolean {
+/** Gives the function that takes an amount from a stream's allowance of this kind. An overrun starts a new burst. */
+function overrunOf(kind: Kind): (ledger: number[], amount: number, now: number) => boolean {
+  const { perSecond, burst } = STREAM_RATES[kind];
+  const slot = 2 * KINDS.indexOf(kind);
+  return (ledger, amount, now) => {
     // The system's clock can be set back.
-    this.#left = Math.min(this.#burst, this.#left + Math.max(0, now - this.#at) * this.#perMs) - amount;
-    this.#at = now;
-    if (this.#left >= 0) return false;
-    this.#left = this.#burst;
-    return true;
-  }
+    const earned = (Math.max(0, now - (ledger[slot + 1] ?? 0)) * perSecond) / 1000;
+    const used = Math.max(0, (ledger[slot] ?? 0) - earned) + amount;
+    ledger[slot] = used > burst ? 0 : used;
+    ledger[slot + 1] = now;
+    return used > burst;
+  };
 }
+
+const tooMany = {
+  frames: overrunOf("frames"),
+  bytes: overrunOf("bytes"),
+  audio: overrunOf("audio"),
+  keys: overrunOf("keys"),
+  texts: overrunOf("texts"),
+};
 
 /** Finds out a stream that floods. It is to be closed, not thinned: with a key dropped, 250 would be 25. */
 export class StreamRate {
   readonly #clock: Clock;
-  readonly #frames = new Allowance(STREAM_RATES.frames);
-  readonly #bytes = new Allowance(STREAM_RATES.bytes);
-  readonly #audio = new Allowance(STREAM_RATES.audio);
-  readonly #keys = new Allowance(STREAM_RATES.keys);
-  readonly #texts = new Allowance(STREAM_RATES.texts);
+  /** For each kind, how much was used and when. It is one array because every frame reads it. */
+  readonly #ledger: number[] = KINDS.flatMap(() => [0, 0]);
 
   constructor(clock: Clock) {
     this.#clock = clock;
@@ -50,16 +51,17 @@ export class StreamRate {
 
   /** Counts a frame of so many bytes, which need not have been read, and says what has come too fast. */
   overrun(bytes: number, frame?: Frame): string | undefined {
+    const ledger = this.#ledger;
     const now = this.#clock.now();
-    if (this.#frames.overrun(1, now)) return "Frames came too fast.";
-    if (this.#bytes.overrun(bytes, now)) return "Data came too fast.";
+    if (tooMany.frames(ledger, 1, now)) return "Frames came too fast.";
+    if (tooMany.bytes(ledger, bytes, now)) return "Data came too fast.";
     switch (frame?.event) {
       case "media":
-        return this.#audio.overrun(frame.media.payload.length, now) ? "Audio came too fast." : undefined;
+        return tooMany.audio(ledger, frame.media.payload.length, now) ? "Audio came too fast." : undefined;
       case "dtmf":
-        return this.#keys.overrun(1, now) ? "Keys came too fast." : undefined;
+        return tooMany.keys(ledger, 1, now) ? "Keys came too fast." : undefined;
       case "text":
-        return this.#texts.overrun(1, now) ? "Typed turns came too fast." : undefined;
+        return tooMany.texts(ledger, 1, now) ? "Typed turns came too fast." : undefined;
       default:
         return undefined;
     }

@@ -3,12 +3,11 @@ import { messageOf } from "../core/errors.ts";
 import { Queue } from "../host/queue.ts";
 import { whilePatient } from "../store/patience.ts";
 import { addSound, type SoundChunk, type Stretch } from "../store/sound-store.ts";
-import { addUsage, microsBesides, type UsageRow } from "../store/usage-store.ts";
+import { microsBesides } from "../store/usage-store.ts";
 import type { Run } from "./run.ts";
 
 export type { SoundChunk, Stretch };
 
-const MAX_USAGE_ROWS = 64;
 /** A minute of a call, and about a megabyte. */
 const MAX_SOUND_CHUNKS = 12;
 
@@ -43,14 +42,6 @@ class Backlog {
     track(done);
     return done;
   }
-}
-
-export function usageWriter(run: Run): (row: UsageRow) => Promise<void> {
-  const backlog = new Backlog(run, "The call's cost", MAX_USAGE_ROWS);
-  return (row) => {
-    run.services.watcher?.spent(run.flow.name, row);
-    return backlog.add((db) => addUsage(db, row));
-  };
 }
 
 export function soundWriter(run: Run): (chunk: SoundChunk) => Promise<void> {

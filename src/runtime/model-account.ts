@@ -6,7 +6,7 @@ import { activeNodes, attemptOf, type OpenEffect, type Snapshot, stateName } fro
 import { allNodes, dottedName, isLeaf, lineage } from "../core/state-nodes.ts";
 import type { ModelAccount } from "../core/text-model.ts";
 import { whilePatient } from "../store/patience.ts";
-import { addUsage, usageBetween } from "../store/usage-store.ts";
+import { addUsages, usageBetween } from "../store/usage-store.ts";
 import type { RunServices } from "./writer.ts";
 
 export interface Invocation {
@@ -41,7 +41,7 @@ export function modelAccount(
     async book(model, spend) {
       const row = { ...place, ...spend, model, id: prefix + randomBytes(8).toString("hex") };
       watcher?.spent(invocation.flow.name, row);
-      await whilePatient(clock, () => addUsage(db, row)).catch((error: unknown) =>
+      await whilePatient(clock, () => addUsages(db, [row])).catch((error: unknown) =>
         log.warn({ effect: key, error: messageOf(error) }, "An agent's cost could not be stored."),
       );
     },

@@ -17,6 +17,7 @@ import { whilePatient } from "../store/patience.ts";
 import { type Alongside, RUNS_CHANNEL, RunStore } from "../store/run-store.ts";
 import { followFamily } from "./children.ts";
 import { Run } from "./run.ts";
+import { UsageBook } from "./usage-book.ts";
 import { loadRun } from "./versions.ts";
 import type { Provenance } from "./watcher.ts";
 import { type Head, jobChanges, type RunServices } from "./writer.ts";
@@ -74,7 +75,7 @@ export class Runtime {
   readonly #work = new Set<Promise<unknown>>();
   #stopListening: Cancel = () => {};
 
-  constructor(flows: readonly Flow[], services: Omit<RunServices, "track">, stored?: StoredFlows) {
+  constructor(flows: readonly Flow[], services: Omit<RunServices, "track" | "usage">, stored?: StoredFlows) {
     const track = (work: Promise<unknown>): void => {
       const settled = work.catch(() => {}).finally(() => this.#work.delete(settled));
       this.#work.add(settled);
@@ -83,7 +84,7 @@ export class Runtime {
     this.served = new Map(this.#flows.map((flow) => [flow.name, versionsTaken(flow)]));
     this.#stored = stored;
     this.store = services.store;
-    this.services = { ...services, track, brake: this.brake };
+    this.services = { ...services, track, usage: new UsageBook({ ...services, track }), brake: this.brake };
   }
 
   /** The database must have been migrated. `serving`: it will take up other nodes' calls and work. */
@@ -268,6 +269,7 @@ export class Runtime {
 
   /** Resolves when no effect is running and no input is waiting to be stored. */
   async idle(): Promise<void> {
+    this.services.usage.flush();
     while (this.#work.size > 0) await Promise.all(this.#work);
   }
 

@@ -13,12 +13,14 @@ import type { Alongside, RunStore } from "../store/run-store.ts";
 import { childrenLeft, type DueWork, dueWork, HANG_UP, jobsOf, onlyIn, STOP } from "./due-work.ts";
 import { earlierRun } from "./earlier-run.ts";
 import { RunGoneError, VersionError } from "./errors.ts";
+import type { UsageBook } from "./usage-book.ts";
 import type { RunWatcher } from "./watcher.ts";
 
 export interface RunServices {
   db: Database;
   store: RunStore;
   queue: JobQueue;
+  usage: UsageBook;
   /** This process's name among the nodes. */
   node: string;
   clock: Clock;

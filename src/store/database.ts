@@ -43,6 +43,18 @@ export function parseBigint(text: string): number | string {
   return Number.isSafeInteger(Number(text)) ? Number(text) : text;
 }
 
+const statementNames = new Map<string, string>();
+
+/** Has a server plan this statement once for each connection. For the few that run at every step. */
+export function prepared(sql: string): string {
+  if (!statementNames.has(sql)) statementNames.set(sql, `ringfence_${statementNames.size}`);
+  return sql;
+}
+
+export function statementName(sql: string): string | undefined {
+  return statementNames.get(sql);
+}
+
 export class Database implements FlowDatabase, Connection {
   readonly #driver: Driver;
   readonly #clock: Clock;

@@ -4,6 +4,7 @@ import {
   DatabaseAwayError,
   type Driver,
   parseBigint,
+  statementName,
   TRANSACTION_LIMIT_MS,
 } from "./database.ts";
 import { listenOn } from "./postgres-listener.ts";
@@ -52,7 +53,7 @@ export function postgresDriver(url: string): Driver {
         return await work({
           async query<Row>(text: string, params: readonly unknown[] = []) {
             // The extended protocol takes one statement only, as PGlite does, even with no parameters.
-            const query = { text, values: [...params], queryMode: "extended" };
+            const query = { name: statementName(text), text, values: [...params], queryMode: "extended" };
             return (await run(query)).rows as Row[];
           },
           script: async (text) => [await run({ text })].flat().flatMap(({ rows }) => rows),

@@ -2,7 +2,7 @@ import type { JournalEntry } from "../core/entry.ts";
 import type { CallDetails, RefusalReason } from "../core/input.ts";
 import type { JsonObject } from "../core/json.ts";
 import type { RunStatus, Snapshot } from "../core/snapshot.ts";
-import type { Connection, Database } from "./database.ts";
+import { type Connection, type Database, prepared } from "./database.ts";
 import { readable } from "./readable-json.ts";
 
 export type { JournalEntry };
@@ -50,6 +50,16 @@ export const SUMMARY = `id, flow, flow_version as "flowVersion", status, state,
 
 const ENTRY = `$1::uuid, $2::integer, $3::text, $4::timestamptz, $5::text, $6::text, $7::text, $8::json,
   $9::text, $10::text, $11::text, $12::text, $13::json, $14::json, $15::text, $16::text`;
+
+const APPEND = prepared(
+  `with entry as (insert into ringfence_journal values (${ENTRY}) on conflict do nothing returning seq)
+   update ringfence_runs set seq = $2, updated_at = $4, state = $12, status = $17, snapshot = $18,
+     busy = $19, approval_since = $20, identities = $21, flow_version = coalesce($24, flow_version),
+     holder = case when $22 then coalesce($23, holder) end
+   where id = $1 and exists (select from entry)
+   returning seq`,
+);
+const APPEND_AND_NOTIFY = prepared(`${APPEND}, pg_notify('${RUNS_CHANNEL}', id::text)`);
 
 /** Postgres refuses NUL in a text column. The exact input is kept in the json column beside it. */
 export function storable(text: string): string {
@@ -117,12 +127,7 @@ export class RunStore {
     const { caller, status, graceEndsAt } = snapshot;
     const held = caller === "none" ? status === "active" : caller === "present" && graceEndsAt === undefined;
     return this.#write(
-      `with entry as (insert into ringfence_journal values (${ENTRY}) on conflict do nothing returning seq)
-       update ringfence_runs set seq = $2, updated_at = $4, state = $12, status = $17, snapshot = $18,
-         busy = $19, approval_since = $20, identities = $21, flow_version = coalesce($24, flow_version),
-         holder = case when $22 then coalesce($23, holder) end
-       where id = $1 and exists (select from entry)
-       returning seq${more.notify ? `, pg_notify('${RUNS_CHANNEL}', id::text)` : ""}`,
+      more.notify ? APPEND_AND_NOTIFY : APPEND,
       [...entryParams(runId, entry, snapshot), held, more.holder ?? null, more.flowVersion ?? null],
       more.also,
     );

@@ -15,15 +15,17 @@ export interface UsageRow {
   micros: number | null;
 }
 
-/** Safe to repeat. */
-export async function addUsage(db: Queryable, row: UsageRow): Promise<void> {
-  const { id, runId, seq, at, state, kind, model, inputTokens, cachedTokens, outputTokens, micros } = row;
-  const time = new Date(at).toISOString();
+/** Safe to repeat. Rows of a run that has been erased are left out. */
+export async function addUsages(db: Queryable, rows: readonly UsageRow[]): Promise<void> {
   await db.query(
     `insert into ringfence_usage
        (id, run_id, seq, at, state, kind, model, input_tokens, cached_tokens, output_tokens, micros)
-     values ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11) on conflict do nothing`,
-    [id, runId, seq, time, state, kind, model, inputTokens, cachedTokens, outputTokens, micros],
+     select id, "runId", seq, to_timestamp(at / 1000), state, kind, model, "inputTokens", "cachedTokens", "outputTokens", micros
+     from json_to_recordset($1::text::json) as given (id uuid, "runId" uuid, seq integer, at float8, state text, kind text,
+       model text, "inputTokens" integer, "cachedTokens" integer, "outputTokens" integer, micros bigint)
+     where exists (select from ringfence_runs as run where run.id = "runId" for key share)
+     on conflict do nothing`,
+    [JSON.stringify(rows)],
   );
 }
 

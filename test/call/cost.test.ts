@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { defineFlow } from "ringfence";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { priceOf } from "../../src/call/cost/usage.ts";
@@ -119,9 +120,30 @@ test("a call goes on when its cost cannot be stored, and the log says so once", 
   await it.db.query("alter table ringfence_usage add check (seq < 0)");
   const call = await it.answered();
   await call.turn("next", [act("NEXT")]);
+  await it.server.runtime.idle();
   await call.turn("next", [act("NEXT")]);
   expect([call.state, call.activity]).toEqual(["first", "listening"]);
+  await it.server.runtime.idle();
   expect(JSON.stringify(it.logged).match(/cost could not be stored/g)).toHaveLength(1);
+});
+
+test("the cost of several calls is stored together, and one whose run was erased takes no other's with it", async () => {
+  const it = await rig(flow);
+  const runId = (await it.answered()).events("started")[0].runId;
+  const [{ id }] = await booked(it, 1);
+  const tokens = { inputTokens: 3, cachedTokens: 2, outputTokens: 1, micros: null };
+  const row = { seq: 9, at: 1_800_000_000_123, state: 'it\'s "so"', kind: "response", model: "m", ...tokens };
+  const { usage } = it.server.runtime.services;
+  for (const ids of [
+    { runId: randomUUID(), id },
+    { runId, id },
+    { runId, id: randomUUID() },
+  ])
+    usage.add({ ...row, ...ids });
+  await it.server.runtime.idle();
+  expect(
+    await it.db.query("select at, state, cached_tokens, micros from ringfence_usage where seq = 9"),
+  ).toEqual([{ at: new Date(row.at), state: row.state, cached_tokens: 2, micros: null }]);
 });
 
 test("the local engine books nothing", async () => {

@@ -33,9 +33,9 @@ test("base64 in whole frames goes out as it came, and any other is cut like byte
 test("short pieces are played at once and share a mark, and an item's end has its own", () => {
   const { playback, line, marks } = playing();
   const onPlayed = vi.fn();
-  for (let piece = 1; piece <= 25; piece++) {
+  for (let piece = 1; piece <= 60; piece++) {
     playback.write("a", ms(20));
-    expect([line.play.mock.calls.length, marks().length]).toEqual([piece, Math.floor(piece / 10)]);
+    expect([line.play.mock.calls.length, marks().length]).toEqual([piece, Math.floor(piece / 25)]);
   }
   playback.finish("a", onPlayed);
   playback.markEchoed(marks()[1]);
@@ -44,10 +44,10 @@ test("short pieces are played at once and share a mark, and an item's end has it
   expect(onPlayed.mock.calls).toMatchObject([[{ proven: true }]]);
 });
 
-test("a reply that stalls gets its mark when its audio runs out", async () => {
+test("a reply that stalls gets its mark soon after its audio runs out", async () => {
   const { playback, clock, marks, onIdle } = playing();
   playback.write("a", ms(60));
-  await clock.advance(60);
+  await clock.advance(260);
   playback.markEchoed(marks()[0]);
   expect([playback.playing, onIdle.mock.calls.length]).toEqual([false, 1]);
 });

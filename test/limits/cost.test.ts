@@ -3,7 +3,7 @@ import { describe, expect, test } from "vitest";
 import { OVERTIME_MS } from "../../src/call/patience.ts";
 import { STOCK_LINES } from "../../src/core/stock-lines.ts";
 import { readSettings } from "../../src/server/settings.ts";
-import { addUsage } from "../../src/store/usage-store.ts";
+import { addUsages } from "../../src/store/usage-store.ts";
 import { chosen, lastInput, shop } from "../faults/shop.ts";
 import { cluster } from "../support/cluster.ts";
 import { act, eventually, rig } from "../support/rig.ts";
@@ -84,7 +84,7 @@ describe("MAX_CALL_COST", () => {
       const [{ id: runId }] = await it.runs();
       const tokens = { inputTokens: 1, cachedTokens: 0, outputTokens: 1, micros: LIMIT_MICROS };
       const place = { id: crypto.randomUUID(), runId, seq: 99, at: 0, state: "ordering" };
-      await addUsage(it.db, { ...place, ...tokens, kind: "agent", model: "text" });
+      await addUsages(it.db, [{ ...place, ...tokens, kind: "agent", model: "text" }]);
     };
     const it = await rig(shop({ order }), "twilio", ENV);
     const call = await chosen(it, QUIET);

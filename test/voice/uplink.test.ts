@@ -1,6 +1,5 @@
 import * as fc from "fast-check";
 import { expect, test, vi } from "vitest";
-import { peakOf } from "../../src/audio/peak.ts";
 import { Alarm } from "../../src/host/alarm.ts";
 import { FakeClock } from "../../src/testing/fake-clock.ts";
 import { BATCH_MS, HANGOVER_MS, Uplink } from "../../src/voice/openai/uplink.ts";
@@ -17,7 +16,7 @@ function uplink() {
     const audio = Buffer.alloc(bytes, NOISE).fill(byte, bytes - 1);
     const payload = audio.toString("base64");
     given.push(audio);
-    link.push(payload, bytes, peakOf(payload));
+    link.push(payload);
   };
   const noise = (ms) => Array.from({ length: ms / 20 }, () => push(NOISE));
   const held = () => Buffer.concat(given).length - Buffer.concat(sent).length;

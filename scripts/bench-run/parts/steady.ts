@@ -31,7 +31,7 @@ export type SteadyFigures = Record<
 >;
 
 /** The greetings end, every call takes a turn, and the compiler settles. */
-export const WARM_MS = 2 * CYCLE_MS;
+export const WARM_MS = 6 * CYCLE_MS;
 
 /** One bridge under the standard load, in a new process. */
 export async function steady(name: BridgeName, site: Site, options: SteadyOptions): Promise<SteadyFigures> {

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { base64Of, bytesOf, isBase64 } from "../../audio/sound.ts";
 
 const side = z.object({ format: z.object({ type: z.string().optional() }).optional() });
 const input = side.extend({
@@ -53,7 +54,7 @@ const serverEvent = z.discriminatedUnion("type", [
     type: z.literal("response.output_audio.delta"),
     response_id: z.string(),
     item_id: z.string(),
-    delta: z.string(),
+    delta: z.string().transform((text) => (isBase64(text) ? text : base64Of(bytesOf(text)))),
   }),
   z.object({
     type: z.literal("response.output_audio_transcript.done"),
@@ -79,8 +80,18 @@ const NEEDED = new Set<unknown>(serverEvent.options.map((option) => option.shape
 export type ServerEvent = z.infer<typeof serverEvent>;
 export type Problem = z.infer<typeof problem>;
 
+/** Audio as the service's documents lay it out. Most events are this, and are not worth parsing. */
+const USUAL_AUDIO =
+  /^\{"type":"response\.output_audio\.delta","event_id":"\w+","response_id":"(\w+)","item_id":"(\w+)","output_index":\d,"content_index":\d,"delta":"([^"]*)"(?:,"obfuscation":"\w*")?\}$/;
+const LEADING_TYPE = /^\{"type":"([\w.]+)"/;
+
 /** Gives nothing for an event that a call has no use for. Throws if one that it needs is malformed. */
 export function parseServerEvent(text: string): ServerEvent | undefined {
+  const usual = USUAL_AUDIO.exec(text);
+  if (usual?.[1] && usual[2] && usual[3] && isBase64(usual[3]))
+    return { type: "response.output_audio.delta", response_id: usual[1], item_id: usual[2], delta: usual[3] };
+  const leading = LEADING_TYPE.exec(text)?.[1];
+  if (leading && !NEEDED.has(leading)) return undefined;
   let json: unknown;
   try {
     json = JSON.parse(text);
@@ -89,12 +100,6 @@ export function parseServerEvent(text: string): ServerEvent | undefined {
     throw new Error("OpenAI sent an event that is not JSON.");
   }
   const type: unknown = Object(json).type;
-  if (type === "response.output_audio.delta") {
-    // Most events are these, which are not worth a schema's time when they are sound.
-    const { response_id, item_id, delta } = json as Record<string, unknown>;
-    if (typeof response_id === "string" && typeof item_id === "string" && typeof delta === "string")
-      return { type, response_id, item_id, delta };
-  }
   if (!NEEDED.has(type)) return undefined;
   const parsed = serverEvent.safeParse(json);
   if (!parsed.success) throw new Error(`OpenAI sent a malformed ${type} event.`);

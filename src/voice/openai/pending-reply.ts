@@ -1,5 +1,4 @@
 import type { RealtimeClientEvent } from "openai/resources/realtime/realtime";
-import { bytesOf, isBase64 } from "../../audio/sound.ts";
 import { type ReplyListener, type ToolCall, VoiceError } from "../../call/voice-model.ts";
 import { Alarm } from "../../host/alarm.ts";
 import type { Clock } from "../../host/clock.ts";
@@ -29,6 +28,7 @@ export class PendingReply {
   readonly #silence: Alarm;
   #requestId: string;
   #responseId: string | undefined;
+  #itemId = "";
   /** Our request lost to a response that we did not ask for. */
   #lost = false;
 
@@ -64,8 +64,9 @@ export class PendingReply {
     }
     this.#silence.set(REPLY_SILENCE_MS);
     if (event.type === "response.output_audio.delta") {
-      const { item_id, delta } = event;
-      this.#listener.audio(item_id, isBase64(delta) ? delta : bytesOf(delta));
+      // A string that has been a key before is quicker to look up.
+      if (event.item_id !== this.#itemId) this.#itemId = event.item_id;
+      this.#listener.audio(this.#itemId, event.delta);
     } else if (event.type === "response.output_audio_transcript.done") {
       this.#listener.itemDone(event.item_id, event.transcript);
     } else if (event.type === "response.done") {

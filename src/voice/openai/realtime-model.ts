@@ -31,8 +31,8 @@ export function realtimeModel(
     expectCall: (callId) => spares.add(callId),
     close: () => spares.close(),
     async open(briefing, listener) {
-      const { socket, opened } = spares.take();
-      const session = new RealtimeSession(socket, used, listener, clock, log);
+      const { socket, shortcut, opened } = spares.take();
+      const session = new RealtimeSession({ socket, shortcut }, used, listener, clock, log);
       try {
         await withDeadline(clock, CONFIRM_LIMIT_MS, "Connecting to OpenAI", opened);
         if (socket.isPaused) socket.resume();

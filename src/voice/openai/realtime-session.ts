@@ -1,7 +1,7 @@
 import type { RealtimeClientEvent } from "openai/resources/realtime/realtime";
 import type { WebSocket } from "ws";
 import { BYTES_PER_MS } from "../../audio/g711.ts";
-import { peakOf } from "../../audio/peak.ts";
+import { byteLengthOf } from "../../audio/sound.ts";
 import {
   type Briefing,
   type Message,
@@ -23,6 +23,7 @@ import { completedCalls, PendingReply, type ResponseEvent } from "./pending-repl
 import { Pulse } from "./pulse.ts";
 import { itemFor, type OpenAiSettings, PREFIX_PADDING_MS } from "./session-config.ts";
 import { CONFIRM_LIMIT_MS, SessionUpdates } from "./session-updates.ts";
+import type { Opening } from "./spare-sockets.ts";
 import { Uplink } from "./uplink.ts";
 import { UsageReports } from "./usage-reports.ts";
 
@@ -43,14 +44,20 @@ export class RealtimeSession implements VoiceSession {
   readonly #pulse: Pulse;
   readonly #uplink: Uplink;
   #lastEventId = 0;
-  #sentMs = 0;
+  #sentBytes = 0;
   #lastSpeechEndMs = 0;
   #cancelExpiry: Cancel = () => {};
   #reply: PendingReply | undefined;
   #lastProblem: Problem | undefined;
   #ended: Error | undefined;
 
-  constructor(socket: WebSocket, settings: OpenAiSettings, listener: VoiceListener, clock: Clock, log: Log) {
+  constructor(
+    { socket, shortcut }: Omit<Opening, "opened">,
+    settings: OpenAiSettings,
+    listener: VoiceListener,
+    clock: Clock,
+    log: Log,
+  ) {
     this.#socket = socket;
     this.#listener = listener;
     this.#clock = clock;
@@ -63,26 +70,28 @@ export class RealtimeSession implements VoiceSession {
       () => this.#fail(new UnheardError("OpenAI has stopped answering.", "reconnect")),
     );
     // Written by hand as it runs fifty times a second. The carrier has checked that the payload is base64.
-    this.#uplink = new Uplink(clock, (audio) =>
-      this.#write(`{"type":"input_audio_buffer.append","audio":"${audio}"}`),
-    );
+    this.#uplink = new Uplink(clock, (audio) => {
+      if (this.#maySend()) shortcut.send(`{"type":"input_audio_buffer.append","audio":"${audio}"}`);
+    });
     socket.on("error", (error) => this.#fail(new Error(`The OpenAI socket failed: ${messageOf(error)}.`)));
     socket.on("close", (code) => {
       const message = `OpenAI closed the socket (${code}, ${describe(this.#lastProblem)}).`;
       this.#fail(new VoiceError(message, isHopeless(this.#lastProblem) ? "give_up" : "reconnect"));
     });
     const usage = listener.meter && new UsageReports(settings, listener.meter);
-    socket.on("message", (data) => {
+    const receive = (text: string): void => {
       this.#pulse.beat();
       try {
-        const event = parseServerEvent(data.toString());
+        const event = parseServerEvent(text);
         // A response that a hang-up has cancelled may still be reported while the socket closes.
         if (event) usage?.take(event);
         if (event && !this.#ended) this.#take(event);
       } catch (error) {
         this.#fail(new Error(messageOf(error)));
       }
-    });
+    };
+    shortcut.onText = receive;
+    socket.on("message", (data) => receive(data.toString()));
   }
 
   get pauseMs(): number {
@@ -96,11 +105,9 @@ export class RealtimeSession implements VoiceSession {
 
   hear(payload: string): void {
     if (this.#ended) return;
-    const bytes = Buffer.byteLength(payload, "base64");
-    const peak = peakOf(payload);
-    this.#sentMs += bytes / BYTES_PER_MS;
-    this.#pulse.sent(peak);
-    this.#uplink.push(payload, bytes, peak);
+    this.#sentBytes += byteLengthOf(payload);
+    const peak = this.#uplink.push(payload);
+    if (!this.#ended) this.#pulse.sent(peak);
   }
 
   tell(message: Message): void {
@@ -159,7 +166,10 @@ export class RealtimeSession implements VoiceSession {
         this.#uplink.hearsSpeech(true);
         // The padding is cut short by the turn before. The earliest that speech can have begun is the safe guess then.
         const padding = event.audio_start_ms > this.#lastSpeechEndMs ? PREFIX_PADDING_MS : 0;
-        this.#listener.speechStarted(event.item_id, this.#sentMs - event.audio_start_ms - padding);
+        this.#listener.speechStarted(
+          event.item_id,
+          this.#sentBytes / BYTES_PER_MS - event.audio_start_ms - padding,
+        );
         break;
       }
       case "input_audio_buffer.speech_stopped":
@@ -223,14 +233,14 @@ export class RealtimeSession implements VoiceSession {
 
   #send(event: RealtimeClientEvent): string {
     const eventId = `rf_${++this.#lastEventId}`;
-    this.#write(JSON.stringify({ ...event, event_id: eventId }));
+    if (this.#maySend()) this.#socket.send(JSON.stringify({ ...event, event_id: eventId }));
     return eventId;
   }
 
-  #write(text: string): void {
-    if (this.#ended) return;
-    if (this.#socket.bufferedAmount > MAX_UNSENT_BYTES) this.#fail(new Error("OpenAI has stopped reading."));
-    else this.#socket.send(text);
+  #maySend(): boolean {
+    if (!this.#ended && this.#socket.bufferedAmount > MAX_UNSENT_BYTES)
+      this.#fail(new Error("OpenAI has stopped reading."));
+    return !this.#ended;
   }
 
   #fail(error: Error): void {

@@ -2,6 +2,7 @@ import { once } from "node:events";
 import type { WebSocket } from "ws";
 import type { Cancel, Clock } from "../../host/clock.ts";
 import { Recent } from "../../host/recent.ts";
+import { Shortcut } from "../../host/websocket/shortcut.ts";
 
 /** The call's stream comes within a second or two, unless it has gone to another node. */
 export const SPARE_MS = 10_000;
@@ -9,6 +10,7 @@ export const MAX_SPARES = 50;
 
 export interface Opening {
   socket: WebSocket;
+  shortcut: Shortcut;
   /** A spare is then paused, so that nothing is missed before a session listens to it. */
   opened: Promise<unknown>;
 }
@@ -52,7 +54,9 @@ export class SpareSockets {
 
   #open(): Opening {
     const socket = this.#connect();
-    return { socket, opened: once(socket, "open") };
+    const shortcut = new Shortcut(socket, "client");
+    socket.once("upgrade", (response) => shortcut.attach(response.socket));
+    return { socket, shortcut, opened: once(socket, "open") };
   }
 
   #remove(spare: Opening): void {

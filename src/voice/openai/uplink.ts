@@ -1,4 +1,6 @@
 import { BYTES_PER_MS } from "../../audio/g711.ts";
+import { peakOf } from "../../audio/peak.ts";
+import { byteLengthOf } from "../../audio/sound.ts";
 import { Alarm } from "../../host/alarm.ts";
 import type { Clock } from "../../host/clock.ts";
 
@@ -10,6 +12,7 @@ export const HANGOVER_MS = 500;
 /** For a line that stops sending. One that keeps time fills its batch first. */
 const LONGEST_WAIT_MS = BATCH_MS + 100;
 const BATCH_BYTES = BATCH_MS * BYTES_PER_MS;
+const HANGOVER_BYTES = HANGOVER_MS * BYTES_PER_MS;
 
 /**
  * Sends the caller's audio on. A system call costs more than all else that is done with a frame, so line noise
@@ -20,7 +23,7 @@ export class Uplink {
   readonly #stalled: Alarm;
   readonly #batch = Buffer.allocUnsafeSlow(2 * BATCH_BYTES);
   #held = 0;
-  #quietMs = 0;
+  #quietBytes = 0;
   #speech = false;
 
   /** `send` is given base64. */
@@ -29,18 +32,22 @@ export class Uplink {
     this.#stalled = new Alarm(clock, () => this.flush());
   }
 
-  /** `peak`: the frame's greatest μ-law magnitude. */
-  push(payload: string, bytes: number, peak: number): void {
-    this.#quietMs = peak < QUIET ? this.#quietMs + bytes / BYTES_PER_MS : 0;
-    const mayWait = !this.#speech && this.#quietMs > HANGOVER_MS;
+  /** Gives the frame's greatest μ-law magnitude. One that does not wait goes on as the text that came. */
+  push(payload: string): number {
+    const bytes = byteLengthOf(payload);
     if (bytes > BATCH_BYTES) this.flush();
-    if (bytes > BATCH_BYTES || (!mayWait && this.#held === 0)) {
+    const [into, held] = [bytes > BATCH_BYTES ? Buffer.allocUnsafe(bytes) : this.#batch, this.#held];
+    const peak = peakOf(into, held, held + into.write(payload, held, "base64"));
+    this.#quietBytes = peak < QUIET ? Math.min(this.#quietBytes + bytes, HANGOVER_BYTES + 1) : 0;
+    const mayWait = !this.#speech && this.#quietBytes > HANGOVER_BYTES && bytes <= BATCH_BYTES;
+    if (held === 0 && !mayWait) {
       this.#send(payload);
-      return;
+      return peak;
     }
-    if (this.#held === 0) this.#stalled.set(LONGEST_WAIT_MS);
-    this.#held += this.#batch.write(payload, this.#held, "base64");
+    this.#held += bytes;
     if (!mayWait || this.#held >= BATCH_BYTES) this.flush();
+    else if (held === 0) this.#stalled.set(LONGEST_WAIT_MS);
+    return peak;
   }
 
   /** Voice detection has found the start of speech, or its end. */

@@ -1,0 +1,74 @@
+import { once } from "node:events";
+import * as http from "node:http";
+import * as https from "node:https";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { WebSocket, WebSocketServer } from "ws";
+import { Shortcut } from "../../src/host/websocket/shortcut.ts";
+import { eventually } from "../support/rig.ts";
+
+// A shared key, so that TLS needs no certificate.
+const psk = Buffer.alloc(32, 7);
+const TLS = { ciphers: "PSK+HIGH", maxVersion: "TLSv1.2" };
+
+async function bothEnds(scheme) {
+  const server =
+    scheme === "wss" ? https.createServer({ ...TLS, pskCallback: () => psk }) : http.createServer();
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  const end = (socket, side, tcp) => {
+    const it = { socket, shortcut: new Shortcut(socket, side), got: [], quick: 0 };
+    it.shortcut.onText = (text) => {
+      it.quick += 1;
+      it.got.push(text);
+    };
+    it.shortcut.attach(tcp);
+    socket.on("message", (data) => it.got.push(data.toString()));
+    return it;
+  };
+  const ends = [];
+  new WebSocketServer({ server }).on("connection", (socket, request) =>
+    ends.push(end(socket, "server", request.socket)),
+  );
+  const client = new WebSocket(`${scheme}://127.0.0.1:${server.address().port}`, {
+    ...TLS,
+    pskCallback: () => ({ psk, identity: "test" }),
+    checkServerIdentity() {},
+  });
+  client.once("upgrade", (response) => ends.push(end(client, "client", response.socket)));
+  onTestFinished(() => {
+    client.terminate();
+    server.close();
+  });
+  await once(client, "open");
+  return ends;
+}
+
+describe.each(["ws", "wss"])("over %s", (scheme) => {
+  test("both ways, texts of every length arrive in order among those that ws sends, and none after the close", async () => {
+    const ends = await bothEnds(scheme);
+    // More than one pool of masks.
+    const lengths = [0, 125, 126, 127, ...Array(1_100).fill(260), 65_535, 65_536, 260];
+    const texts = lengths.map((length, at) => `${at}`.repeat(length).slice(0, length));
+    for (const { socket, shortcut } of ends)
+      for (const [at, text] of texts.entries()) (at % 50 === 49 ? socket : shortcut).send(text);
+    await eventually(() => ends.every(({ got }) => got.length === texts.length));
+    const [server, client] = ends;
+    client.socket.close(1000);
+    client.shortcut.send("late".repeat(50));
+    const [[code]] = await Promise.all(ends.map(({ socket }) => once(socket, "close")));
+    expect([code, server.got, client.got]).toEqual([1000, texts, texts]);
+  });
+
+  test("this version of Node lets reads take the shortcut, also after a pause and after what cannot take it", async () => {
+    const ends = await bothEnds(scheme);
+    for (const [from, to] of [ends, ends.toReversed()]) {
+      to.socket.pause();
+      for (const text of ["año", "first"]) from.socket.send(text);
+      to.socket.resume();
+      await eventually(() => to.got.length === 2);
+      const before = to.quick;
+      from.socket.send("second");
+      await eventually(() => to.got.length === 3);
+      expect([to.got, to.quick - before]).toEqual([["año", "first", "second"], 1]);
+    }
+  });
+});
