@@ -25,7 +25,7 @@ async function say(url: string, audio: Uint8Array): Promise<{ callId: string; wa
   await phone.ring(url, 0);
   const began = performance.now();
   const send = async (piece: Piece): Promise<void> => {
-    await sleep(began + phone.ms - performance.now());
+    await sleep(Math.max(0, began + phone.ms - performance.now()));
     phone.send(piece);
   };
   const listen = async (done: () => boolean): Promise<void> => {
