@@ -61,22 +61,33 @@ test("a connection that no call takes is closed, and a later call opens its own"
   expect(openai.sessions.map(({ received }) => received.length)).toEqual([0, 1]);
 });
 
-test("a connection that was lost while it waited is not given to a call", async () => {
+test("connections that the service dropped while they waited cost a call none of its tries", async () => {
   const { openai, sockets, voice, open } = await model();
-  voice.expectCall("call");
-  await eventually(() => sockets[0].isPaused);
-  sockets[0].terminate();
-  await eventually(() => sockets[0].readyState === WebSocket.CLOSED);
+  for (const id of ["a", "b", "c"]) voice.expectCall(id);
+  await eventually(() => sockets.every(({ isPaused }) => isPaused));
+  for (const session of openai.sessions) session.drop();
   await open();
-  expect(openai.sessions).toHaveLength(2);
+  expect(openai.sessions.at(-1).received).toMatchObject([{ type: "session.update" }]);
 });
 
-test("a refusal that came while it waited reaches the call with its cause", async () => {
+test("a refusal of a waiting connection is not held against a later call, which reports its own", async () => {
   const { openai, sockets, voice, open } = await model();
-  openai.faults.refuseConnections = 401;
+  openai.faults.refuseConnections = 429;
   voice.expectCall("call");
   await eventually(() => sockets[0].readyState === WebSocket.CLOSED);
+  openai.faults.refuseConnections = undefined;
+  await open();
+  openai.faults.refuseConnections = 401;
+  voice.expectCall("another");
   await expect(open()).rejects.toThrow("Check OPENAI_API_KEY");
+});
+
+test("a key that fits in no header fails the call's model, and not its webhook", async () => {
+  const { openai, clock, listener } = await model();
+  const settings = { ...readSettings(openai.settings).openai, apiKey: "sk-\u2026" };
+  const voice = realtimeModel(settings, clock, capturedLog().log);
+  voice.expectCall("call");
+  await expect(voice.open(briefingOf(pureRun(shop()).view), listener)).rejects.toThrow("authorization");
 });
 
 test("a burst of webhooks opens a bounded number, and closing drops them all", async () => {

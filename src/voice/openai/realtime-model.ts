@@ -1,5 +1,11 @@
 import { type ClientOptions, WebSocket } from "ws";
-import { VoiceError, type VoiceModel } from "../../call/voice-model.ts";
+import {
+  type Briefing,
+  VoiceError,
+  type VoiceListener,
+  type VoiceModel,
+  type VoiceSession,
+} from "../../call/voice-model.ts";
 import { messageOf } from "../../core/errors.ts";
 import type { Clock } from "../../host/clock.ts";
 import { DeadlineError, withDeadline } from "../../host/deadline.ts";
@@ -7,7 +13,7 @@ import type { Log } from "../../host/log.ts";
 import { RealtimeSession } from "./realtime-session.ts";
 import type { OpenAiSettings } from "./session-config.ts";
 import { CONFIRM_LIMIT_MS } from "./session-updates.ts";
-import { SpareSockets } from "./spare-sockets.ts";
+import { type Opening, SpareSockets } from "./spare-sockets.ts";
 
 const MAX_EVENT_BYTES = 16 * 1024 * 1024;
 
@@ -26,22 +32,36 @@ export function realtimeModel(
   const headers = { authorization: `Bearer ${settings.apiKey}` };
   const options = { headers, maxPayload: MAX_EVENT_BYTES, perMessageDeflate: false };
   const spares = new SpareSockets(() => connect(url, options), clock);
+
+  async function start(
+    { opened, ...link }: Opening,
+    briefing: Briefing,
+    listener: VoiceListener,
+  ): Promise<VoiceSession> {
+    const session = new RealtimeSession(link, used, listener, clock, log);
+    try {
+      await withDeadline(clock, CONFIRM_LIMIT_MS, "Connecting to OpenAI", opened);
+      if (link.socket.isPaused) link.socket.resume();
+      await session.brief(briefing);
+      return session;
+    } catch (error) {
+      session.close();
+      throw openingFailure(error);
+    }
+  }
+
   return {
     name: "openai",
     expectCall: (callId) => spares.add(callId),
     close: () => spares.close(),
     async open(briefing, listener) {
-      const { socket, shortcut, opened } = spares.take();
-      const session = new RealtimeSession({ socket, shortcut }, used, listener, clock, log);
-      try {
-        await withDeadline(clock, CONFIRM_LIMIT_MS, "Connecting to OpenAI", opened);
-        if (socket.isPaused) socket.resume();
-        await session.brief(briefing);
-        return session;
-      } catch (error) {
-        session.close();
-        throw openingFailure(error);
-      }
+      const spare = spares.take();
+      const waited = spare?.socket.isPaused;
+      return start(spare ?? spares.open(), briefing, listener).catch((error: VoiceError) => {
+        // What befell a connection before this call had it is no failure of the call's.
+        if (waited && error.remedy === "reconnect") return start(spares.open(), briefing, listener);
+        throw error;
+      });
     },
   };
 }

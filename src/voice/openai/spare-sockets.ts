@@ -31,28 +31,38 @@ export class SpareSockets {
   add(callId: string): void {
     if (this.#spares.size >= MAX_SPARES || this.#expected.has(callId)) return;
     this.#expected.set(callId, true);
-    const spare = this.#open();
-    const { socket } = spare;
+    let spare: Opening;
+    try {
+      spare = this.open();
+    } catch {
+      // The call meets the same fault, and reports it.
+      return;
+    }
     this.#spares.set(
       spare,
       this.#clock.after(SPARE_MS, () => this.#discard(spare)),
     );
-    socket.on("error", () => {}).once("open", () => socket.once("close", () => this.#remove(spare)).pause());
-    spare.opened.catch(() => {});
+    const { socket, opened } = spare;
+    const remove = (): void => this.#remove(spare);
+    socket
+      .on("error", remove)
+      .once("close", remove)
+      .once("open", () => socket.pause());
+    opened.catch(remove);
   }
 
-  /** The oldest, or else a new one. A spare that could not open fails as a new one would have. */
-  take(): Opening {
+  /** The oldest. A paused socket does not notice being closed, so it may be dead. */
+  take(): Opening | undefined {
     const [spare] = this.#spares.keys();
     if (spare) this.#remove(spare);
-    return spare ?? this.#open();
+    return spare;
   }
 
   close(): void {
     for (const spare of this.#spares.keys()) this.#discard(spare);
   }
 
-  #open(): Opening {
+  open(): Opening {
     const socket = this.#connect();
     const shortcut = new Shortcut(socket, "client");
     socket.once("upgrade", (response) => shortcut.attach(response.socket));
