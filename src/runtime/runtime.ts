@@ -280,7 +280,8 @@ export class Runtime {
 
   /** Lets running effects finish and be journalled. What is still open is left to its job. */
   async close(): Promise<void> {
-    const { clock, log, queue } = this.services;
+    const { clock, log, queue, usage } = this.services;
+    usage.close();
     await withDeadline(clock, SHUTDOWN_WAIT_MS, "Effects", this.idle()).catch(() =>
       log.warn(
         { runIds: [...this.#live.keys()] },

@@ -20,6 +20,7 @@ export class UsageBook {
   #rows: UsageRow[] = [];
   #endWait: Cancel = () => {};
   #failing = false;
+  #closing = false;
 
   constructor(services: Pick<RunServices, "db" | "clock" | "log" | "track">) {
     this.#services = services;
@@ -27,8 +28,14 @@ export class UsageBook {
 
   add(row: UsageRow): void {
     const count = this.#rows.push(row);
-    if (count === 1) this.#endWait = systemClock.after(GATHER_MS, () => this.flush());
-    else if (count >= MAX_ROWS) this.flush();
+    if (this.#closing || count >= MAX_ROWS) this.flush();
+    else if (count === 1) this.#endWait = systemClock.after(GATHER_MS, () => this.flush());
+  }
+
+  /** A response that a hang-up has cancelled may still be reported. From now on, no row waits for others. */
+  close(): void {
+    this.#closing = true;
+    this.flush();
   }
 
   flush(): void {
