@@ -1,4 +1,4 @@
-import { constants, copyFileSync, existsSync, mkdirSync, mkdtempDisposableSync, readdirSync } from "node:fs";
+import { constants, copyFileSync, existsSync, mkdirSync, mkdtempSync, readdirSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { MODULE_EXTENSION, PACKAGE_ROOT } from "../../host/package-files.ts";
@@ -28,15 +28,18 @@ export function installedFrom(root: string, folder: string): string | undefined 
 
 /** For a clone, or a copy whose source is not known. */
 export function packInto(folder: string): string {
-  using scratch = mkdtempDisposableSync(join(tmpdir(), "ringfence-"));
+  using parts = new DisposableStack();
+  const scratch = parts.adopt(mkdtempSync(join(tmpdir(), "ringfence-")), (it) =>
+    rmSync(it, { recursive: true }),
+  );
   console.error("Packing this copy of Ringfence for the project ...");
   const built = MODULE_EXTENSION === ".js" ? ["--ignore-scripts"] : [];
-  npm(["pack", "--loglevel=error", ...built], PACKAGE_ROOT, { npm_config_pack_destination: scratch.path });
-  const [tarball = ""] = readdirSync(scratch.path);
+  npm(["pack", "--loglevel=error", ...built], PACKAGE_ROOT, { npm_config_pack_destination: scratch });
+  const [tarball = ""] = readdirSync(scratch);
   const path = join(folder, "vendor", tarball);
   if (existsSync(path))
     throw new UsageError(`${path} exists already. Move it away, or install it and run init again.`);
   mkdirSync(dirname(path), { recursive: true });
-  copyFileSync(join(scratch.path, tarball), path, constants.COPYFILE_EXCL);
+  copyFileSync(join(scratch, tarball), path, constants.COPYFILE_EXCL);
   return `file:vendor/${tarball}`;
 }
