@@ -9,7 +9,7 @@ import type { BridgeName, BridgeOrder, Usage } from "./bridges/contract.ts";
 import { Load, type LoadOptions } from "./load/load.ts";
 
 const WAIT_MS = 60_000;
-/** As the Dockerfile sets it. See docs/performance.md. */
+/** As the Dockerfile sets it. The other bridges gain nothing by it, and run on Node's defaults. */
 const YOUNG_HEAP = "--max-semi-space-size=8";
 
 type Manner = Pick<BridgeOrder, "speed" | "local">;
@@ -20,6 +20,7 @@ export interface Site {
   /** For the bridges' logs, and their profiles if `profile` is set. */
   folder: string;
   profile?: boolean | undefined;
+  defaultHeap?: boolean;
   progress(line: string): void;
 }
 
@@ -31,7 +32,12 @@ export class Bridge implements AsyncDisposable {
   readonly #child: ChildProcess;
   readonly #exited: Promise<unknown>;
 
-  private constructor(name: BridgeName, { databaseUrl, folder, profile }: Site, load: Load, manner: Manner) {
+  private constructor(
+    name: BridgeName,
+    { databaseUrl, folder, profile, defaultHeap }: Site,
+    load: Load,
+    manner: Manner,
+  ) {
     const log = openSync(join(folder, `${name}.log`), "a");
     const file = fileURLToPath(new URL(`bridges/${name}.ts`, import.meta.url));
     this.load = load;
@@ -39,7 +45,11 @@ export class Bridge implements AsyncDisposable {
     this.#child = fork(file, [JSON.stringify({ modelUrl: load.modelUrl, databaseUrl, ...manner })], {
       cwd: folder,
       env: {},
-      execArgv: [YOUNG_HEAP, "--expose-gc", ...(profile ? ["--cpu-prof", `--cpu-prof-dir=${name}`] : [])],
+      execArgv: [
+        ...(name === "ringfence" && !defaultHeap ? [YOUNG_HEAP] : []),
+        "--expose-gc",
+        ...(profile ? ["--cpu-prof", `--cpu-prof-dir=${name}`] : []),
+      ],
       stdio: ["ignore", log, log, "ipc"],
     });
     this.#exited = once(this.#child, "exit");

@@ -61,7 +61,7 @@ const run: Record<Part, (site: Site) => Promise<Finding[]>> = {
   responses,
   greeting,
   capacity: (site) => capacity(site, options),
-  memory,
+  memory: (site) => memory(site, options),
   growth: (site) => growth(site, options),
   speech: (site) => speech(site, strings ?? digitStrings(), options.strings),
 };

@@ -14,7 +14,7 @@ function sideBySide(figures: Figures): Finding[] {
     measured: BRIDGES.map((bridge) => `${bridge} ${show(figures[bridge][name])}`).join(", "),
   });
   return [
-    row("CPU for a call-second", "cpuPerCallSecond"),
+    row("CPU for a call-second, without Postgres", "cpuPerCallSecond"),
     row("Delay added to speech, p50", "speechP50"),
     row("Delay added to speech, p99", "speechP99"),
     row("Delay added to line noise, p99", "noiseP99"),
@@ -26,7 +26,6 @@ function sideBySide(figures: Figures): Finding[] {
     row("A bare commit beside it, p99", "commitP99"),
     row("Delay added to a plain turn", "plainTurn"),
     row("Delay added to a turn with an action", "actionTurn"),
-    row("Turns taken, of those due", "turnsTaken", (share) => `${Math.round(share * 100)}%`),
   ];
 }
 

@@ -90,6 +90,11 @@ export async function growth(site: Site, options: SteadyOptions): Promise<Findin
   const calls = Math.ceil(options.calls / 10);
   const few = await steady("ringfence", site, { ...options, calls });
   const many = await steady("ringfence", site, { ...options, calls: 10 * calls });
-  const cpu = (10 * many.cpuPerCallSecond) / few.cpuPerCallSecond;
-  return [atMost(`CPU, ${calls} to ${10 * calls} calls`, cpu, 10 * NOISE, times), ...(await stored(site))];
+  const cpu =
+    (10 * calls * many.cpuPerCallSecond - many.idleCpuPerSecond) /
+    (calls * few.cpuPerCallSecond - few.idleCpuPerSecond);
+  return [
+    atMost(`CPU above idle, ${calls} to ${10 * calls} calls`, cpu, 10 * NOISE, times),
+    ...(await stored(site)),
+  ];
 }

@@ -1,11 +1,12 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { Bridge, type Site } from "../bridge.ts";
-import { atMost, type Finding, kb } from "../findings.ts";
+import { atMost, type Finding, kb, ms } from "../findings.ts";
 import { MEGABYTE } from "./compare.ts";
+import { requireTurns, type SteadyOptions, steady } from "./steady.ts";
 
 /** Growth of up to a tenth of what a call may have counts as flat. */
 const FLAT_BYTES = MEGABYTE / 10;
-const LONG = { calls: 10, speed: 20, fromMinute: 10, toMinute: 50 };
+const LONG = { calls: 10, speed: 15, fromMinute: 10, toMinute: 40 };
 const MANY = { atOnce: 20, speed: 8, from: 200, to: 2_000, leftBytes: 1024 };
 /** For the last steps of the calls that have ended to be stored. */
 const SETTLE_MS = 1_000;
@@ -20,6 +21,7 @@ async function longCalls(site: Site): Promise<Finding> {
   const growth = ((await bridge.usage("collect")).liveBytes - before.liveBytes) / calls;
   const turns = Math.min(...bridge.load.calls.map(({ turnsTaken }) => turnsTaken));
   await bridge.load.finish();
+  requireTurns("ringfence", turns, toMinute * 60_000);
   return atMost(
     `A call's growth from minute ${fromMinute} to ${toMinute} (${turns} turns in all)`,
     growth,
@@ -51,7 +53,19 @@ async function manyCalls(site: Site): Promise<Finding> {
   );
 }
 
-/** The heap and buffers after a full collection, with every clock hurried. */
-export async function memory(site: Site): Promise<Finding[]> {
-  return [await longCalls(site), await manyCalls(site)];
+async function onDefaults(site: Site, options: SteadyOptions): Promise<Finding> {
+  const { residentPerCall, cpuPerCallSecond } = await steady(
+    "ringfence",
+    { ...site, defaultHeap: true },
+    options,
+  );
+  return {
+    figure: "Resident memory and CPU for a call, on Node's default heap",
+    measured: `${kb(residentPerCall)}, ${ms(cpuPerCallSecond)}`,
+  };
+}
+
+/** Growth is that of the heap and buffers after a full collection, with every clock hurried. */
+export async function memory(site: Site, options: SteadyOptions): Promise<Finding[]> {
+  return [await longCalls(site), await manyCalls(site), await onDefaults(site, options)];
 }

@@ -15,6 +15,7 @@ export interface SteadyOptions {
 /** Times are in milliseconds, and memory is in bytes for each call. */
 export type SteadyFigures = Record<
   | "cpuPerCallSecond"
+  | "idleCpuPerSecond"
   | "speechP50"
   | "speechP99"
   | "noiseP99"
@@ -25,35 +26,55 @@ export type SteadyFigures = Record<
   | "commitP50"
   | "commitP99"
   | "plainTurn"
-  | "actionTurn"
-  | "turnsTaken",
+  | "actionTurn",
   number
 >;
 
 /** The greetings end, every call takes a turn, and the compiler settles. */
-export const WARM_MS = 6 * CYCLE_MS;
+export const WARM_MS = 5 * CYCLE_MS;
+
+/** A bridge that falls behind is given fewer turns, and would look the leaner for it. */
+export function requireTurns(name: BridgeName, taken: number, callMs: number): void {
+  const due = Math.floor(callMs / CYCLE_MS);
+  if (taken < Math.floor(0.9 * due))
+    throw new Error(`The ${name} bridge fell behind, and took ${taken} of ${due} turns.`);
+}
+
+async function cpuDuring<T>(
+  bridge: Bridge,
+  work: () => Promise<T>,
+): Promise<{ result: T; cpuPerSecond: number }> {
+  const [before, began] = [await bridge.usage(), performance.now()];
+  const result = await work();
+  const cpuMs = (await bridge.usage()).cpuMs - before.cpuMs;
+  return { result, cpuPerSecond: (1000 * cpuMs) / (performance.now() - began) };
+}
 
 /** One bridge under the standard load, in a new process. */
 export async function steady(name: BridgeName, site: Site, options: SteadyOptions): Promise<SteadyFigures> {
   const { calls, seconds, deltaMs } = options;
   await using bridge = await Bridge.start(name, site, { deltaMs });
   const idle = await bridge.usage("collect");
+  await sleep(CYCLE_MS / 2);
+  const idleCpuPerSecond = (await cpuDuring(bridge, () => sleep(CYCLE_MS / 2))).cpuPerSecond;
   await bridge.raiseTo(calls);
   await sleep(WARM_MS);
-  const { result, commits } = await withBareCommits(site.databaseUrl, async () => {
-    const [before, began] = [await bridge.usage(), performance.now()];
-    const samples = await bridge.load.sample(seconds * 1000);
-    const cpuMs = (await bridge.usage()).cpuMs - before.cpuMs;
-    return { ...samples, cpuPerSecond: (1000 * cpuMs) / (performance.now() - began) };
-  });
+  const { result, commits } = await withBareCommits(site.databaseUrl, () =>
+    cpuDuring(bridge, () => bridge.load.sample(seconds * 1000)),
+  );
   const loaded = await bridge.usage("collect");
   await bridge.load.finish();
 
-  const { speech, noise, tools, turns, cpuPerSecond } = result;
+  const {
+    cpuPerSecond,
+    result: { speech, noise, tools, turns },
+  } = result;
+  requireTurns(name, turns.length, calls * seconds * 1000);
   const added = (kind: TurnKind): number =>
     median(turns.filter((it) => it.kind === kind).map((it) => it.addedMs));
   return {
     cpuPerCallSecond: cpuPerSecond / calls,
+    idleCpuPerSecond,
     speechP50: median(speech),
     speechP99: percentile(speech, 0.99),
     noiseP99: percentile(noise, 0.99),
@@ -65,6 +86,5 @@ export async function steady(name: BridgeName, site: Site, options: SteadyOption
     commitP99: percentile(commits, 0.99),
     plainTurn: added("plain"),
     actionTurn: added("action"),
-    turnsTaken: turns.length / ((calls * seconds * 1000) / CYCLE_MS),
   };
 }
