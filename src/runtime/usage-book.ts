@@ -19,6 +19,7 @@ export class UsageBook {
   readonly #queue = new Queue("The calls' cost", MAX_WAITING_BATCHES);
   #rows: UsageRow[] = [];
   #endWait: Cancel = () => {};
+  #lastBatch = Promise.resolve();
   #failing = false;
   #closing = false;
 
@@ -38,13 +39,19 @@ export class UsageBook {
     this.flush();
   }
 
+  /** For a reader in this process. Never rejects. */
+  stored(): Promise<void> {
+    this.flush();
+    return this.#lastBatch;
+  }
+
   flush(): void {
     const { db, clock, log, track } = this.#services;
     const rows = this.#rows.splice(0);
     this.#endWait();
     if (rows.length === 0) return;
     const stored = this.#queue.run(() => whilePatient(clock, () => addUsages(db, rows)));
-    const done = stored.then(
+    this.#lastBatch = stored.then(
       () => {
         this.#failing = false;
       },
@@ -54,6 +61,6 @@ export class UsageBook {
         this.#failing = true;
       },
     );
-    track(done);
+    track(this.#lastBatch);
   }
 }

@@ -110,10 +110,13 @@ export async function playOnce(goal: Goal, stage: Stage): Promise<Try> {
       if (event.from === "agent") unheard.push(event.text);
     },
   });
-  const usage = async (): Promise<Try["usage"]> => ({
-    agent: chat.run ? await usageOfFamily(db, chat.run.id) : [],
-    caller: caller.spends.map(usageOf),
-  });
+  const usage = async (): Promise<Try["usage"]> => {
+    await runtime.services.usage.stored();
+    return {
+      agent: chat.run ? await usageOfFamily(db, chat.run.id) : [],
+      caller: caller.spends.map(usageOf),
+    };
+  };
   const timeUp = new AbortController();
   const cancel = clock.after(goal.limits.seconds * 1_000, () => {
     timeUp.abort();
