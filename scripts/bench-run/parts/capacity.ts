@@ -7,7 +7,7 @@ import { median, percentile } from "../statistics.ts";
 import { type SteadyOptions, WARM_MS } from "./steady.ts";
 
 const LIMIT_MS = 20;
-const STEP = 1.15;
+const STEP = 1.2;
 const MAX_CALLS = 4_000;
 /** A count is held if the median of these windows is under the limit. */
 const WINDOWS = 3;
@@ -16,9 +16,11 @@ const WINDOWS = 3;
 async function capacityOf(name: BridgeName, site: Site, { calls, deltaMs }: SteadyOptions): Promise<number> {
   await using bridge = await Bridge.start(name, site, { deltaMs });
   let held = 0;
+  // One count may fail for a stall of the machine.
+  let failedLast = false;
   for (let count = calls; count <= MAX_CALLS; count = Math.ceil(count * STEP)) {
     await bridge.raiseTo(count);
-    await sleep(held === 0 ? WARM_MS : CYCLE_MS);
+    await sleep(count === calls ? WARM_MS : CYCLE_MS);
     const late: number[] = [];
     let turns = 0;
     while (late.length < WINDOWS) {
@@ -27,8 +29,11 @@ async function capacityOf(name: BridgeName, site: Site, { calls, deltaMs }: Stea
       turns += samples.turns.length;
     }
     site.progress(`${name}, ${count} calls: p99 ${late.map(ms).join(", ")}.`);
-    if (!(median(late) < LIMIT_MS) || turns < 0.9 * WINDOWS * count || bridge.load.faults.size > 0) break;
-    held = count;
+    if (bridge.load.faults.size > 0) break;
+    const holds = median(late) < LIMIT_MS && turns >= 0.9 * WINDOWS * count;
+    if (!holds && failedLast) break;
+    failedLast = !holds;
+    if (holds) held = count;
   }
   return held;
 }

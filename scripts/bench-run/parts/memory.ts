@@ -1,33 +1,30 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { holdsWithin } from "../../chaos-run/wait.ts";
 import { Bridge, type Site } from "../bridge.ts";
 import { atMost, type Finding, kb, ms } from "../findings.ts";
 import { MEGABYTE } from "./compare.ts";
-import { requireTurns, type SteadyOptions, steady } from "./steady.ts";
+import { type SteadyOptions, steady } from "./steady.ts";
 
 /** Growth of up to a tenth of what a call may have counts as flat. */
 const FLAT_BYTES = MEGABYTE / 10;
-const LONG = { calls: 10, speed: 15, fromMinute: 10, toMinute: 40 };
+const LONG = { calls: 10, speed: 15, from: 150, to: 450, waitMs: 10 * 60_000 };
 const MANY = { atOnce: 20, speed: 8, from: 200, to: 2_000, leftBytes: 1024 };
 /** For the last steps of the calls that have ended to be stored. */
 const SETTLE_MS = 1_000;
 
 async function longCalls(site: Site): Promise<Finding> {
-  const { calls, speed, fromMinute, toMinute } = LONG;
+  const { calls, speed, from, to, waitMs } = LONG;
   await using bridge = await Bridge.start("ringfence", site, { speed });
+  const liveAfter = async (turns: number): Promise<number> => {
+    const taken = (): boolean => bridge.load.calls.every(({ turnsTaken }) => turnsTaken >= turns);
+    if (!(await holdsWithin(waitMs, taken))) throw new Error(`A long call did not reach ${turns} turns.`);
+    return (await bridge.usage("collect")).liveBytes;
+  };
   await bridge.raiseTo(calls);
-  await sleep((fromMinute * 60_000) / speed);
-  const before = await bridge.usage("collect");
-  await sleep(((toMinute - fromMinute) * 60_000) / speed);
-  const growth = ((await bridge.usage("collect")).liveBytes - before.liveBytes) / calls;
-  const turns = Math.min(...bridge.load.calls.map(({ turnsTaken }) => turnsTaken));
+  const before = await liveAfter(from);
+  const growth = ((await liveAfter(to)) - before) / calls;
   await bridge.load.finish();
-  requireTurns("ringfence", turns, toMinute * 60_000);
-  return atMost(
-    `A call's growth from minute ${fromMinute} to ${toMinute} (${turns} turns in all)`,
-    growth,
-    FLAT_BYTES,
-    kb,
-  );
+  return atMost(`A call's growth from turn ${from} to ${to}`, growth, FLAT_BYTES, kb);
 }
 
 async function manyCalls(site: Site): Promise<Finding> {

@@ -34,7 +34,7 @@ export type SteadyFigures = Record<
 export const WARM_MS = 5 * CYCLE_MS;
 
 /** A bridge that falls behind is given fewer turns, and would look the leaner for it. */
-export function requireTurns(name: BridgeName, taken: number, callMs: number): void {
+function requireTurns(name: BridgeName, taken: number, callMs: number): void {
   const due = Math.floor(callMs / CYCLE_MS);
   if (taken < Math.floor(0.9 * due))
     throw new Error(`The ${name} bridge fell behind, and took ${taken} of ${due} turns.`);
