@@ -78,7 +78,7 @@ test("base64 is told from other text, and measured without decoding", () => {
     fc.oneof(
       audio,
       fc.string({ unit: stray, maxLength: 8 }),
-      fc.string({ unit: fc.constantFrom("A", "=", "Ł"), maxLength: 8 }),
+      fc.string({ unit: fc.constantFrom("A", "=", " ", "Ł"), maxLength: 8 }),
     ),
     (text) => {
       expect(isBase64(text)).toBe(strict.test(text));

@@ -6,8 +6,11 @@ const WHOLE_TEXT = FINAL | 0x01;
 const MASKED = 0x80;
 const SIXTEEN_BITS = 126;
 const MAX_LENGTH = 0xffff;
+const MASKED_HEADER = 8;
 
-const masks = new Uint8Array(4096);
+const views = new WeakMap<Buffer, DataView>();
+const draft = Buffer.allocUnsafeSlow(MASKED_HEADER + MAX_LENGTH);
+const masks = new Int32Array(1024);
 let masksUsed = masks.length;
 
 function startOfPayload(bytes: Uint8Array, at: number): number {
@@ -22,34 +25,45 @@ export function endOfFrame(bytes: Uint8Array, at: number): number {
   return start + (short < SIXTEEN_BITS ? short : ((bytes[at + 2] ?? 0) << 8) | (bytes[at + 3] ?? 0));
 }
 
-/** In place, with the four bytes before `start` as the key. Gives all the resulting bytes' bits together. */
-function applyMask(bytes: Uint8Array, start: number, end: number): number {
+/** Four bytes are quicker than one, and the same two buffers come again and again. */
+function wordsOf(bytes: Buffer): DataView {
+  const known = views.get(bytes);
+  if (known) return known;
+  const words = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+  views.set(bytes, words);
+  return words;
+}
+
+/** In place. Gives whether the result is ASCII. */
+function applyMask(words: DataView, start: number, end: number, key: number): boolean {
   let bits = 0;
-  for (let lane = 0; lane < 4; lane++) {
-    const key = bytes[start - 4 + lane] ?? 0;
-    for (let at = start + lane; at < end; at += 4) {
-      const byte = (bytes[at] ?? 0) ^ key;
-      bytes[at] = byte;
-      bits |= byte;
-    }
+  let at = start;
+  for (; at + 4 <= end; at += 4) {
+    const word = words.getInt32(at, true) ^ key;
+    words.setInt32(at, word, true);
+    bits |= word;
   }
-  return bits;
+  for (let rest = key; at < end; at++, rest >>= 8) {
+    const byte = (words.getUint8(at) ^ rest) & 0xff;
+    words.setUint8(at, byte);
+    bits |= byte;
+  }
+  return (bits & 0x80808080) === 0;
 }
 
 /** The text of a whole frame, unless it is of another kind, masked wrongly or not ASCII. It is then left as it was. */
 export function asciiIn(bytes: Buffer, at: number, end: number, masked: boolean): string | undefined {
   if (bytes[at] !== WHOLE_TEXT || (bytes[at + 1] ?? 0) >= MASKED !== masked) return undefined;
   const start = startOfPayload(bytes, at);
-  let bits = 0;
-  if (masked) bits = applyMask(bytes, start, end);
-  else for (let next = start; next < end; next++) bits |= bytes[next] ?? 0;
-  if (bits < 0x80) return bytes.toString("latin1", start, end);
-  if (masked) applyMask(bytes, start, end);
+  const words = wordsOf(bytes);
+  const key = masked ? words.getInt32(start - 4, true) : 0;
+  if (applyMask(words, start, end, key)) return bytes.toString("latin1", start, end);
+  applyMask(words, start, end, key);
   return undefined;
 }
 
 /** A text frame in one piece, to be written as Latin-1. Nothing if its length needs another kind of header. */
-export function frameOf(ascii: string, masked: boolean): Buffer | string | undefined {
+export function frameOf(ascii: string, masked: boolean): string | undefined {
   const { length } = ascii;
   if (length < SIXTEEN_BITS || length > MAX_LENGTH) return undefined;
   if (!masked) return String.fromCharCode(WHOLE_TEXT, SIXTEEN_BITS, length >> 8, length & 0xff) + ascii;
@@ -57,13 +71,13 @@ export function frameOf(ascii: string, masked: boolean): Buffer | string | undef
     randomFillSync(masks);
     masksUsed = 0;
   }
-  const frame = Buffer.allocUnsafe(8 + length);
-  frame[0] = WHOLE_TEXT;
-  frame[1] = MASKED | SIXTEEN_BITS;
-  frame[2] = length >> 8;
-  frame[3] = length & 0xff;
-  for (let at = 4; at < 8; at++) frame[at] = masks[masksUsed++] ?? 0;
-  frame.write(ascii, 8, "latin1");
-  applyMask(frame, 8, frame.length);
-  return frame;
+  const key = masks[masksUsed++] ?? 0;
+  const words = wordsOf(draft);
+  words.setUint8(0, WHOLE_TEXT);
+  words.setUint8(1, MASKED | SIXTEEN_BITS);
+  words.setUint16(2, length);
+  words.setInt32(4, key, true);
+  const end = MASKED_HEADER + draft.write(ascii, MASKED_HEADER, "latin1");
+  applyMask(words, MASKED_HEADER, end, key);
+  return draft.toString("latin1", 0, end);
 }

@@ -5,8 +5,6 @@ import type { Cancel, Clock } from "../../host/clock.ts";
 const QUIET_MS = 1_000;
 /** With the quiet before it, this leaves time to speak within 3 s of the caller's last word. */
 const ANSWER_MS = 1_500;
-/** A μ-law magnitude of about -30 dBFS. */
-const LOUD = 0x30;
 
 /**
  * Notices a service that has fallen silent while it is the caller's turn, when no request is open to time out.
@@ -23,9 +21,9 @@ export class Pulse {
     });
   }
 
-  /** `peak`: the greatest μ-law magnitude in a frame that has been sent. */
-  sent(peak: number): void {
-    if (peak >= LOUD) this.#quiet.set(QUIET_MS);
+  /** A loud frame has been sent. */
+  sounded(): void {
+    this.#quiet.set(QUIET_MS);
   }
 
   /** Any event at all has come. */

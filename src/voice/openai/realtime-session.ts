@@ -106,8 +106,7 @@ export class RealtimeSession implements VoiceSession {
   hear(payload: string): void {
     if (this.#ended) return;
     this.#sentBytes += byteLengthOf(payload);
-    const peak = this.#uplink.push(payload);
-    if (!this.#ended) this.#pulse.sent(peak);
+    if (this.#uplink.push(payload) && !this.#ended) this.#pulse.sounded();
   }
 
   tell(message: Message): void {
