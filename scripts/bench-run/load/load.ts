@@ -51,7 +51,7 @@ export class Load implements AsyncDisposable {
     });
     // Calls are placed one at a time, so a new session is the latest call's.
     this.#server.on("connection", (socket, request) =>
-      this.calls.at(-1)?.answer(new Wire(socket, request.socket)),
+      this.calls.at(-1)?.answer(new Wire(socket, request.socket, "server")),
     );
     const began = performance.now();
     let slot = 0;

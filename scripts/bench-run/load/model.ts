@@ -58,9 +58,8 @@ export class Model {
     this.#manner = manner;
     this.#listener = listener;
     wire.socket.on("error", (error) => listener.fault(`the model's socket failed: ${error.message}`));
-    wire.socket.on("message", (data) => {
+    wire.listen((text) => {
       const now = performance.now();
-      const text = data.toString();
       const audio = audioIn(text, '"audio":"');
       if (audio) listener.heard(audio, now);
       else this.#take(JSON.parse(text) as ClientEvent, now);

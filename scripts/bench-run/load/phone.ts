@@ -62,9 +62,9 @@ export class Phone {
       perMessageDeflate: false,
     });
     socket.on("upgrade", (response) => {
-      this.#wire = new Wire(socket, response.socket as Socket);
+      this.#wire = new Wire(socket, response.socket as Socket, "client");
+      this.#wire.listen((text) => this.#take(text));
     });
-    socket.on("message", (data) => this.#take(data.toString()));
     socket.on("error", (error) => this.#listener.fault(`the phone's socket failed: ${error.message}`));
     socket.on("close", () => this.#leaving || this.#listener.fault("the bridge hung up"));
     await once(socket, "open", { signal });

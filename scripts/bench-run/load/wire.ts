@@ -1,20 +1,33 @@
 import type { Socket } from "node:net";
 import type { WebSocket } from "ws";
+import { Shortcut } from "../../../src/host/websocket/shortcut.ts";
 
-/** A WebSocket on which messages that are ready together go in one write, as they would share a packet. */
+/**
+ * A WebSocket on which messages that are ready together go in one write, as they would share a packet.
+ * It takes the shortcut, or the load would fall behind before a bridge did.
+ */
 export class Wire {
   readonly socket: WebSocket;
   readonly #tcp: Socket;
+  readonly #shortcut: Shortcut;
 
-  constructor(socket: WebSocket, tcp: Socket) {
+  constructor(socket: WebSocket, tcp: Socket, side: "server" | "client") {
     this.socket = socket;
     this.#tcp = tcp;
+    this.#shortcut = new Shortcut(socket, side);
+    this.#shortcut.attach(tcp);
   }
 
+  listen(take: (text: string) => void): void {
+    this.#shortcut.onText = take;
+    this.socket.on("message", (data) => take(data.toString()));
+  }
+
+  /** The texts must be ASCII. */
   send(texts: readonly string[]): void {
-    this.#tcp.cork();
-    for (const text of texts) this.socket.send(text);
-    this.#tcp.uncork();
+    if (texts.length > 1) this.#tcp.cork();
+    for (const text of texts) this.#shortcut.send(text);
+    if (texts.length > 1) this.#tcp.uncork();
   }
 }
 
