@@ -21,6 +21,8 @@ export interface Site {
   folder: string;
   profile?: boolean | undefined;
   defaultHeap?: boolean;
+  /** V8 otherwise frees megabytes of code that has not run since the start, which would hide a leak. */
+  keepCode?: boolean;
   progress(line: string): void;
 }
 
@@ -34,7 +36,7 @@ export class Bridge implements AsyncDisposable {
 
   private constructor(
     name: BridgeName,
-    { databaseUrl, folder, profile, defaultHeap }: Site,
+    { databaseUrl, folder, profile, defaultHeap, keepCode }: Site,
     load: Load,
     manner: Manner,
   ) {
@@ -47,6 +49,7 @@ export class Bridge implements AsyncDisposable {
       env: {},
       execArgv: [
         ...(name === "ringfence" && !defaultHeap ? [YOUNG_HEAP] : []),
+        ...(keepCode ? ["--no-flush-bytecode"] : []),
         "--expose-gc",
         ...(profile ? ["--cpu-prof", `--cpu-prof-dir=${name}`] : []),
       ],

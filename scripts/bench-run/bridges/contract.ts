@@ -1,3 +1,5 @@
+import { getHeapCodeStatistics } from "node:v8";
+
 export const BRIDGES = ["ringfence", "sdk", "relay"] as const;
 export type BridgeName = (typeof BRIDGES)[number];
 
@@ -26,7 +28,7 @@ export interface BridgeOrder {
 
 export interface Usage {
   cpuMs: number;
-  /** The heap and the buffers outside it. */
+  /** The heap and the buffers outside it. After a collection it leaves out compiled code, which calls share. */
   liveBytes: number;
   residentBytes: number;
 }
@@ -34,6 +36,11 @@ export interface Usage {
 /** In a bridge's process. */
 export function order(): BridgeOrder {
   return JSON.parse(process.argv[2] ?? "") as BridgeOrder;
+}
+
+function codeBytes(): number {
+  const { code_and_metadata_size, bytecode_and_metadata_size } = getHeapCodeStatistics();
+  return code_and_metadata_size + bytecode_and_metadata_size;
 }
 
 /** In a bridge's process: says where it listens, and then reports its usage whenever it is asked. */
@@ -45,7 +52,7 @@ export function announce(url: string): void {
     const [{ user, system }, { heapUsed, external, rss }] = [process.cpuUsage(), process.memoryUsage()];
     const usage: Usage = {
       cpuMs: (user + system) / 1000,
-      liveBytes: heapUsed + external,
+      liveBytes: heapUsed + external - (asked === "collect" ? codeBytes() : 0),
       residentBytes: rss,
     };
     process.send?.(usage);

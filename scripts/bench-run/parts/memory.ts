@@ -64,5 +64,6 @@ async function onDefaults(site: Site, options: SteadyOptions): Promise<Finding> 
 
 /** Growth is that of the heap and buffers after a full collection, with every clock hurried. */
 export async function memory(site: Site, options: SteadyOptions): Promise<Finding[]> {
-  return [await longCalls(site), await manyCalls(site), await onDefaults(site, options)];
+  const level = { ...site, keepCode: true };
+  return [await longCalls(level), await manyCalls(level), await onDefaults(site, options)];
 }
