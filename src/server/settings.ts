@@ -1,17 +1,26 @@
 import { resolve } from "node:path";
 import { z } from "zod";
 import type { CallLimits } from "../call/cost/budget.ts";
-import { type Prices, UNITS } from "../call/cost/usage.ts";
+import type { Prices } from "../call/cost/usage.ts";
 import type { TelnyxAccount } from "../carriers/telnyx/rest.ts";
 import type { TwilioAccount } from "../carriers/twilio/rest.ts";
-import { SIP_ADDRESS } from "../core/call-control.ts";
-import { readPhoneNumber } from "../core/phone-number.ts";
 import type { ModelSettings } from "../core/text-model.ts";
 import { ConfigError } from "../host/config-error.ts";
 import type { Storage } from "../store/open-database.ts";
 import { LIST_PRICES } from "../voice/openai/prices.ts";
 import type { OpenAiSettings } from "../voice/openai/session-config.ts";
 import { readTraceSettings, TRACE_SETTING_NAMES } from "./monitoring/trace-settings.ts";
+import {
+  address,
+  credential,
+  destination,
+  dollars,
+  flowsToRecord,
+  oneOf,
+  phoneNumber,
+  prices,
+  whole,
+} from "./setting-values.ts";
 
 export type Environment = Record<string, string | undefined>;
 
@@ -43,81 +52,6 @@ export interface Settings {
   twilio: TwilioAccount | undefined;
   telnyx: TelnyxAccount | undefined;
 }
-
-export function isLoopback(hostname: string): boolean {
-  return /^(localhost|127(\.\d+){3}|\[?::1\]?)$/.test(hostname);
-}
-
-const whole = (least: number, most: number): z.ZodType<number, string> => {
-  const rule = `must be a whole number from ${least} to ${most}`;
-  return z.string().regex(/^\d+$/, rule).transform(Number).pipe(z.number().min(least, rule).max(most, rule));
-};
-
-const oneOf = <const T extends string>(...options: T[]): z.ZodType<T, string> =>
-  z
-    .string()
-    .toLowerCase()
-    .pipe(z.enum(options, `must be one of ${options.join(", ")}`));
-
-/** Keys and calls' audio travel to these addresses, so only loopback may go unencrypted. */
-const address = (scheme: "https" | "wss", example: string): z.ZodType<string, string> =>
-  z
-    .string()
-    .refine((text) => {
-      const url = URL.parse(text);
-      if (!url || url.hash || url.username || (url.search && scheme === "https")) return false;
-      return (
-        url.protocol === `${scheme}:` ||
-        (url.protocol === `${scheme.slice(0, -1)}:` && isLoopback(url.hostname))
-      );
-    }, `must be a plain ${scheme} address, such as ${example}`)
-    .transform((text) => new URL(text).href.replace(/\/+$/, ""));
-
-const credential = z.string().regex(/^[!-~]+$/, "has a space or an unusual character in it. Copy it again");
-
-const phoneNumber = z
-  .string()
-  .transform(readPhoneNumber)
-  .pipe(z.string("must be a phone number with + and its country code, such as +15555550100"));
-
-const destination = z
-  .string()
-  .transform((text) => (SIP_ADDRESS.test(text) ? text : readPhoneNumber(text)))
-  .pipe(
-    z.string("must be a phone number with + and its country code, such as +15555550100, or a sip: address"),
-  );
-
-const DOLLARS = "must be US dollars from 0.01 to 10000, such as 2.50";
-const dollars = z
-  .string()
-  .regex(/^\$?\d*\.?\d+$/, DOLLARS)
-  .transform((text) => Number(text.replace("$", "")))
-  .pipe(z.number(DOLLARS).min(0.01, DOLLARS).max(10_000, DOLLARS));
-
-/** A word that was meant as a switch must not pass for a flow's name, and leave every call unrecorded. */
-const FLOW_NAME = /^(?!(all|off|on|true|false|yes|no)$)[a-z][a-z0-9-]*$/;
-
-const flowsToRecord = z
-  .string()
-  .toLowerCase()
-  .transform((text) => (text === "all" ? text : text === "off" ? [] : text.split(/\s*,\s*/)))
-  .refine(
-    (flows) => flows === "all" || flows.every((name) => FLOW_NAME.test(name)),
-    "must be all, off, or flows' names with commas between them, such as bank,clinic",
-  );
-
-const priceList = z.record(z.string(), z.partialRecord(z.enum(UNITS), z.number().min(0).max(10_000)));
-
-const prices = z.string().transform((text, context) => {
-  try {
-    return priceList.parse(JSON.parse(text));
-  } catch {
-    context.addIssue(
-      `must be JSON such as {"my-model":{"textIn":4,"audioOut":64}}, with dollars from 0 to 10000 for any of ${UNITS.join(", ")}`,
-    );
-    return z.NEVER;
-  }
-});
 
 const fields = z.object({
   PORT: whole(0, 65_535).default(3000),
