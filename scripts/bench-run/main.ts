@@ -32,7 +32,7 @@ const command = new Command("scripts/bench")
   .addArgument(
     new Argument("[parts...]", "all of them if none is named; speech needs --recordings").choices(PARTS),
   )
-  .option("--calls <count>", "calls at once, and where capacity starts", whole(1, 4_000), 100)
+  .option("--calls <count>", "calls at once; capacity starts from 70% of it", whole(1, 4_000), 100)
   .option("--seconds <count>", "how long each bridge is measured in a round", whole(4, 600), 20)
   .option("--rounds <count>", "each figure of compare is the median of so many", whole(1, 25), 5)
   .option("--delta-ms <ms>", "the length of each piece of the model's audio", whole(20, 2_000), 20)

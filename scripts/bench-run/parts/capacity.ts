@@ -12,15 +12,20 @@ const MAX_CALLS = 4_000;
 /** A count is held if the median of these windows is under the limit. */
 const WINDOWS = 3;
 
+function firstCount(calls: number): number {
+  return Math.ceil(calls * 0.7);
+}
+
 /** Adds calls until speech is late. A bridge that falls so far behind that turns are skipped has failed too. */
 async function capacityOf(name: BridgeName, site: Site, { calls, deltaMs }: SteadyOptions): Promise<number> {
   await using bridge = await Bridge.start(name, site, { deltaMs });
   let held = 0;
   // One count may fail for a stall of the machine.
   let failedLast = false;
-  for (let count = calls; count <= MAX_CALLS; count = Math.ceil(count * STEP)) {
+  const first = firstCount(calls);
+  for (let count = first; count <= MAX_CALLS; count = Math.ceil(count * STEP)) {
     await bridge.raiseTo(count);
-    await sleep(count === calls ? WARM_MS : CYCLE_MS);
+    await sleep(count === first ? WARM_MS : CYCLE_MS);
     const late: number[] = [];
     let turns = 0;
     while (late.length < WINDOWS) {
@@ -45,7 +50,7 @@ export async function capacity(site: Site, options: SteadyOptions): Promise<Find
   ];
   if (sdk === 0)
     throw new Error(
-      `The SDK bridge cannot hold ${options.calls} calls here. Start from fewer, with --calls.`,
+      `The SDK bridge cannot hold ${firstCount(options.calls)} calls here. Start from fewer, with --calls.`,
     );
   return [
     { figure: `Calls held with p99 under ${LIMIT_MS} ms`, measured: `ringfence ${ringfence}, sdk ${sdk}` },
