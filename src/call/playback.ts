@@ -206,7 +206,7 @@ export class Playback {
     this.#line.play(audio);
     if (length >= MARKED_BYTES || chunk.length === CHUNK_BYTES) this.#mark();
     this.#slackMs = length < MARKED_BYTES ? MARKED_MS : 0;
-    this.#armDeadline();
+    this.#armDeadline(now);
   }
 
   #mark(): void {
@@ -241,11 +241,11 @@ export class Playback {
   }
 
   /** A carrier that stops echoing marks must not leave the call waiting for ever. */
-  #armDeadline(): void {
+  #armDeadline(now = this.#clock.now()): void {
     this.#cancelGrace?.();
     this.#cancelGrace = undefined;
     const endsAt = this.#headStartedAt + this.#queuedBytes / BYTES_PER_MS;
-    if (this.playing) this.#runOut.set(Math.max(0, endsAt - this.#clock.now()) + this.#slackMs);
+    if (this.playing) this.#runOut.set(Math.max(0, endsAt - now) + this.#slackMs, now);
     else this.#runOut.clear();
   }
 }

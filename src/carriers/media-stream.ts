@@ -5,6 +5,7 @@ import type { WebSocket } from "ws";
 import { alawToMulaw } from "../audio/g711.ts";
 import type { LineEnd, LineListener } from "../call/carrier.ts";
 import type { Cancel } from "../host/clock.ts";
+import { asciiJson } from "../host/websocket/ascii-json.ts";
 import { Shortcut } from "../host/websocket/shortcut.ts";
 import type { CarrierServices } from "./carrier.ts";
 import type { Admission, Admit } from "./dialect.ts";
@@ -32,10 +33,6 @@ export function acceptStream(
     onOpen: (_, { raw }) =>
       void new MediaStream(raw as WebSocket, c.env.incoming.socket, admit, lines, services),
   });
-}
-
-function escaped(character: string): string {
-  return `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
 }
 
 /** One carrier socket, from its first frame to its close. */
@@ -83,11 +80,11 @@ export class MediaStream {
   }
 
   send(frame: object): void {
-    if (this.#maySend()) this.#socket.send(JSON.stringify(frame));
+    this.#write(asciiJson(frame));
   }
 
   play(payload: string): void {
-    if (this.#maySend()) this.#shortcut.send(`${this.#mediaHead},"media":{"payload":"${payload}"}}`);
+    this.#write(`${this.#mediaHead},"media":{"payload":"${payload}"}}`);
   }
 
   close(): void {
@@ -95,10 +92,9 @@ export class MediaStream {
     this.#closing.resolve();
   }
 
-  #maySend(): boolean {
-    if (!this.#closed && this.#socket.bufferedAmount > MAX_UNSENT_BYTES)
+  #write(ascii: string): void {
+    if (!this.#closed && !this.#shortcut.send(ascii) && this.#socket.bufferedAmount > MAX_UNSENT_BYTES)
       this.#refuse("The peer has stopped reading.");
-    return !this.#closed;
   }
 
   /** A binary frame has no text. */
@@ -180,9 +176,7 @@ export class MediaStream {
       void this.#lines.hangUp(call);
     } else {
       this.#call = call;
-      this.#mediaHead = JSON.stringify({ event: "media", ...call.envelope })
-        .slice(0, -1)
-        .replace(/[^ -~]/g, escaped);
+      this.#mediaHead = asciiJson({ event: "media", ...call.envelope }).slice(0, -1);
       this.#lines.attach(this, call);
     }
   }

@@ -14,8 +14,8 @@ export class Alarm {
   }
 
   /** Rings once, `ms` from now, in place of whenever it was to ring. */
-  set(ms: number): void {
-    this.#dueAt = this.#clock.now() + ms;
+  set(ms: number, now: number = this.#clock.now()): void {
+    this.#dueAt = now + ms;
     if (!this.#cancel || this.#dueAt < this.#armedFor) this.#arm(ms);
   }
 

@@ -3,6 +3,7 @@ import * as http from "node:http";
 import * as https from "node:https";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { WebSocket, WebSocketServer } from "ws";
+import { asciiJson } from "../../src/host/websocket/ascii-json.ts";
 import { Shortcut } from "../../src/host/websocket/shortcut.ts";
 import { eventually } from "../support/rig.ts";
 
@@ -46,7 +47,7 @@ describe.each(["ws", "wss"])("over %s", (scheme) => {
   test("both ways, texts of every length arrive in order among those that ws sends, and none after the close", async () => {
     const ends = await bothEnds(scheme);
     // More than one pool of masks.
-    const lengths = [0, 125, 126, 127, ...Array(1_100).fill(260), 65_535, 65_536, 260];
+    const lengths = [0, 1, 2, 3, 4, 125, 126, 127, ...Array(1_100).fill(260), 65_535, 65_536, 260];
     const texts = lengths.map((length, at) => `${at}`.repeat(length).slice(0, length));
     for (const { socket, shortcut } of ends)
       for (const [at, text] of texts.entries()) (at % 50 === 49 ? socket : shortcut).send(text);
@@ -56,6 +57,14 @@ describe.each(["ws", "wss"])("over %s", (scheme) => {
     client.shortcut.send("late".repeat(50));
     const [[code]] = await Promise.all(ends.map(({ socket }) => once(socket, "close")));
     expect([code, server.got, client.got]).toEqual([1000, texts, texts]);
+  });
+
+  test("JSON in any script arrives as it was", async () => {
+    const ends = await bothEnds(scheme);
+    const value = { año: "¿Sí? 予約 😀 \u2028 \u007f \ud800 \\ñ" };
+    for (const { shortcut } of ends) shortcut.send(asciiJson(value));
+    await eventually(() => ends.every(({ got }) => got.length === 1));
+    expect(ends.map(({ got }) => JSON.parse(got[0]))).toEqual([value, value]);
   });
 
   test("this version of Node lets reads take the shortcut, also after a pause and after what cannot take it", async () => {

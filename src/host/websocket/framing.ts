@@ -6,10 +6,10 @@ const WHOLE_TEXT = FINAL | 0x01;
 const MASKED = 0x80;
 const SIXTEEN_BITS = 126;
 const MAX_LENGTH = 0xffff;
-const MASKED_HEADER = 8;
+const LONGEST_HEADER = 8;
 
 const views = new WeakMap<Buffer, DataView>();
-const draft = Buffer.allocUnsafeSlow(MASKED_HEADER + MAX_LENGTH);
+const draft = Buffer.allocUnsafeSlow(LONGEST_HEADER + MAX_LENGTH);
 const masks = new Int32Array(1024);
 let masksUsed = masks.length;
 
@@ -62,10 +62,12 @@ export function asciiIn(bytes: Buffer, at: number, end: number, masked: boolean)
   return undefined;
 }
 
-/** A text frame in one piece, to be written as Latin-1. Nothing if its length needs another kind of header. */
+/** A text frame in one piece, to be written as Latin-1. Nothing if it is too long. */
 export function frameOf(ascii: string, masked: boolean): string | undefined {
   const { length } = ascii;
-  if (length < SIXTEEN_BITS || length > MAX_LENGTH) return undefined;
+  if (length > MAX_LENGTH) return undefined;
+  const short = length < SIXTEEN_BITS;
+  if (!masked && short) return String.fromCharCode(WHOLE_TEXT, length) + ascii;
   if (!masked) return String.fromCharCode(WHOLE_TEXT, SIXTEEN_BITS, length >> 8, length & 0xff) + ascii;
   if (masksUsed === masks.length) {
     randomFillSync(masks);
@@ -74,10 +76,11 @@ export function frameOf(ascii: string, masked: boolean): string | undefined {
   const key = masks[masksUsed++] ?? 0;
   const words = wordsOf(draft);
   words.setUint8(0, WHOLE_TEXT);
-  words.setUint8(1, MASKED | SIXTEEN_BITS);
-  words.setUint16(2, length);
-  words.setInt32(4, key, true);
-  const end = MASKED_HEADER + draft.write(ascii, MASKED_HEADER, "latin1");
-  applyMask(words, MASKED_HEADER, end, key);
+  words.setUint8(1, MASKED | (short ? length : SIXTEEN_BITS));
+  if (!short) words.setUint16(2, length);
+  const start = startOfPayload(draft, 0);
+  words.setInt32(start - 4, key, true);
+  const end = start + draft.write(ascii, start, "latin1");
+  applyMask(words, start, end, key);
   return draft.toString("latin1", 0, end);
 }

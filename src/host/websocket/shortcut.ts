@@ -30,12 +30,13 @@ export class Shortcut {
     interceptReads(tcp, (bytes, length) => this.#take(bytes, length, tcp));
   }
 
-  /** `text` must be ASCII. */
-  send(text: string): void {
+  /** `text` must be ASCII. True if little is waiting to be sent, which spares the slow `bufferedAmount`. */
+  send(text: string): boolean {
     const open = this.#socket.readyState === WebSocket.OPEN;
-    const frame = this.#tcp && open && frameOf(text, this.#side === "client");
-    if (frame) this.#tcp?.write(frame, "latin1");
-    else this.#socket.send(text);
+    const frame = open && frameOf(text, this.#side === "client");
+    if (frame && this.#tcp) return this.#tcp.write(frame, "latin1");
+    this.#socket.send(text);
+    return false;
   }
 
   /** Gives how many bytes it has dealt with. Nothing overtakes what is waiting for `ws`. */

@@ -16,6 +16,8 @@ import {
 import { messageOf } from "../../core/errors.ts";
 import type { Cancel, Clock } from "../../host/clock.ts";
 import type { Log } from "../../host/log.ts";
+import { asciiJson } from "../../host/websocket/ascii-json.ts";
+import type { Shortcut } from "../../host/websocket/shortcut.ts";
 import { describe, type Problem, parseServerEvent, type ServerEvent } from "./events.ts";
 import { isHopeless } from "./failures.ts";
 import { Items } from "./items.ts";
@@ -36,6 +38,7 @@ const NOT_RUN = JSON.stringify({ success: false, reason: "stale", hint: "This wa
 /** One connection to OpenAI Realtime. */
 export class RealtimeSession implements VoiceSession {
   readonly #socket: WebSocket;
+  readonly #shortcut: Shortcut;
   readonly #listener: VoiceListener;
   readonly #clock: Clock;
   readonly #log: Log;
@@ -59,6 +62,7 @@ export class RealtimeSession implements VoiceSession {
     log: Log,
   ) {
     this.#socket = socket;
+    this.#shortcut = shortcut;
     this.#listener = listener;
     this.#clock = clock;
     this.#log = listener.log ?? log;
@@ -70,9 +74,9 @@ export class RealtimeSession implements VoiceSession {
       () => this.#fail(new UnheardError("OpenAI has stopped answering.", "reconnect")),
     );
     // Written by hand as it runs fifty times a second. The carrier has checked that the payload is base64.
-    this.#uplink = new Uplink(clock, (audio) => {
-      if (this.#maySend()) shortcut.send(`{"type":"input_audio_buffer.append","audio":"${audio}"}`);
-    });
+    this.#uplink = new Uplink(clock, (audio) =>
+      this.#write(`{"type":"input_audio_buffer.append","audio":"${audio}"}`),
+    );
     socket.on("error", (error) => this.#fail(new Error(`The OpenAI socket failed: ${messageOf(error)}.`)));
     socket.on("close", (code) => {
       const message = `OpenAI closed the socket (${code}, ${describe(this.#lastProblem)}).`;
@@ -232,14 +236,13 @@ export class RealtimeSession implements VoiceSession {
 
   #send(event: RealtimeClientEvent): string {
     const eventId = `rf_${++this.#lastEventId}`;
-    if (this.#maySend()) this.#socket.send(JSON.stringify({ ...event, event_id: eventId }));
+    this.#write(asciiJson({ ...event, event_id: eventId }));
     return eventId;
   }
 
-  #maySend(): boolean {
-    if (!this.#ended && this.#socket.bufferedAmount > MAX_UNSENT_BYTES)
+  #write(ascii: string): void {
+    if (!this.#ended && !this.#shortcut.send(ascii) && this.#socket.bufferedAmount > MAX_UNSENT_BYTES)
       this.#fail(new Error("OpenAI has stopped reading."));
-    return !this.#ended;
   }
 
   #fail(error: Error): void {
