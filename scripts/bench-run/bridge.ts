@@ -1,16 +1,19 @@
 import { type ChildProcess, fork } from "node:child_process";
 import { once } from "node:events";
-import { closeSync, openSync } from "node:fs";
+import { closeSync, fstatSync, openSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { systemClock } from "../../src/host/clock.ts";
 import { withDeadline } from "../../src/host/deadline.ts";
 import type { BridgeName, BridgeOrder, Usage } from "./bridges/contract.ts";
 import { Load, type LoadOptions } from "./load/load.ts";
+import { newDatabase } from "./new-database.ts";
 
 const WAIT_MS = 60_000;
 /** As the Dockerfile sets it. The other bridges gain nothing by it, and run on Node's defaults. */
 const YOUNG_HEAP = "--max-semi-space-size=8";
+
+const WARNING = /^\{"level":[4-6]0,.*/m;
 
 type Manner = Pick<BridgeOrder, "speed" | "local">;
 
@@ -29,21 +32,31 @@ export interface Site {
 /** A bridge in a new process of its own, with a load that has no calls yet. */
 export class Bridge implements AsyncDisposable {
   readonly load: Load;
+  /** Its own, or it would be timed while it clears up after the calls of an earlier process. */
+  readonly databaseUrl: string;
   url = "";
   readonly #name: BridgeName;
   readonly #child: ChildProcess;
   readonly #exited: Promise<unknown>;
+  readonly #parts: AsyncDisposableStack;
+  readonly #logged: () => string;
 
   private constructor(
     name: BridgeName,
     { databaseUrl, folder, profile, defaultHeap, keepCode }: Site,
     load: Load,
     manner: Manner,
+    parts: AsyncDisposableStack,
   ) {
-    const log = openSync(join(folder, `${name}.log`), "a");
+    const logPath = join(folder, `${name}.log`);
+    const log = openSync(logPath, "a");
+    const { size } = fstatSync(log);
     const file = fileURLToPath(new URL(`bridges/${name}.ts`, import.meta.url));
     this.load = load;
+    this.databaseUrl = databaseUrl;
     this.#name = name;
+    this.#parts = parts;
+    this.#logged = () => readFileSync(logPath).toString("utf8", size);
     this.#child = fork(file, [JSON.stringify({ modelUrl: load.modelUrl, databaseUrl, ...manner })], {
       cwd: folder,
       env: {},
@@ -65,7 +78,9 @@ export class Bridge implements AsyncDisposable {
     options: LoadOptions & Partial<Manner> = {},
   ): Promise<Bridge> {
     const { speed = 1, local = false } = options;
-    const bridge = new Bridge(name, site, await Load.start(options), { speed, local });
+    const parts = new AsyncDisposableStack();
+    const own = { ...site, databaseUrl: await newDatabase(site.databaseUrl, parts) };
+    const bridge = new Bridge(name, own, await Load.start(options), { speed, local }, parts);
     try {
       bridge.url = await bridge.#reply<string>();
       return bridge;
@@ -79,6 +94,13 @@ export class Bridge implements AsyncDisposable {
     return this.load.raiseTo(calls, this.url);
   }
 
+  /** Hangs up as the load's `finish` does. Also throws if the bridge has been in trouble, which is no fair timing. */
+  async finish(turns = 0): Promise<void> {
+    await this.load.finish(turns);
+    const warning = WARNING.exec(this.#logged());
+    if (warning) throw new Error(`The ${this.#name} bridge logged ${warning[0]}`);
+  }
+
   /** `collect`: after a full garbage collection. */
   usage(asked: "now" | "collect" = "now"): Promise<Usage> {
     this.#child.send(asked, () => {});
@@ -86,14 +108,12 @@ export class Bridge implements AsyncDisposable {
   }
 
   async [Symbol.asyncDispose](): Promise<void> {
-    // Calls that are left open would be the next process's to clear up.
-    this.load.hangUp();
-    await this.usage().catch(() => {});
     await this.load[Symbol.asyncDispose]();
     if (this.#child.connected) this.#child.disconnect();
     await withDeadline(systemClock, WAIT_MS, "Its exit", this.#exited).catch(() =>
       this.#child.kill("SIGKILL"),
     );
+    await this.#parts.disposeAsync();
   }
 
   async #reply<T>(): Promise<T> {

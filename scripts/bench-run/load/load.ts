@@ -109,13 +109,9 @@ export class Load implements AsyncDisposable {
     if (faults.length > 0) throw new Error(`The load found faults: ${faults.join("; ")}.`);
   }
 
-  hangUp(): void {
-    for (const call of this.calls.splice(0)) call.phone.hangUp();
-  }
-
   async [Symbol.asyncDispose](): Promise<void> {
     clearInterval(this.#ticker);
-    this.hangUp();
+    for (const call of this.calls.splice(0)) call.phone.hangUp();
     for (const socket of this.#server.clients) socket.terminate();
     await new Promise((resolve) => this.#server.close(resolve));
   }

@@ -18,7 +18,7 @@ async function greetingOf(name: BridgeName, site: Site): Promise<number> {
     const { greeted } = await bridge.load.place(bridge.url);
     waits.push((await withDeadline(systemClock, WAIT_MS, "The greeting", greeted.promise)) - began);
   }
-  await bridge.load.finish();
+  await bridge.finish();
   return median(waits);
 }
 

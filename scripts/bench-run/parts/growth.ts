@@ -9,6 +9,7 @@ import { fill } from "../../many-runs/fill.ts";
 import type { Site } from "../bridge.ts";
 import flow from "../bridges/flow.ts";
 import { atMost, type Finding, ms, times } from "../findings.ts";
+import { newDatabase } from "../new-database.ts";
 import { median, timed } from "../statistics.ts";
 import { type SteadyOptions, steady } from "./steady.ts";
 
@@ -20,10 +21,7 @@ const STEPS = 200;
 const READS = 9;
 
 async function runtimeWith(runs: number, site: Site, parts: AsyncDisposableStack): Promise<Runtime> {
-  const name = `runs_${runs}`;
-  const first = parts.adopt(await openDatabase({ url: site.databaseUrl }, systemClock), (it) => it.close());
-  await first.script(`create database ${name}`);
-  const url = new URL(name, site.databaseUrl).href;
+  const url = await newDatabase(site.databaseUrl, parts);
   const db = parts.adopt(await openDatabase({ url }, systemClock), (it) => it.close());
   await migrate(db);
   await fill(db, runs, runs / 10);

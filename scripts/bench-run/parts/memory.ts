@@ -23,19 +23,18 @@ async function longCalls(site: Site): Promise<Finding> {
   await bridge.raiseTo(calls);
   const before = await liveAfter(from);
   const growth = ((await liveAfter(to)) - before) / calls;
-  await bridge.load.finish();
+  await bridge.finish();
   return atMost(`A call's growth from turn ${from} to ${to}`, growth, FLAT_BYTES, kb);
 }
 
 async function manyCalls(site: Site): Promise<Finding> {
   const { atOnce, speed, from, to, leftBytes } = MANY;
   await using bridge = await Bridge.start("ringfence", site, { speed });
-  const { load } = bridge;
   let made = 0;
   const liveAfter = async (count: number): Promise<number> => {
     for (; made < count; made += atOnce) {
       await bridge.raiseTo(atOnce);
-      await load.finish(1);
+      await bridge.finish(1);
     }
     await sleep(SETTLE_MS);
     return (await bridge.usage("collect")).liveBytes;

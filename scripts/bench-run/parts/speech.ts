@@ -55,7 +55,7 @@ export async function speech(site: Site, strings: DigitStrings, calls: number): 
   await using parts = new AsyncDisposableStack();
   const bridge = parts.use(await Bridge.start("ringfence", site, { local: true }));
   const db = parts.adopt(
-    new pg.Client({ connectionString: site.databaseUrl, query_timeout: WAIT_MS }),
+    new pg.Client({ connectionString: bridge.databaseUrl, query_timeout: WAIT_MS }),
     (it) => it.end(),
   );
   await db.connect();

@@ -63,7 +63,7 @@ export async function steady(name: BridgeName, site: Site, options: SteadyOption
     cpuDuring(bridge, () => bridge.load.sample(seconds * 1000)),
   );
   const loaded = await bridge.usage("collect");
-  await bridge.load.finish();
+  await bridge.finish();
 
   const {
     cpuPerSecond,
