@@ -10,8 +10,10 @@ import { Load, type LoadOptions } from "./load/load.ts";
 import { newDatabase } from "./new-database.ts";
 
 const WAIT_MS = 60_000;
-/** As the Dockerfile sets it. The other bridges gain nothing by it, and run on Node's defaults. */
+/** As the Dockerfile sets it. The other bridges gain nothing by it, and keep Node's default. */
 const YOUNG_HEAP = "--max-semi-space-size=8";
+/** As the Dockerfile sets it too. It shortens the pauses of any bridge, so all have it. */
+const FEW_THREADS = "--v8-pool-size=0";
 
 const WARNING = /^\{"level":[4-6]0,.*/m;
 
@@ -63,6 +65,7 @@ export class Bridge implements AsyncDisposable {
       execArgv: [
         ...(name === "ringfence" && !defaultHeap ? [YOUNG_HEAP] : []),
         ...(keepCode ? ["--no-flush-bytecode"] : []),
+        FEW_THREADS,
         "--expose-gc",
         ...(profile ? ["--cpu-prof", `--cpu-prof-dir=${name}`] : []),
       ],

@@ -34,7 +34,7 @@ test.each(BRIDGES)(
     await using bridge = await Bridge.start(name, site, { turns: ["plain", "action"] });
     const { turns, tools } = await bridge.load.sample(async () => {
       await bridge.raiseTo(2);
-      await bridge.load.finish(1);
+      await bridge.finish(1);
     });
     expect(new Set(turns.map(({ kind, responses }) => `${kind} ${responses}`))).toEqual(
       new Set(["plain 1", "action 2"]),
@@ -42,6 +42,19 @@ test.each(BRIDGES)(
     expect(tools).not.toEqual([]);
   },
 );
+
+test("a bridge that logs a warning gives no figures, and leaves nothing to the next one", {
+  timeout: 120_000,
+}, async () => {
+  await using first = await Bridge.start("ringfence", site);
+  const { phone } = await first.load.place(first.url);
+  phone.press("x");
+  await expect(first.finish(1)).rejects.toThrow(/bridge logged .*A frame was refused/);
+
+  await using next = await Bridge.start("ringfence", site);
+  await next.finish();
+  expect(next.databaseUrl).not.toBe(first.databaseUrl);
+});
 
 test("a turn takes one model response, and two only for an action that the model then speaks about", {
   timeout: 120_000,
