@@ -64,11 +64,12 @@ test("the embedded database gets statistics once its runs have grown, and not at
   expect(await known()).toBe(1_000);
 });
 
-test("a step that only changes a live run's state writes to none of the runs' indexes", async () => {
+test("a step that only changes a live run's state writes to no index, though later runs have filled its page", async () => {
   const states = { here: { on: { GO: "there" } }, there: { on: { GO: "here" } } };
   const flow = defineFlow({ name: "swing", actions: { GO: {} }, machine: { initial: "here", states } });
   const it = await site(flow, { db: await newDatabase("PGlite") });
   const call = await it.trip();
+  for (let later = 0; later < 40; later++) await it.trip();
   for (let steps = 0; steps < 3; steps++) await call.act("GO", {});
   await it.db.query("select pg_stat_force_next_flush()");
   expect(

@@ -2,7 +2,9 @@
 // None has `state`: it changes with most steps, each of which would then write to every index.
 // `resting_state` changes only after the call, and the few runs that are still busy are searched one by one.
 // It is generated only to fill it, as a generated column would keep rows from being copied whole.
+// A step also writes to every index if its row must leave its page, so each page keeps room for the longest row.
 export default `
+alter table ringfence_runs set (fillfactor = 75);
 alter table ringfence_runs
   add column resting_state text generated always as (case when not busy then state end) stored;
 alter table ringfence_runs alter column resting_state drop expression;
