@@ -7,9 +7,9 @@ import { readable } from "./readable-json.ts";
 
 export type { JournalEntry };
 
-/** Its messages are the ids of runs that a node other than their holder has changed. */
 const RECENT_CALLS = 10;
 
+/** Its messages are the ids of runs that a node other than their holder has changed. */
 export const RUNS_CHANNEL = "ringfence_runs";
 /** A caller is waiting on most of these statements, and another node may be waiting on their locks. */
 const STEP_MS = 5_000;
