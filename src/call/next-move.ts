@@ -6,7 +6,7 @@ import type { ReadingStage } from "./reading.ts";
 /** Everything that decides what a call does next. */
 export interface Situation {
   view: Pick<View, "status" | "say" | "prompt" | "working" | "awaitsSpoken" | "parting">;
-  /** The model has confirmed this view. */
+  /** The model's next reply would be made under this view. */
   briefed: boolean;
   expiring: boolean;
   question: Pick<Question, "opened" | "settled" | "reported" | "sprung">;

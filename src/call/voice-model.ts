@@ -64,7 +64,7 @@ export type Words = Exclude<Message, { from: "tool" }>;
 export interface VoiceSession {
   /** How long a pause now ends a turn. Left out, it is under a second. */
   readonly pauseMs?: number;
-  /** Swaps the instructions and tools. Resolves once the model has confirmed it. */
+  /** Swaps the instructions and tools. Every reply that is asked for once this resolves is made under them. */
   brief(briefing: Briefing): Promise<void>;
   /** The caller's audio: base64 of 8 kHz μ-law. */
   hear(payload: string): void;

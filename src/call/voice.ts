@@ -81,14 +81,14 @@ export class Voice {
     return this.#briefed === view;
   }
 
-  /** Has a model confirm this view, opening one if need be. Rejects when no model is left. */
+  /** Gives a model this view, opening one if need be. Rejects when no model is left. */
   async brief(view: View): Promise<void> {
     const session = this.#session;
     if (!session) return this.#open(view);
     try {
       const briefing = briefingOf(view);
       await session.brief(briefing);
-      if (this.#session === session) this.#confirmed(briefing);
+      if (this.#session === session) this.#given(briefing);
     } catch (error) {
       this.#fail(session, error);
     }
@@ -157,13 +157,13 @@ export class Voice {
     }
     if (epoch !== this.#epoch) return session.close();
     this.#session = session;
-    this.#confirmed(briefing);
+    this.#given(briefing);
     session.recall(this.history.words);
     emit({ type: "voice", name: model.name, problem: this.#problem });
     this.#problem = undefined;
   }
 
-  #confirmed(briefing: Briefing): void {
+  #given(briefing: Briefing): void {
     this.#briefed = briefing.view;
     this.#options.screen?.briefed(briefing);
   }

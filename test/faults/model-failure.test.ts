@@ -232,7 +232,10 @@ describe.each(CARRIERS)("on %s", (carrier) => {
     it.openai.faults.rejectUpdates = true;
     await expectSoundInTime(await failedTurn(call, [act("CHOOSE", { item: "4711" })]));
     await expectCarriesOn(call, ["openai", "local"]);
-    expect([it.openai.sessions[0].responses.length, call.said()[1]]).toEqual([2, "Shall I order it?"]);
+    expect(it.openai.sessions[0].responses.slice(2)).toMatchObject([
+      { instructions: expect.stringContaining("step: chosen") },
+    ]);
+    expect(call.said()[1]).toBe("Shall I order it?");
   });
 
   test("a socket that falls silent before a swap is covered for, and then replaced", async () => {

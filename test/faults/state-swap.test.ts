@@ -1,20 +1,19 @@
 import { describe, expect, test } from "vitest";
-import { act, CARRIERS, eventually, rig } from "../support/rig.ts";
-import { chosen, itemsOf, sent, shop } from "./shop.ts";
+import { act, CARRIERS, rig } from "../support/rig.ts";
+import { chosen, itemsOf, shop } from "./shop.ts";
 
 describe.each(CARRIERS)("on %s", (carrier) => {
-  test("an action's result is followed by a single reply, which waits until the new view is confirmed", async () => {
+  test("an action's result is followed by a single reply, under the new view, however late the swap applies", async () => {
     const it = await rig(shop(), carrier);
     const call = await it.answered();
     const [session] = it.openai.sessions;
     const release = it.openai.holdUpdates();
-    await call.speak("item 4711", [act("CHOOSE", { item: "4711" })]);
-    await eventually(() => sent(session, "session.update").length === 2);
-    await it.clock.advance(300);
-    expect([itemsOf(session, "tool_output").length, session.responses.length]).toEqual([1, 2]);
+    await call.turn("item 4711", [act("CHOOSE", { item: "4711" })]);
+    expect(session.config.instructions).toContain("step: choosing");
 
     release();
-    await call.quiet();
+    await it.clock.advance(300);
+    expect(session.config.instructions).toContain("step: chosen");
     expect(session.responses.slice(2)).toMatchObject([
       { instructions: expect.stringContaining("step: chosen"), tools: ["get_current_state", "take_action"] },
     ]);

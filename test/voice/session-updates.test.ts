@@ -5,6 +5,7 @@ import { briefingOf } from "../../src/membrane/briefing.ts";
 import { readSettings } from "../../src/server/settings.ts";
 import { FakeClock } from "../../src/testing/fake-clock.ts";
 import { realtimeModel } from "../../src/voice/openai/realtime-model.ts";
+import { CONFIRM_LIMIT_MS } from "../../src/voice/openai/session-updates.ts";
 import { sent, shop } from "../faults/shop.ts";
 import { capturedLog } from "../support/live-run.ts";
 import { pureRun } from "../support/pure-run.ts";
@@ -14,18 +15,21 @@ const english = briefingOf(pureRun(shop()).view);
 /** The same instructions and tools, so that nothing else tells one update from another. */
 const changed = (fields) => ({ ...english, view: { ...english.view, ...fields } });
 const spanish = changed({ language: languageFor("es", { timeZone: "UTC" }) });
+const step = (name) => ({ ...english, instructions: `Step ${name}.`, tools: english.tools.slice(0, 1) });
+const reply = (session) => session.reply({ audio() {}, itemDone() {} }, new AbortController().signal);
 
 async function opened(briefing, env = {}) {
   const openai = await RealtimeEmulator.start();
   const listener = { speechEnded: vi.fn(), failed: vi.fn() };
   const settings = readSettings({ ...openai.settings, ...env }).openai;
-  const session = await realtimeModel(settings, new FakeClock(), capturedLog().log).open(briefing, listener);
+  const clock = new FakeClock();
+  const session = await realtimeModel(settings, clock, capturedLog().log).open(briefing, listener);
   onTestFinished(async () => {
     session.close();
     await openai.close();
     expect(openai.violations).toEqual([]);
   });
-  return { openai, session, listener, remote: openai.sessions[0] };
+  return { openai, session, listener, clock, remote: openai.sessions[0] };
 }
 
 test("English is unhinted at first, and the hint then follows the language", async () => {
@@ -61,4 +65,65 @@ test.each([
   expect(confirmed).not.toHaveBeenCalled();
   release();
   await briefed;
+});
+
+test("a reply brings the instructions and tools with it until the session has confirmed them", async () => {
+  const { openai, session, listener, remote } = await opened(english);
+  const release = openai.holdUpdates();
+  await session.brief(step("two"));
+  await reply(session);
+  expect(remote.config.instructions).toBe(english.instructions);
+
+  release();
+  remote.send({ type: "input_audio_buffer.committed", item_id: "item_1" });
+  await eventually(() => listener.speechEnded.mock.calls.length > 0);
+  await reply(session);
+  const asBriefed = { instructions: "Step two.", tools: ["get_current_state"] };
+  expect(remote.responses).toMatchObject([asBriefed, asBriefed]);
+  expect(sent(remote, "response.create").map((it) => "response" in it)).toEqual([true, false]);
+});
+
+test("a swap waits for the one before it, so a return to the confirmed view is not skipped", async () => {
+  const { openai, session, remote } = await opened(english);
+  const release = openai.holdUpdates();
+  await session.brief(step("two"));
+  const back = session.brief(english);
+  await reply(session);
+  expect(sent(remote, "session.update")).toHaveLength(2);
+
+  release();
+  await back;
+  await reply(session);
+  expect([remote.config.instructions, remote.responses[1].instructions]).toEqual([
+    english.instructions,
+    english.instructions,
+  ]);
+});
+
+test("a swap that is refused ends the session, although nobody waits for it", async () => {
+  const { openai, session, listener, remote } = await opened(english);
+  openai.faults.rejectUpdates = true;
+  await session.brief(step("two"));
+  await expect(reply(session)).rejects.toThrow("OpenAI refused the session");
+  await remote.closed;
+  expect(listener.failed.mock.calls).toMatchObject([[{ remedy: "give_up" }]]);
+});
+
+test("a swap that is never confirmed ends the session, although replies come", async () => {
+  const { openai, session, listener, clock, remote } = await opened(english);
+  openai.holdUpdates();
+  await session.brief(step("two"));
+  await reply(session);
+  await clock.advance(CONFIRM_LIMIT_MS);
+  await remote.closed;
+  expect(listener.failed.mock.calls).toMatchObject([[{ message: expect.stringContaining("confirmation") }]]);
+});
+
+test("closing with a swap unconfirmed is no failure", async () => {
+  const { openai, session, listener, remote } = await opened(english);
+  openai.holdUpdates();
+  await session.brief(step("two"));
+  session.close();
+  await remote.closed;
+  expect(listener.failed).not.toHaveBeenCalled();
 });

@@ -66,7 +66,12 @@ export class RealtimeSession implements VoiceSession {
     this.#listener = listener;
     this.#clock = clock;
     this.#log = listener.log ?? log;
-    this.#updates = new SessionUpdates(settings, (event) => this.#send(event), clock);
+    this.#updates = new SessionUpdates(
+      settings,
+      (event) => this.#send(event),
+      clock,
+      (error) => this.#fail(error),
+    );
     this.#pulse = new Pulse(
       clock,
       // It changes nothing, and is confirmed all the same.
@@ -130,7 +135,11 @@ export class RealtimeSession implements VoiceSession {
 
   async reply(listener: ReplyListener, signal: AbortSignal): Promise<ToolCall[]> {
     if (this.#ended) throw this.#ended;
-    this.#reply = new PendingReply((event) => this.#send(event), listener, signal, this.#clock);
+    const send = (event: RealtimeClientEvent): string =>
+      this.#send(
+        event.type === "response.create" ? { ...event, response: this.#updates.unconfirmed } : event,
+      );
+    this.#reply = new PendingReply(send, listener, signal, this.#clock);
     return this.#reply.done.finally(() => {
       this.#reply = undefined;
     });

@@ -2,6 +2,7 @@ import type {
   AudioTranscription,
   ConversationItem,
   RealtimeAudioConfigInput,
+  RealtimeFunctionTool,
   RealtimeSessionCreateRequest,
 } from "openai/resources/realtime/realtime";
 import type { Briefing, Message } from "../../call/voice-model.ts";
@@ -26,13 +27,19 @@ export interface Listening {
   hint: Locale | undefined;
 }
 
+/** What a view changes about how the model replies. A session and a single response take it alike. */
+export interface Swap {
+  instructions: string;
+  tools: RealtimeFunctionTool[];
+}
+
 export const PREFIX_PADDING_MS = 300;
 const USUAL_PAUSE_MS = 600;
 const TAKES_LANGUAGE_LIST = /^gpt(-live)?-transcribe/;
 
 /** Omitted settings persist, so a swap sends these alone. */
-export function swapConfig({ instructions, tools }: Briefing): RealtimeSessionCreateRequest {
-  return { type: "realtime", instructions, tools: tools.map((tool) => ({ type: "function", ...tool })) };
+export function swapConfig({ instructions, tools }: Briefing): Swap {
+  return { instructions, tools: tools.map((tool) => ({ type: "function", ...tool })) };
 }
 
 /** English goes unhinted, until there is another language's hint to replace. */
@@ -57,7 +64,7 @@ export function inputConfig(
   return {
     format: { type: "audio/pcmu" },
     transcription: transcriptionConfig(settings.transcriptionModel, hint),
-    // A reply that voice detection started could run before a swap is confirmed, so the call starts them all.
+    // A reply that voice detection started could run under an earlier view, so the call starts them all.
     turn_detection: {
       type: "server_vad",
       prefix_padding_ms: PREFIX_PADDING_MS,

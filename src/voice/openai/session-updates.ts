@@ -10,6 +10,7 @@ import {
   listeningFor,
   type OpenAiSettings,
   openingConfig,
+  type Swap,
   swapConfig,
 } from "./session-config.ts";
 
@@ -18,7 +19,7 @@ export const CONFIRM_LIMIT_MS = 5_000;
 type Confirmed = Extract<ServerEvent, { type: "session.updated" }>["session"];
 
 interface Setup extends Listening {
-  swap: RealtimeSessionCreateRequest;
+  swap: Swap;
 }
 
 interface PendingUpdate extends PromiseWithResolvers<void> {
@@ -37,18 +38,27 @@ function shows({ instructions, audio }: Confirmed, next: Setup, before: Setup | 
   );
 }
 
-/** Swaps a session's instructions, tools and way of listening, and waits for the service to confirm each swap. */
+/** Swaps a session's instructions, tools and way of listening, and sees that the service confirms each swap. */
 export class SessionUpdates {
   readonly #settings: OpenAiSettings;
   readonly #send: (event: RealtimeClientEvent) => string;
   readonly #clock: Clock;
+  /** Is called at once on a refusal, so that nothing which follows it in the same read is played. */
+  readonly #failSession: (error: Error) => void;
   #applied: Setup | undefined;
   #pending: PendingUpdate | undefined;
+  #settled: Promise<void> | undefined;
 
-  constructor(settings: OpenAiSettings, send: (event: RealtimeClientEvent) => string, clock: Clock) {
+  constructor(
+    settings: OpenAiSettings,
+    send: (event: RealtimeClientEvent) => string,
+    clock: Clock,
+    failSession: (error: Error) => void,
+  ) {
     this.#settings = settings;
     this.#send = send;
     this.#clock = clock;
+    this.#failSession = failSession;
   }
 
   /** Until a change is confirmed, either pause may be in force. */
@@ -56,11 +66,48 @@ export class SessionUpdates {
     return Math.max(this.#applied?.pauseMs ?? 0, this.#pending?.setup.pauseMs ?? 0);
   }
 
+  /** What a response must bring with it, as the session may not have it yet. */
+  get unconfirmed(): Swap | undefined {
+    return this.#pending?.setup.swap;
+  }
+
+  /**
+   * Resolves when a reply may be asked for. A response can carry its own instructions and tools, so only a
+   * change to the audio settings is waited for.
+   */
   async apply(briefing: Briefing): Promise<void> {
+    // Confirmations are told apart by content, which is sure only while one is owed at a time.
+    if (this.#pending) await this.#settled;
     const setup = { swap: swapConfig(briefing), ...listeningFor(briefing.view, this.#applied) };
     // Each update voids the provider's prompt cache from the point of change.
     if (isDeepStrictEqual(setup, this.#applied)) return;
-    const session = { ...this.#audioFor(setup), ...setup.swap };
+    const audio = this.#audioFor(setup);
+    this.#settled = this.#request(setup, { type: "realtime", ...audio, ...setup.swap });
+    if (audio) await this.#settled;
+    else this.#settled.catch(this.#failSession);
+  }
+
+  /** The confirmation does not echo the request's id, so it is matched by content. */
+  take({ session }: { session: Confirmed }): void {
+    if (!this.#pending || !shows(session, this.#pending.setup, this.#applied)) return;
+    const { input, output } = session.audio ?? {};
+    if ([input, output].every((side) => side?.format?.type === "audio/pcmu")) this.#pending.resolve();
+    else this.#failSession(new VoiceError("OpenAI did not take audio/pcmu for both directions.", "give_up"));
+  }
+
+  /** False when the error is about something else. */
+  takeError(problem: Problem): boolean {
+    if (!this.#pending || (problem.event_id && problem.event_id !== this.#pending.eventId)) return false;
+    const remedy = problem.code === "session_expired" ? "reconnect" : "give_up";
+    this.#failSession(new VoiceError(`OpenAI refused the session (${describe(problem)}).`, remedy));
+    return true;
+  }
+
+  fail(error: Error): void {
+    this.#pending?.reject(error);
+  }
+
+  async #request(setup: Setup, session: RealtimeSessionCreateRequest): Promise<void> {
     const eventId = this.#send({ type: "session.update", session });
     const update = { eventId, setup, ...Promise.withResolvers<void>() };
     this.#pending = update;
@@ -77,30 +124,10 @@ export class SessionUpdates {
     }
   }
 
-  /** The confirmation does not echo the request's id, so it is matched by content. */
-  take({ session }: { session: Confirmed }): void {
-    if (!this.#pending || !shows(session, this.#pending.setup, this.#applied)) return;
-    const { input, output } = session.audio ?? {};
-    if ([input, output].every((side) => side?.format?.type === "audio/pcmu")) this.#pending.resolve();
-    else this.fail(new VoiceError("OpenAI did not take audio/pcmu for both directions.", "give_up"));
-  }
-
-  /** False when the error is about something else. */
-  takeError(problem: Problem): boolean {
-    if (!this.#pending || (problem.event_id && problem.event_id !== this.#pending.eventId)) return false;
-    const remedy = problem.code === "session_expired" ? "reconnect" : "give_up";
-    this.fail(new VoiceError(`OpenAI refused the session (${describe(problem)}).`, remedy));
-    return true;
-  }
-
-  fail(error: Error): void {
-    this.#pending?.reject(error);
-  }
-
-  #audioFor(next: Listening): Partial<RealtimeSessionCreateRequest> {
+  #audioFor(next: Listening): Partial<RealtimeSessionCreateRequest> | undefined {
     const before = this.#applied;
     if (!before) return openingConfig(this.#settings, next);
     const same = next.pauseMs === before.pauseMs && next.hint === before.hint;
-    return same ? {} : { audio: { input: inputConfig(this.#settings, next) } };
+    return same ? undefined : { audio: { input: inputConfig(this.#settings, next) } };
   }
 }
