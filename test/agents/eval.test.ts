@@ -1,6 +1,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { defineFlow, effect, saga } from "ringfence";
+import { ScriptedModel } from "ringfence/testing";
 import { expect, test, vi } from "vitest";
 import bank from "../../machines/bank/flow.ts";
 import refund from "../../machines/refund/flow.ts";
@@ -227,6 +228,17 @@ test("ringfence eval exits with 1 for a goal that is missed, and 2 for a bad fil
     2,
     expect.stringMatching(/The goals cannot be used:\n.*gone.yaml:4:15/),
   ]);
+}, 120_000);
+
+test("--caller-model names the callers' model alone, at the agent's address and with its key", async () => {
+  await using model = await ScriptedModel.start(teller);
+  const cwd = scratchFolder();
+  writeFileSync(join(cwd, "g.yaml"), "goals:\n  g:\n    caller: Hi.\n    expect: { state: done }\n");
+  const args = ["eval", "bank", "g.yaml", "--tries", "1", "--caller-model", "actor"];
+  const { code, stderr } = await ringfence(args, { cwd, env: model.settings });
+  expect([code, stderr]).toEqual([2, expect.stringMatching(/error\. The caller: .*no model actor/)]);
+  expect(model.violations).toEqual(["There is no model actor."]);
+  expect(model.requests.map(stepOf)).toEqual(["awaitingId"]);
 }, 120_000);
 
 test("a forbidden effect fails a try although a model then errs, and a silent caller passes none", async () => {
