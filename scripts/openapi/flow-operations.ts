@@ -67,8 +67,11 @@ export const FLOW_OPERATIONS: Operation[] = [
     rights: ["administer"],
     query: publishQuery,
     body: { json: ["JsonObject"], media: ["application/yaml"] },
-    fields: { file: "What errors call the document." },
-    answers: PUBLISHED,
+    fields: {
+      file: "What errors call the document.",
+      over: "Publishes only if this is still the last published version. 0 means that there is none.",
+    },
+    answers: { ...PUBLISHED, 409: "Its name is taken, or `over` is not its last published version." },
   },
   {
     id: "getVersion",

@@ -37,7 +37,7 @@ export function openPress(runtime: Runtime, registry: LoadedRegistry): Press & D
     async publish(definition, by) {
       const published = (): Promise<number | undefined> => store.publishedAs(documentOf(definition));
       if ((await published()) === undefined) {
-        await publisher.publish(definition, by, "first").catch((error: unknown) => {
+        await publisher.publish(definition, by, { only: "first" }).catch((error: unknown) => {
           const refused = [UnsoundError, NameTakenError, FlowError].some((kind) => error instanceof kind);
           throw refused ? new DeclinedError(Object(error).message) : error;
         });

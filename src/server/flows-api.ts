@@ -4,6 +4,7 @@ import { FlowError } from "../core/errors.ts";
 import { type DataDefinition, MAX_DEFINITION_BYTES, readDefinition } from "../data/index.ts";
 import type { RunServices } from "../runtime/writer.ts";
 import { definitionsIn, noVersion, type StoredVersion } from "../store/definition-source.ts";
+import { OvertakenError } from "../store/definition-store.ts";
 import { type Authenticated, needs } from "./access.ts";
 import { answersOf, noSurvey } from "./definitions/answers.ts";
 import { definitionIn } from "./definitions/built-versions.ts";
@@ -31,7 +32,13 @@ export const flowsQuery = z.object({
     .regex(/^[a-z][a-z0-9-]*_\d{1,9}$/, "must be the next of an earlier page")
     .optional(),
 });
-export const publishQuery = z.object({ file: z.string().min(1, FILE).max(500, FILE).optional() });
+export const publishQuery = z.object({
+  file: z.string().min(1, FILE).max(500, FILE).optional(),
+  over: z
+    .string()
+    .regex(/^\d{1,9}$/, "must be a version's number, or 0 for none")
+    .optional(),
+});
 const versionPath = z.object({
   name,
   version: z.union([z.literal("latest"), z.coerce.number().pipe(z.int32().min(1, VERSION))], VERSION),
@@ -39,7 +46,8 @@ const versionPath = z.object({
 
 function refusal(c: Context, error: unknown): Response {
   if (error instanceof UnsoundError) return c.json({ error: error.message, report: error.report }, 422);
-  if (error instanceof NameTakenError) return c.json({ error: error.message }, 409);
+  if (error instanceof NameTakenError || error instanceof OvertakenError)
+    return c.json({ error: error.message }, 409);
   if (error instanceof PublisherBusyError) return c.json({ error: error.message }, 503);
   if (error instanceof FlowError) return c.json({ error: error.message }, 400);
   throw error;
@@ -54,11 +62,15 @@ export function flowRoutes({ db }: RunServices, { publisher, serving }: Publishi
     return stored ?? refuse(404, noVersion(path.name, path.version));
   }
 
-  async function publish(c: Context<Authenticated>, read: () => DataDefinition): Promise<Response> {
+  async function publish(
+    c: Context<Authenticated>,
+    read: () => DataDefinition,
+    over?: number,
+  ): Promise<Response> {
     try {
       const definition = read();
       const { name } = definition;
-      const { version, changed } = await publisher.publish(definition, c.get("principal").name);
+      const { version, changed } = await publisher.publish(definition, c.get("principal").name, { over });
       return c.json({ name, version, changed, serving: (await serving(name)) ?? null }, changed ? 201 : 200);
     } catch (error) {
       return refusal(c, error);
@@ -68,9 +80,9 @@ export function flowRoutes({ db }: RunServices, { publisher, serving }: Publishi
   return new Hono<Authenticated>()
     .post("/", needs("administer"), limitBody(MAX_DEFINITION_BYTES), async (c) => {
       const json = /\bjson\b/i.test(c.req.header("content-type") ?? "");
-      const { file = json ? "body.json" : "body.yaml" } = parsed(publishQuery, c.req.query());
+      const { file = json ? "body.json" : "body.yaml", over } = parsed(publishQuery, c.req.query());
       const bytes = new Uint8Array(await c.req.arrayBuffer());
-      return publish(c, () => readDefinition(bytes, file));
+      return publish(c, () => readDefinition(bytes, file), over === undefined ? undefined : Number(over));
     })
     .get("/", needs("view"), async (c) => {
       const query = parsed(flowsQuery, c.req.query());

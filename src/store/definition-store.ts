@@ -17,6 +17,17 @@ export interface Publishing {
   at: number;
   /** Does nothing if this document was ever published, or with `first`, if any was. */
   only?: "new" | "first" | undefined;
+  /** The version that it is meant to replace, or 0 for none. Rejects with an `OvertakenError` if it is not the last. */
+  over?: number | undefined;
+}
+
+export class OvertakenError extends Error {
+  override name = "OvertakenError";
+
+  constructor(flow: string, latest: number, over: number) {
+    const found = latest ? `its last published version is ${latest}` : "it has no published version";
+    super(`${flow} was not published: ${found}, and ${over ? `version ${over}` : "none"} was expected.`);
+  }
 }
 
 export interface Publication {
@@ -42,7 +53,7 @@ export class DefinitionStore {
     this.#db = db;
   }
 
-  publish(document: Document, { by, at, only }: Publishing): Promise<Publication> {
+  publish(document: Document, { by, at, only, over }: Publishing): Promise<Publication> {
     const { name } = document;
     return this.#alone(name, async (tx) => {
       const [latest = 0] = await publishedIn(tx, name, 1);
@@ -50,6 +61,7 @@ export class DefinitionStore {
       const earlier = alike.find(({ published }) => published)?.version;
       if (latest && only === "first") return { version: latest, changed: false };
       if (earlier && (earlier === latest || only)) return { version: earlier, changed: false };
+      if (over !== undefined && over !== latest) throw new OvertakenError(name, latest, over);
       const tried = alike.find(({ version }) => version > latest)?.version;
       const version = tried ?? (await add(tx, document));
       await tx.query(

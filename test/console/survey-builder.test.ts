@@ -223,14 +223,17 @@ describe("the survey builder", { timeout: 240_000 }, () => {
     await shows(page, /Version 2 was published by admin .* after this draft began/);
     expect((await latest("shared")).version).toBe(2);
 
-    await page.route("**/api/flows", async (route) => {
+    await page.route("**/api/flows?over=2", async (route) => {
       await shows(page, "Checking…");
       await api.publish(poll("Lemon?", others));
       await route.continue();
     });
     await button(page, "Publish").click();
     await button(page, "Replace version 2").click();
-    await shows(page, /Version 4 is checked and published.*took the place of version 3/);
+    await shows(page.getByRole("dialog"), "Replace version 3");
+    expect((await latest("shared")).document).toEqual(poll("Lemon?", others));
+    await button(page, "Replace version 3").click();
+    await shows(page, "Version 4 is checked and published");
     expect((await latest("shared")).document).toEqual(poll("<img src=x> & milk?", others));
     await shows(part(page, "Chart"), "Q3 <img src=x> & milk?");
     expect(await page.locator("main img").count()).toBe(0);
@@ -253,7 +256,9 @@ describe("the survey builder", { timeout: 240_000 }, () => {
     await shows(page, '"bank" is a TypeScript flow');
 
     // No survey that previews is known to be unsound, so the server is sent a flow that is.
-    await page.route("**/api/flows", (route) => route.continue({ postData: JSON.stringify(unsound()) }));
+    await page.route("**/api/flows?over=0", (route) =>
+      route.continue({ postData: JSON.stringify(unsound()) }),
+    );
     await button(page, "Publish").click();
     await shows(page.getByRole("alert").getByRole("listitem"), /lost/);
 

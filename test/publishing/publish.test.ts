@@ -40,6 +40,25 @@ describe.each(Object.keys(ENGINES))("on %s", (engine) => {
     expect(rivals.map(({ version }) => version).sort()).toEqual([3, 4, 5]);
     expect(it.serving()).toBe(5);
   });
+
+  test("of those who mean to replace one version, only the first does, and may send it again", async () => {
+    const it = await node(listing(poll()), { db: await newDatabase(engine) });
+    const over = (version, text, fields) => it.api(`/flows?over=${version}`, poll(text, fields));
+    const texts = ["A?", "B?", "C?"];
+    const rivals = await Promise.all(texts.map((text) => over(1, text)));
+    expect(rivals.map(({ code }) => code).sort()).toEqual([201, 409, 409]);
+    const first = texts[rivals.findIndex(({ code }) => code === 201)];
+    expect(await over(1, first)).toMatchObject({ code: 200, version: 2, changed: false });
+
+    expect([await over(0, "D?"), await over(1, "D?", { name: "fresh" })]).toMatchObject([
+      { code: 409, error: expect.stringMatching(/last published version is 2, and none was expected/) },
+      { code: 409, error: expect.stringMatching(/no published version, and version 1 was expected/) },
+    ]);
+    for (const bad of ["", "-1", "latest", "1.5"])
+      expect(await over(bad, "D?")).toMatchObject({ code: 400, error: expect.stringContaining("over") });
+    expect(await it.stored()).toHaveLength(2);
+    expect(await over(0, "D?", { name: "fresh" })).toMatchObject({ code: 201, version: 1 });
+  });
 });
 
 test("writers on several connections get a version each, and one document gets only one", async () => {

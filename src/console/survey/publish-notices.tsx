@@ -35,9 +35,9 @@ export function Refusal({ error }: { error: Error | null }): ReactNode {
 }
 
 export function Published({ publication }: { publication: Publication | undefined }): ReactNode {
-  const { name, version, served, overtaken } = publication ?? {};
+  const { version, served } = publication ?? {};
   return (
-    <Notice tone={overtaken ? "warn" : "good"}>
+    <Notice tone="good">
       {publication && `Version ${version} is checked and published. `}
       {publication &&
         (served ? (
@@ -47,16 +47,6 @@ export function Published({ publication }: { publication: Publication | undefine
             You can call it from here. For phone calls, name it to <code>ringfence serve</code>.
           </>
         ))}
-      {overtaken && (
-        <>
-          {" "}
-          It took the place of version {overtaken.version}, published {byWhom(overtaken)} while yours was
-          being checked. To bring that back, run{" "}
-          <code>
-            ringfence rollback {name} {overtaken.version}
-          </code>
-        </>
-      )}
     </Notice>
   );
 }

@@ -1,7 +1,7 @@
-import { get, post } from "../app/api.ts";
+import { ApiError, post } from "../app/api.ts";
 import type { Draft } from "./draft.ts";
 import type { Problem } from "./problem.ts";
-import { latestOf, previewOf, type Stored, type Version } from "./published.ts";
+import { latestOf, previewOf, type Stored } from "./published.ts";
 import { placeProblems, writeSurvey } from "./write-survey.ts";
 
 /** The server gives a check 60 s. */
@@ -12,16 +12,9 @@ export interface Publication {
   version: number;
   /** False if this server was not started with the name, so that only the console can call it here. */
   served: boolean;
-  /** One that someone published while this one was being checked. */
-  overtaken: Version | undefined;
 }
 
 export type Outcome = { problems: Problem[] } | { rival: Stored } | { published: Publication };
-
-async function versionBetween(name: string, after: number, before: number): Promise<Version | undefined> {
-  const { flows } = await get<{ flows: Version[] }>(`flows?name=${name}`);
-  return flows.find(({ version, publishedAt }) => publishedAt && version > after && version < before);
-}
 
 /** It replaces only the version that the draft began as, or the one that is agreed to as `over`. */
 export async function publish(draft: Draft, over?: number): Promise<Outcome> {
@@ -32,16 +25,25 @@ export async function publish(draft: Draft, over?: number): Promise<Outcome> {
   if (unmended.length > 0) return { problems: unmended };
 
   const latest = await latestOf(name);
+  const last = latest?.version ?? 0;
   const expected = over ?? (base?.name === name ? base.version : undefined);
   // The very same document is this draft's own, sent before by a request whose answer was lost.
-  if (latest && latest.version !== expected && JSON.stringify(latest.document) !== JSON.stringify(document))
+  if (latest && last !== expected && JSON.stringify(latest.document) !== JSON.stringify(document))
     return { rival: latest };
 
-  const { version, serving } = await post<{ version: number; serving: number | null }>("flows", document, {
-    deadlineMs: DEADLINE_MS,
-  });
-  const after = latest?.version ?? 0;
-  const overtaken =
-    version > after + 1 ? await versionBetween(name, after, version).catch(() => undefined) : undefined;
-  return { published: { name, version, served: serving !== null, overtaken } };
+  try {
+    const { version, serving } = await post<{ version: number; serving: number | null }>(
+      `flows?over=${last}`,
+      document,
+      {
+        deadlineMs: DEADLINE_MS,
+      },
+    );
+    return { published: { name, version, served: serving !== null } };
+  } catch (error) {
+    // Someone may have published while this one was being checked.
+    const rival = error instanceof ApiError && error.status === 409 ? await latestOf(name) : undefined;
+    if (rival && rival.version !== last) return { rival };
+    throw error;
+  }
 }

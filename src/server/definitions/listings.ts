@@ -93,7 +93,7 @@ async function firstFlow(listing: DataListing, opening: Opening): Promise<Flow> 
   if (!passing) {
     // Otherwise a node that restarts with last week's file would undo what has been published since.
     if (!(await store.publishedAs(documentOf(definition))))
-      await publisher.publish(definition, "serve", standIn ? "first" : "new");
+      await publisher.publish(definition, "serve", { only: standIn ? "first" : "new" });
     return newestThatLoads(runtime, name);
   }
   // A document that does not load is never stored.

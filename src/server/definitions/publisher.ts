@@ -17,7 +17,11 @@ export class Publisher {
     this.#checks = new Checks(runtime.services.clock);
   }
 
-  async publish(definition: DataDefinition, by: string, only?: Publishing["only"]): Promise<Publication> {
+  async publish(
+    definition: DataDefinition,
+    by: string,
+    when: Pick<Publishing, "only" | "over"> = {},
+  ): Promise<Publication> {
     const { db, clock, log } = this.#runtime.services;
     const document = documentOf(definition);
     const { name } = document;
@@ -28,7 +32,7 @@ export class Publisher {
     const report = await this.#checks.run(document, registry);
     if (!report.sound)
       throw new UnsoundError(`${name} was not published: it is not shown to be sound.`, report);
-    const publication = await new DefinitionStore(db).publish(document, { by, at: clock.now(), only });
+    const publication = await new DefinitionStore(db).publish(document, { by, at: clock.now(), ...when });
     if (publication.changed) log.info({ flow: name, version: publication.version, by }, "Published.");
     return publication;
   }
