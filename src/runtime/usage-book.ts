@@ -1,6 +1,5 @@
 import { messageOf } from "../core/errors.ts";
 import { type Cancel, systemClock } from "../host/clock.ts";
-import { Queue } from "../host/queue.ts";
 import { whilePatient } from "../store/patience.ts";
 import { addUsages, type UsageRow } from "../store/usage-store.ts";
 import type { RunServices } from "./writer.ts";
@@ -8,7 +7,7 @@ import type { RunServices } from "./writer.ts";
 /** On the real clock, as the database's own limits are. It is the most usage that a crash can lose. */
 const GATHER_MS = 500;
 const MAX_ROWS = 500;
-const MAX_WAITING_BATCHES = 64;
+export const MAX_WAITING_ROWS = 10_000;
 
 /**
  * Stores the voice models' usage of all calls together. A commit for each row would cost more than the turn that
@@ -16,10 +15,10 @@ const MAX_WAITING_BATCHES = 64;
  */
 export class UsageBook {
   readonly #services: Pick<RunServices, "db" | "clock" | "log" | "track">;
-  readonly #queue = new Queue("The calls' cost", MAX_WAITING_BATCHES);
-  #rows: UsageRow[] = [];
+  readonly #rows: UsageRow[] = [];
   #endWait: Cancel = () => {};
   #lastBatch = Promise.resolve();
+  #due = false;
   #failing = false;
   #closing = false;
 
@@ -28,6 +27,10 @@ export class UsageBook {
   }
 
   add(row: UsageRow): void {
+    if (this.#rows.length >= MAX_WAITING_ROWS) {
+      this.#drop([row], `${MAX_WAITING_ROWS} rows are waiting already.`);
+      return;
+    }
     const count = this.#rows.push(row);
     if (this.#closing || count >= MAX_ROWS) this.flush();
     else if (count === 1) this.#endWait = systemClock.after(GATHER_MS, () => this.flush());
@@ -45,22 +48,32 @@ export class UsageBook {
     return this.#lastBatch;
   }
 
+  /** At most one batch is being stored. The next takes all the rows that have come by the time it starts. */
   flush(): void {
-    const { db, clock, log, track } = this.#services;
-    const rows = this.#rows.splice(0);
     this.#endWait();
-    if (rows.length === 0) return;
-    const stored = this.#queue.run(() => whilePatient(clock, () => addUsages(db, rows)));
-    this.#lastBatch = stored.then(
-      () => {
-        this.#failing = false;
-      },
-      (error: unknown) => {
-        const fields = { runIds: [...new Set(rows.map(({ runId }) => runId))], error: messageOf(error) };
-        if (!this.#failing) log.warn(fields, "The calls' cost could not be stored, and will have a gap.");
-        this.#failing = true;
-      },
-    );
-    track(this.#lastBatch);
+    if (this.#rows.length === 0 || this.#due) return;
+    this.#due = true;
+    this.#lastBatch = this.#lastBatch.then(() => this.#store());
+    this.#services.track(this.#lastBatch);
+  }
+
+  async #store(): Promise<void> {
+    const { db, clock } = this.#services;
+    const rows = this.#rows.splice(0);
+    this.#due = false;
+    this.#endWait();
+    try {
+      await whilePatient(clock, () => addUsages(db, rows));
+      this.#failing = false;
+    } catch (error) {
+      this.#drop(rows, messageOf(error));
+    }
+  }
+
+  #drop(rows: readonly UsageRow[], error: string): void {
+    const runIds = [...new Set(rows.map(({ runId }) => runId))];
+    if (!this.#failing)
+      this.#services.log.warn({ runIds, error }, "The calls' cost could not be stored, and will have a gap.");
+    this.#failing = true;
   }
 }
