@@ -70,6 +70,15 @@ test("connections that the service dropped while they waited cost a call none of
   expect(openai.sessions.at(-1).received).toMatchObject([{ type: "session.update" }]);
 });
 
+test("an error that was sent to a waiting connection is not taken for a refusal of the call's settings", async () => {
+  const { openai, sockets, voice, open } = await model();
+  voice.expectCall("call");
+  await eventually(() => sockets[0].isPaused);
+  openai.sessions[0].send({ type: "error", error: { type: "server_error", message: "It broke." } });
+  await open();
+  expect(openai.sessions.slice(1)).toMatchObject([{ received: [{ type: "session.update" }] }]);
+});
+
 test("a refusal of a waiting connection is not held against a later call, which reports its own", async () => {
   const { openai, sockets, voice, open } = await model();
   openai.faults.refuseConnections = 429;

@@ -9,6 +9,7 @@ const input = side.extend({
     .nullish(),
 });
 const problem = z.object({
+  type: z.string().nullish(),
   code: z.string().nullish(),
   message: z.string().nullish(),
   param: z.string().nullish(),

@@ -98,7 +98,9 @@ export class SessionUpdates {
   /** False when the error is about something else. */
   takeError(problem: Problem): boolean {
     if (!this.#pending || (problem.event_id && problem.event_id !== this.#pending.eventId)) return false;
-    const remedy = problem.code === "session_expired" ? "reconnect" : "give_up";
+    // The service's own trouble says nothing of our settings, and may date from when the connection was a spare.
+    const passing = problem.type === "server_error" || problem.code === "session_expired";
+    const remedy = passing ? "reconnect" : "give_up";
     this.#failSession(new VoiceError(`OpenAI refused the session (${describe(problem)}).`, remedy));
     return true;
   }
