@@ -62,9 +62,13 @@ describe.each(["ws", "wss"])("over %s", (scheme) => {
   test("JSON in any script arrives as it was", async () => {
     const ends = await bothEnds(scheme);
     const value = { año: "¿Sí? 予約 😀 \u2028 \u007f \ud800 \\ñ" };
-    for (const { shortcut } of ends) shortcut.send(asciiJson(value));
-    await eventually(() => ends.every(({ got }) => got.length === 1));
-    expect(ends.map(({ got }) => JSON.parse(got[0]))).toEqual([value, value]);
+    for (const { shortcut } of ends) {
+      shortcut.send(asciiJson(value));
+      shortcut.sendAny(JSON.stringify(value));
+      shortcut.sendAny("1");
+    }
+    await eventually(() => ends.every(({ got }) => got.length === 3));
+    for (const { got } of ends) expect(got.map((text) => JSON.parse(text))).toEqual([value, value, 1]);
   });
 
   test("this version of Node lets reads take the shortcut, also after a pause and after what cannot take it", async () => {

@@ -127,3 +127,12 @@ test("closing with a swap unconfirmed is no failure", async () => {
   await remote.closed;
   expect(listener.failed).not.toHaveBeenCalled();
 });
+
+test("a reply's worth of the longest results, in any script, fits what may wait for the socket", async () => {
+  const { session, listener, remote } = await opened(english);
+  const text = "予約".repeat(16_000);
+  for (let count = 0; count < 8; count++) session.tell({ from: "system", text });
+  await eventually(() => remote.items.length === 8 || listener.failed.mock.calls.length > 0);
+  expect(listener.failed).not.toHaveBeenCalled();
+  expect(remote.items.map((item) => item.text === text)).toEqual(Array(8).fill(true));
+});

@@ -39,6 +39,13 @@ export class Shortcut {
     return false;
   }
 
+  /** Like `send`, for text in any language. */
+  sendAny(text: string): boolean {
+    if (Buffer.byteLength(text) === text.length) return this.send(text);
+    this.#socket.send(text);
+    return false;
+  }
+
   /** Gives how many bytes it has dealt with. Nothing overtakes what is waiting for `ws`. */
   #take(chunk: Buffer, length: number, tcp: Duplex): number {
     let at = 0;

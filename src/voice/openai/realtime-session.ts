@@ -16,7 +16,6 @@ import {
 import { messageOf } from "../../core/errors.ts";
 import type { Cancel, Clock } from "../../host/clock.ts";
 import type { Log } from "../../host/log.ts";
-import { asciiJson } from "../../host/websocket/ascii-json.ts";
 import type { Shortcut } from "../../host/websocket/shortcut.ts";
 import { describe, type Problem, parseServerEvent, type ServerEvent } from "./events.ts";
 import { isHopeless } from "./failures.ts";
@@ -79,9 +78,10 @@ export class RealtimeSession implements VoiceSession {
       () => this.#fail(new UnheardError("OpenAI has stopped answering.", "reconnect")),
     );
     // Written by hand as it runs fifty times a second. The carrier has checked that the payload is base64.
-    this.#uplink = new Uplink(clock, (audio) =>
-      this.#write(`{"type":"input_audio_buffer.append","audio":"${audio}"}`),
-    );
+    this.#uplink = new Uplink(clock, (audio) => {
+      if (!this.#ended && !shortcut.send(`{"type":"input_audio_buffer.append","audio":"${audio}"}`))
+        this.#checkBacklog();
+    });
     socket.on("error", (error) => this.#fail(new Error(`The OpenAI socket failed: ${messageOf(error)}.`)));
     socket.on("close", (code) => {
       const message = `OpenAI closed the socket (${code}, ${describe(this.#lastProblem)}).`;
@@ -245,13 +245,13 @@ export class RealtimeSession implements VoiceSession {
 
   #send(event: RealtimeClientEvent): string {
     const eventId = `rf_${++this.#lastEventId}`;
-    this.#write(asciiJson({ ...event, event_id: eventId }));
+    if (!this.#ended && !this.#shortcut.sendAny(JSON.stringify({ ...event, event_id: eventId })))
+      this.#checkBacklog();
     return eventId;
   }
 
-  #write(ascii: string): void {
-    if (!this.#ended && !this.#shortcut.send(ascii) && this.#socket.bufferedAmount > MAX_UNSENT_BYTES)
-      this.#fail(new Error("OpenAI has stopped reading."));
+  #checkBacklog(): void {
+    if (this.#socket.bufferedAmount > MAX_UNSENT_BYTES) this.#fail(new Error("OpenAI has stopped reading."));
   }
 
   #fail(error: Error): void {
