@@ -10,7 +10,7 @@ import { Load, type LoadOptions } from "./load/load.ts";
 import { newDatabase } from "./new-database.ts";
 
 const WAIT_MS = 60_000;
-/** As the Dockerfile sets it. The other bridges gain nothing by it, and keep Node's default. */
+/** As the Dockerfile sets it. It saves memory and costs CPU, so it is not forced on the other bridges. */
 const YOUNG_HEAP = "--max-semi-space-size=8";
 /** As the Dockerfile sets it too. It shortens the pauses of any bridge, so all have it. */
 const FEW_THREADS = "--v8-pool-size=0";
@@ -100,8 +100,18 @@ export class Bridge implements AsyncDisposable {
   /** Hangs up as the load's `finish` does. Also throws if the bridge has been in trouble, which is no fair timing. */
   async finish(turns = 0): Promise<void> {
     await this.load.finish(turns);
+    this.requireNoTrouble();
+  }
+
+  /** What the load has found wrong so far, or else the bridge's first warning. */
+  get trouble(): string | undefined {
     const warning = WARNING.exec(this.#logged());
-    if (warning) throw new Error(`The ${this.#name} bridge logged ${warning[0]}`);
+    return this.load.trouble ?? (warning ? `The ${this.#name} bridge logged ${warning[0]}` : undefined);
+  }
+
+  requireNoTrouble(): void {
+    const { trouble } = this;
+    if (trouble) throw new Error(trouble);
   }
 
   /** `collect`: after a full garbage collection. */

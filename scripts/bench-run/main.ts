@@ -19,6 +19,7 @@ import { speech } from "./parts/speech.ts";
 interface Options extends Record<"calls" | "seconds" | "rounds" | "deltaMs" | "strings", number> {
   recordings?: string;
   profile?: string;
+  noisy?: true;
   json?: true;
 }
 
@@ -36,6 +37,7 @@ const command = new Command("scripts/bench")
   .option("--seconds <count>", "how long each bridge is measured in a round", whole(4, 600), 20)
   .option("--rounds <count>", "each figure of compare is the median of so many", whole(1, 25), 5)
   .option("--delta-ms <ms>", "the length of each piece of the model's audio", whole(20, 2_000), 20)
+  .option("--noisy", "line noise that is too loud to be batched")
   .option("--recordings <folder>", "single digits, named DIGIT_SPEAKER_TAKE.wav")
   .option("--strings <count>", "how many strings are spliced from them", whole(1, 1_000), 40)
   .option("--profile <folder>", "keep the bridges' logs and CPU profiles there")

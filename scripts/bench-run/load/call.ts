@@ -26,6 +26,8 @@ export interface Samples {
 
 export interface CallSetting {
   turns: readonly TurnKind[];
+  /** A cycle of it. */
+  noise: readonly Piece[];
   model: ModelManner;
   samples(): Samples | undefined;
   fault(what: string): void;
@@ -104,7 +106,7 @@ export class LoadCall {
     this.#position = (at + 1) % CYCLE_FRAMES;
     if (at === 0 && this.talking && this.idle) this.#beginTurn();
     this.#speaking &&= at < TURN_FRAMES;
-    const piece = ((this.#speaking && CALLER_SPEECH[at]) || LINE_NOISE[at]) as Piece;
+    const piece = ((this.#speaking && CALLER_SPEECH[at]) || this.#setting.noise[at]) as Piece;
     const cue = at === 1 ? "onset" : at === TURN_FRAMES - 1 ? "end" : "speech";
     this.#toModel.sending(piece, this.#speaking ? cue : "noise");
     this.phone.send(piece);

@@ -6,13 +6,15 @@ import { systemClock } from "../../../src/host/clock.ts";
 import { withDeadline } from "../../../src/host/deadline.ts";
 import { holdsWithin } from "../../chaos-run/wait.ts";
 import { type CallSetting, LoadCall, type Samples, type TurnKind } from "./call.ts";
-import { FRAME_MS, modelSpeech } from "./sound.ts";
+import { FRAME_MS, LINE_NOISE, LOUD_NOISE, modelSpeech } from "./sound.ts";
 import { Wire } from "./wire.ts";
 
 export interface LoadOptions {
   /** Each call goes round these, one in each cycle. */
   turns?: readonly TurnKind[];
   deltaMs?: number;
+  /** The line's noise is too loud to be batched. */
+  noisy?: boolean | undefined;
   /** How many times faster than real time. */
   speed?: number;
   /** From the webhook's reply to the stream, and from the bridge's request to the model's handshake. */
@@ -29,20 +31,27 @@ const FLUSH_MS = 2_000;
 export class Load implements AsyncDisposable {
   readonly calls: LoadCall[] = [];
   /** How often each thing went wrong. */
-  readonly faults = new Map<string, number>();
+  readonly #faults = new Map<string, number>();
   readonly #server: WebSocketServer;
   readonly #setting: CallSetting;
   readonly #openingMs: number;
   readonly #ticker: NodeJS.Timeout;
   #samples: Samples | undefined;
 
-  private constructor({ turns = USUAL_TURNS, deltaMs = FRAME_MS, speed = 1, openingMs = 0 }: LoadOptions) {
+  private constructor({
+    turns = USUAL_TURNS,
+    deltaMs = FRAME_MS,
+    noisy,
+    speed = 1,
+    openingMs = 0,
+  }: LoadOptions) {
     this.#openingMs = openingMs;
     this.#setting = {
       turns,
+      noise: noisy ? LOUD_NOISE : LINE_NOISE,
       model: { thinkMs: THINK_MS / speed, speech: modelSpeech(deltaMs) },
       samples: () => this.#samples,
-      fault: (what) => void this.faults.set(what, (this.faults.get(what) ?? 0) + 1),
+      fault: (what) => void this.#faults.set(what, (this.#faults.get(what) ?? 0) + 1),
     };
     this.#server = new WebSocketServer({
       host: "127.0.0.1",
@@ -70,6 +79,11 @@ export class Load implements AsyncDisposable {
 
   get modelUrl(): string {
     return `ws://127.0.0.1:${(this.#server.address() as AddressInfo).port}/v1/realtime`;
+  }
+
+  get trouble(): string | undefined {
+    const faults = [...this.#faults].map(([what, count]) => `${what} (${count})`);
+    return faults.length > 0 ? `The load found faults: ${faults.join("; ")}.` : undefined;
   }
 
   /** Resolves when the bridge has asked the model for a greeting. */
@@ -105,8 +119,7 @@ export class Load implements AsyncDisposable {
     if (!(await holdsWithin(FLUSH_MS, () => calls.every(({ delivered }) => delivered))))
       fault("audio was lost");
     for (const call of calls) call.phone.hangUp();
-    const faults = [...this.faults].map(([what, count]) => `${what} (${count})`);
-    if (faults.length > 0) throw new Error(`The load found faults: ${faults.join("; ")}.`);
+    if (this.trouble) throw new Error(this.trouble);
   }
 
   async [Symbol.asyncDispose](): Promise<void> {

@@ -42,6 +42,8 @@ function pieces(ms: number, pieceMs: number, sample: (at: number) => number): Pi
 
 export const LINE_NOISE: readonly Piece[] = pieces(CYCLE_MS, FRAME_MS, noise);
 export const CALLER_SPEECH: readonly Piece[] = pieces(CALLER_MS, FRAME_MS, (at) => voice(190, at));
+/** About -35 dBFS. */
+export const LOUD_NOISE: readonly Piece[] = pieces(CYCLE_MS, FRAME_MS, () => 10 * noise());
 
 export function modelSpeech(deltaMs: number): readonly Piece[] {
   return pieces(MODEL_MS, deltaMs, (at) => voice(140, at));

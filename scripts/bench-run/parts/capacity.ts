@@ -17,8 +17,12 @@ function firstCount(calls: number): number {
 }
 
 /** Adds calls until speech is late. A bridge that falls so far behind that turns are skipped has failed too. */
-async function capacityOf(name: BridgeName, site: Site, { calls, deltaMs }: SteadyOptions): Promise<number> {
-  await using bridge = await Bridge.start(name, site, { deltaMs });
+async function capacityOf(
+  name: BridgeName,
+  site: Site,
+  { calls, deltaMs, noisy }: SteadyOptions,
+): Promise<number> {
+  await using bridge = await Bridge.start(name, site, { deltaMs, noisy });
   let held = 0;
   // One count may fail for a stall of the machine.
   let failedLast = false;
@@ -34,8 +38,13 @@ async function capacityOf(name: BridgeName, site: Site, { calls, deltaMs }: Stea
       turns += samples.turns.length;
     }
     site.progress(`${name}, ${count} calls: p99 ${late.map(ms).join(", ")}.`);
-    if (bridge.load.faults.size > 0) break;
     const holds = median(late) < LIMIT_MS && turns >= 0.9 * WINDOWS * count;
+    // Only a bridge that is overloaded is excused a fault, and no later count can then be judged.
+    if (holds) bridge.requireNoTrouble();
+    else if (bridge.trouble) {
+      site.progress(`${name} stops at ${count} calls. ${bridge.trouble}`);
+      break;
+    }
     if (!holds && failedLast) break;
     failedLast = !holds;
     if (holds) held = count;

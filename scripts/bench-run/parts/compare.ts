@@ -20,6 +20,7 @@ function sideBySide(figures: Figures): Finding[] {
     row("Delay added to line noise, p99", "noiseP99"),
     row("Heap and buffers for a call", "livePerCall", kb),
     row("Resident memory for a call", "residentPerCall", kb),
+    row("Resident memory with no call", "idleResident", (bytes) => `${Math.round(bytes / MEGABYTE)} MB`),
     row("Tool call to result, p50", "toolP50"),
     row("Tool call to result, p99", "toolP99"),
     row("A bare commit beside it, p50", "commitP50"),

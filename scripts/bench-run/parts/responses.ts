@@ -13,10 +13,9 @@ const SCRIPT: readonly [kind: TurnKind, title: string, limit: number][] = [
 /** How many responses the model makes between the caller's last word and the first audio. */
 export async function responses(site: Site, speed = 1): Promise<Finding[]> {
   await using bridge = await Bridge.start("ringfence", site, { turns: SCRIPT.map(([kind]) => kind), speed });
-  const { load } = bridge;
-  const { turns } = await load.sample(async () => {
+  const { turns } = await bridge.load.sample(async () => {
     await bridge.raiseTo(CALLS);
-    await load.finish(SCRIPT.length);
+    await bridge.finish(SCRIPT.length);
   });
   return SCRIPT.map(([kind, title, limit]) => {
     const counts = turns.filter((turn) => turn.kind === kind).map((turn) => turn.responses);

@@ -69,6 +69,7 @@ export async function speech(site: Site, strings: DigitStrings, calls: number): 
     waits.push(waitMs);
     site.progress(`${said}: ${heard ?? "asked again"}, after ${ms(waitMs)}.`);
   }
+  bridge.requireNoTrouble();
   return [
     {
       figure: `Local engine, ${calls} strings of four digits`,

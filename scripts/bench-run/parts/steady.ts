@@ -10,9 +10,10 @@ export interface SteadyOptions {
   calls: number;
   seconds: number;
   deltaMs: number;
+  noisy?: boolean;
 }
 
-/** Times are in milliseconds, and memory is in bytes for each call. */
+/** Times are in milliseconds, and memory is in bytes. */
 export type SteadyFigures = Record<
   | "cpuPerCallSecond"
   | "idleCpuPerSecond"
@@ -21,6 +22,7 @@ export type SteadyFigures = Record<
   | "noiseP99"
   | "livePerCall"
   | "residentPerCall"
+  | "idleResident"
   | "toolP50"
   | "toolP99"
   | "commitP50"
@@ -52,8 +54,8 @@ async function cpuDuring<T>(
 
 /** One bridge under the standard load, in a new process. */
 export async function steady(name: BridgeName, site: Site, options: SteadyOptions): Promise<SteadyFigures> {
-  const { calls, seconds, deltaMs } = options;
-  await using bridge = await Bridge.start(name, site, { deltaMs });
+  const { calls, seconds, deltaMs, noisy } = options;
+  await using bridge = await Bridge.start(name, site, { deltaMs, noisy });
   const idle = await bridge.usage("collect");
   await sleep(CYCLE_MS / 2);
   const idleCpuPerSecond = (await cpuDuring(bridge, () => sleep(CYCLE_MS / 2))).cpuPerSecond;
@@ -80,6 +82,7 @@ export async function steady(name: BridgeName, site: Site, options: SteadyOption
     noiseP99: percentile(noise, 0.99),
     livePerCall: (loaded.liveBytes - idle.liveBytes) / calls,
     residentPerCall: (loaded.residentBytes - idle.residentBytes) / calls,
+    idleResident: idle.residentBytes,
     toolP50: median(tools),
     toolP99: percentile(tools, 0.99),
     commitP50: median(commits),
