@@ -1,5 +1,6 @@
 import { RealtimeEmulator } from "ringfence/testing";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { WebSocket } from "ws";
 import { languageFor } from "../../src/core/language.ts";
 import { briefingOf } from "../../src/membrane/briefing.ts";
 import { readSettings } from "../../src/server/settings.ts";
@@ -23,13 +24,18 @@ async function opened(briefing, env = {}) {
   const listener = { speechEnded: vi.fn(), failed: vi.fn() };
   const settings = readSettings({ ...openai.settings, ...env }).openai;
   const clock = new FakeClock();
-  const session = await realtimeModel(settings, clock, capturedLog().log).open(briefing, listener);
+  let tcp = null;
+  const connect = (url, options) =>
+    new WebSocket(url, options).once("upgrade", ({ socket }) => {
+      tcp = socket;
+    });
+  const session = await realtimeModel(settings, clock, capturedLog().log, connect).open(briefing, listener);
   onTestFinished(async () => {
     session.close();
     await openai.close();
     expect(openai.violations).toEqual([]);
   });
-  return { openai, session, listener, clock, remote: openai.sessions[0] };
+  return { openai, session, listener, clock, tcp, remote: openai.sessions[0] };
 }
 
 test("English is unhinted at first, and the hint then follows the language", async () => {
@@ -129,9 +135,12 @@ test("closing with a swap unconfirmed is no failure", async () => {
 });
 
 test("a reply's worth of the longest results, in any script, fits what may wait for the socket", async () => {
-  const { session, listener, remote } = await opened(english);
+  const { session, listener, tcp, remote } = await opened(english);
   const text = "予約".repeat(16_000);
+  // Over TLS a burst waits like this. Loopback would take it at once.
+  tcp.cork();
   for (let count = 0; count < 8; count++) session.tell({ from: "system", text });
+  tcp.uncork();
   await eventually(() => remote.items.length === 8 || listener.failed.mock.calls.length > 0);
   expect(listener.failed).not.toHaveBeenCalled();
   expect(remote.items.map((item) => item.text === text)).toEqual(Array(8).fill(true));
