@@ -10,6 +10,7 @@ describe.each(CARRIERS)("on %s", (carrier) => {
     const release = it.openai.holdUpdates();
     await call.turn("item 4711", [act("CHOOSE", { item: "4711" })]);
     expect(session.config.instructions).toContain("step: choosing");
+    expect([itemsOf(session, "tool_output").length, session.responses.length]).toEqual([1, 3]);
 
     release();
     await it.clock.advance(300);
