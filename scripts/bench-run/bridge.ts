@@ -10,7 +10,7 @@ import { Load, type LoadOptions } from "./load/load.ts";
 import { newDatabase } from "./new-database.ts";
 
 const WAIT_MS = 60_000;
-/** As the Dockerfile sets it. It saves memory and costs CPU, so it is not forced on the other bridges. */
+/** As the Dockerfile sets it. The other bridges keep Node's default, so `memory` measures Ringfence on that too. */
 const YOUNG_HEAP = "--max-semi-space-size=8";
 /** As the Dockerfile sets it too. It shortens the pauses of any bridge, so all have it. */
 const FEW_THREADS = "--v8-pool-size=0";
