@@ -10,7 +10,7 @@ import { resultOf } from "./no-call.ts";
 import { activeNodes, languageOf, restore, type Snapshot, stateName } from "./snapshot.ts";
 import { dottedName, isLeaf, metaOf } from "./state-nodes.ts";
 import { uphold } from "./uphold.ts";
-import { viewOf } from "./view.ts";
+import { carryView, viewOf } from "./view.ts";
 
 export interface StepResult {
   snapshot: Snapshot;
@@ -115,6 +115,7 @@ export function conclude(
     const { consents = [] } = snapshot;
     const reopened = consents.filter(({ action }) => view.actions.some(({ name }) => name === action));
     commands.push(...reopened.map(voided));
+    const earlier = snapshot;
     snapshot = {
       ...snapshot,
       turn: snapshot.turn + 1,
@@ -122,6 +123,7 @@ export function conclude(
     };
     // A flow that sends the caller back to a question may be counting wrong tries, which a fresh start would forget.
     if (snapshot.answered?.includes(stateName(flow, snapshot))) snapshot.restartsLeft = 0;
+    carryView(flow, earlier, snapshot);
   }
   return {
     snapshot,

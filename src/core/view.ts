@@ -51,6 +51,18 @@ export function viewOf(flow: Flow, snapshot: Snapshot): View {
   return view;
 }
 
+/** Spares building the view again for a snapshot that differs from `earlier` in nothing it shows but the turn. */
+export function carryView(flow: Flow, earlier: Snapshot, snapshot: Snapshot): void {
+  views.set(snapshot, {
+    flow,
+    view: { ...viewOf(flow, earlier), turn: snapshot.turn, heard: isHeard(snapshot) },
+  });
+}
+
+function isHeard({ heard, turn }: Snapshot): boolean {
+  return heard?.turn === turn;
+}
+
 function buildView(flow: Flow, snapshot: Snapshot): View {
   const nodes = snapshot.status === "parked" ? [] : activeNodes(flow, snapshot);
   const leaves = nodes.filter(isLeaf);
@@ -94,7 +106,7 @@ function buildView(flow: Flow, snapshot: Snapshot): View {
     ),
     say,
     readBack,
-    heard: snapshot.heard?.turn === snapshot.turn,
+    heard: isHeard(snapshot),
     prompt:
       join(
         speakers.map((meta) => meta?.prompt),

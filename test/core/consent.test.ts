@@ -1,6 +1,7 @@
 import { defineFlow, effect, money } from "ringfence";
 import { expect, test } from "vitest";
 import { assign } from "xstate";
+import { viewOf } from "../../src/core/view.ts";
 import { pureRun } from "../support/pure-run.ts";
 
 const pay = { src: "pay", input: ({ context }) => context.order, onDone: "agreed" };
@@ -120,6 +121,17 @@ test("another region's question waits while consent is asked for, and cannot ask
   expect(() => beside({ meta: { say: "Also?", mustHear: true }, on: { ALSO: "other" } })).toThrow(
     /could mean either/,
   );
+});
+
+test("after each step, the view is the one that a node would build from the stored snapshot", () => {
+  const flow = shop();
+  const run = pureRun(flow);
+  const heard = [() => run.hear(), () => run.act("DECLINE"), () => run.act("ASK")].map((step) => {
+    step();
+    expect(run.view).toEqual(viewOf(flow, JSON.parse(JSON.stringify(run.snapshot))));
+    return run.view.heard;
+  });
+  expect(heard).toEqual([true, false, false]);
 });
 
 test("a model acting alone is refused", () => {
