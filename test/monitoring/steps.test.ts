@@ -104,3 +104,22 @@ test("a metric's series are bounded, and flows that are only published cannot cr
   expect(Object.keys(by("transitions_total", "flow", "state"))).toHaveLength(1_101);
   expect([OTHER, "served"].map((flow) => sum("transitions_total", { flow }))).toEqual([7, 1_000]);
 });
+
+test("each scrape has all that was measured before it, once", async () => {
+  const series = new Series(() => true);
+  const [count, time] = [
+    series.counter("n_total", "A count.", []),
+    series.histogram("t", "A time.", [], [1]),
+  ];
+  const seen = [];
+  for (const more of [1, 0, 300]) {
+    for (let at = 0; at < more; at++) for (const measure of [count, time]) measure({}, 2);
+    const { sum } = samplesIn(await series.registry.metrics());
+    seen.push([sum("n_total"), sum("t_count")]);
+  }
+  expect(seen).toEqual([
+    [2, 1],
+    [2, 1],
+    [602, 301],
+  ]);
+});
