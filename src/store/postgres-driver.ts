@@ -8,13 +8,27 @@ import {
   TRANSACTION_LIMIT_MS,
 } from "./database.ts";
 import { listenOn } from "./postgres-listener.ts";
+import { Pool } from "./postgres-pool.ts";
 
 /** The server is shutting down or starting, or has ended the session. */
 const SESSION_OVER = /^(08|57P0|25P03)/;
 
-function newPool(config: pg.PoolConfig): pg.Pool {
-  // A lost connection is also an event, which ends the process if nothing listens. Queries report it anyway.
-  return new pg.Pool(config).on("error", () => {}).on("connect", (client) => client.on("error", () => {}));
+interface Statement {
+  text: string;
+  /** With them, even none, it takes the extended protocol, and so is one statement only, as with PGlite. */
+  params?: readonly unknown[];
+  answerMs: number | undefined;
+}
+
+/** `client.query` copies an object of options by its descriptors, which costs more than writing the query. */
+function ask(client: pg.PoolClient, { text, params, answerMs }: Statement): Promise<pg.QueryResult> {
+  return new Promise((resolve, reject) => {
+    const query = new pg.Query(text, params && [...params], (error, result) =>
+      error ? reject(error) : resolve(result),
+    );
+    const mode = params && { name: statementName(text), queryMode: "extended" };
+    client.query(Object.assign(query, mode, { query_timeout: answerMs }));
+  });
 }
 
 export function postgresDriver(url: string): Driver {
@@ -28,38 +42,35 @@ export function postgresDriver(url: string): Driver {
     keepAlive: true,
     types,
   };
-  const [flows, reserved] = [newPool(config), newPool(config)];
+  const [flows, reserved] = [new Pool(config), new Pool(config)];
 
   return {
     async borrow(work, answerMs) {
       const pool = answerMs === undefined ? flows : reserved;
-      const client = await pool
-        .connect()
-        .catch((error: unknown) => Promise.reject(new DatabaseAwayError(error, false)));
+      const client = pool.takeAtHand() ?? (await pool.connect());
       let broken: DatabaseAwayError | undefined;
-      const run = async (query: pg.QueryConfig): Promise<pg.QueryResult> => {
+      const run = async (text: string, params?: readonly unknown[]): Promise<pg.QueryResult> => {
         if (broken) throw broken;
-        return client
-          .query({ ...query, query_timeout: answerMs } as pg.QueryConfig)
-          .catch((error: unknown) => {
-            const answered = error instanceof pg.DatabaseError && !SESSION_OVER.test(error.code ?? "");
-            // pg throws a TypeError for a parameter that it cannot send.
-            if (answered || error instanceof TypeError) throw error;
-            broken = new DatabaseAwayError(error, true);
-            throw broken;
-          });
+        try {
+          return await ask(client, { text, params, answerMs });
+        } catch (error) {
+          // Its stack would otherwise lead to the socket, and not to whoever asked.
+          if (error instanceof Error) Error.captureStackTrace(error);
+          const answered = error instanceof pg.DatabaseError && !SESSION_OVER.test(error.code ?? "");
+          // pg throws a TypeError for a parameter that it cannot send.
+          if (answered || error instanceof TypeError) throw error;
+          broken = new DatabaseAwayError(error, true);
+          throw broken;
+        }
       };
       try {
         return await work({
-          async query<Row>(text: string, params: readonly unknown[] = []) {
-            // The extended protocol takes one statement only, as PGlite does, even with no parameters.
-            const query = { name: statementName(text), text, values: [...params], queryMode: "extended" };
-            return (await run(query)).rows as Row[];
-          },
-          script: async (text) => [await run({ text })].flat().flatMap(({ rows }) => rows),
+          query: async <Row>(text: string, params: readonly unknown[] = []) =>
+            (await run(text, params)).rows as Row[],
+          script: async (text) => [await run(text)].flat().flatMap(({ rows }) => rows),
         });
       } finally {
-        client.release(broken !== undefined);
+        pool.release(client, broken !== undefined);
       }
     },
     listen: (channel, subscriber) => listenOn(config, channel, subscriber),
