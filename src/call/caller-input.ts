@@ -31,9 +31,11 @@ interface Turn {
 
 /** What the caller's speech, keys and typing mean for the conversation. */
 export class CallerInput implements Omit<VoiceListener, "expiring"> {
+  readonly #floor: Parts["floor"];
+  readonly #hearing: Parts["hearing"];
+  readonly #hasSecrets: boolean;
   readonly #parts: Parts;
   readonly #patience: Patience;
-  readonly #hasSecrets: boolean;
   readonly #turns = new Recent<string, Turn>(TURNS_AWAITING_TRANSCRIPT);
   readonly #withheld: Withheld;
   #latest: Turn | undefined;
@@ -42,6 +44,8 @@ export class CallerInput implements Omit<VoiceListener, "expiring"> {
 
   constructor(parts: Parts, patience: Patience) {
     this.#parts = parts;
+    this.#floor = parts.floor;
+    this.#hearing = parts.hearing;
     this.#patience = patience;
     this.#hasSecrets = hasSecrets(parts.run.flow);
     this.#withheld = new Withheld(parts.clock, () => {
@@ -54,13 +58,18 @@ export class CallerInput implements Omit<VoiceListener, "expiring"> {
   }
 
   audio(payload: string): void {
-    const { floor, hearing, speaking, keys, clock } = this.#parts;
-    // Tones spell the keys out, and a caller may key a secret before it is asked for.
-    const keying = this.#hasSecrets && (!keys.empty || clock.now() - this.#lastKeyAt < KEY_TONE_MS);
+    const floor = this.#floor;
     if (!floor.listens) return;
-    if (keying) hearing.skip();
-    else if (floor.view.secret !== "keyed") hearing.audio(payload);
-    else if (!speaking.playback.playing && !floor.question.offeredKeypad) this.#withheld.audio(payload);
+    if (this.#hasSecrets && this.#keying) this.#hearing.skip();
+    else if (!floor.keysOnly) this.#hearing.audio(payload);
+    else if (!this.#parts.speaking.playback.playing && !floor.question.offeredKeypad)
+      this.#withheld.audio(payload);
+  }
+
+  /** Tones spell the keys out, and a caller may key a secret before it is asked for. */
+  get #keying(): boolean {
+    const { keys, clock } = this.#parts;
+    return !keys.empty || clock.now() - this.#lastKeyAt < KEY_TONE_MS;
   }
 
   key(key: string): void {

@@ -62,12 +62,7 @@ export class Conversation {
     this.#budget = limits?.micros ? new Budget(run, limits.micros, this.#lastSeq, spent) : undefined;
     const meter = prices && ledger(run, () => this.#lastSeq, prices, this.#budget);
     const voice = new Voice({ models, clock, log, screen, meter, watcher, emit, wake, onFailure, listener });
-    const hearing = new Hearing(
-      clock,
-      () => voice.session,
-      () => this.input.speechEnded(),
-      wake,
-    );
+    const hearing = new Hearing(clock, voice, () => this.input.speechEnded(), wake);
     this.#parts = {
       ...given,
       floor,

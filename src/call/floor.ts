@@ -13,11 +13,24 @@ import { reworded } from "./reworded.ts";
 const MAX_LINES = 32;
 const MAX_RETELLINGS = 2;
 
+type Taken = "anything" | "keys" | "nothing";
+
+function takenBy({ status, parting, secret }: View): Taken {
+  if (status !== "active" || parting) return "nothing";
+  return secret === "keyed" ? "keys" : "anything";
+}
+
 /** What the caller is owed. The caller's turns and the machine's steps add to it, and moves pay it. */
 export class Floor {
+  /** Why the call is to end, whatever the machine's state. */
+  leaving: string | undefined;
+  /** A placed call's voicemail verdict. */
+  answeredBy: "pending" | "voicemail" | undefined;
+  /** What the view lets the caller do. Each frame of audio asks, so it is kept beside the two above. */
+  #takes: Taken;
+  #view: View;
   /** New at each turn of the caller. */
   correlationId: string;
-  view: View;
   question: Question;
   readonly lines: string[] = [];
   readonly typed: string[] = [];
@@ -32,12 +45,8 @@ export class Floor {
   cutIn = false;
   /** The caller last answered with keys, and not because they had to. */
   byKeypad = false;
-  /** Why the call is to end, whatever the machine's state. */
-  leaving: string | undefined;
   /** The turn of the caller that last led to a transfer. It cannot lead to another. */
   transferTurn: string | undefined;
-  /** A placed call's voicemail verdict. */
-  answeredBy: "pending" | "voicemail" | undefined;
   readonly lastSaid = new LastSaid();
   readonly #consented = new Recent<string, true>(MAX_LINES);
   readonly #retellings = new Recent<string, number>(MAX_LINES);
@@ -46,15 +55,24 @@ export class Floor {
 
   constructor(flow: Flow, view: View, correlationId: string) {
     this.#flow = flow;
-    this.view = view;
+    this.#view = view;
+    this.#takes = takenBy(view);
     this.question = new Question(view);
     this.correlationId = correlationId;
   }
 
+  get view(): View {
+    return this.#view;
+  }
+
   /** A goodbye, or the words before a transfer, are not cut short. Nor is a message, by a voicemail's beep. */
   get listens(): boolean {
-    const { status, parting } = this.view;
-    return this.leaving === undefined && status === "active" && !parting && this.answeredBy !== "voicemail";
+    return this.leaving === undefined && this.#takes !== "nothing" && this.answeredBy !== "voicemail";
+  }
+
+  /** A secret is being keyed in, so the model must not hear the caller. */
+  get keysOnly(): boolean {
+    return this.#takes === "keys";
   }
 
   /** The flow would end or transfer a placed call, which may yet prove to have reached a voicemail. */
@@ -67,7 +85,8 @@ export class Floor {
     const before = this.view;
     if (input.kind === "action" && input.source === "keypad") this.keyed();
     else if (input.source === "model") this.byKeypad = false;
-    this.view = view;
+    this.#view = view;
+    this.#takes = takenBy(view);
     const texts = commands.flatMap((command) => (command.kind === "say" ? [command.text] : []));
     for (const text of texts) this.#wordedIn.set(text, view.language.locale);
     if (view.language.locale !== before.language.locale) {

@@ -17,7 +17,9 @@ const USUAL_PAUSE_MS = 800;
 /** Silence that is to end a turn outlasts the pause by this much. */
 const PAUSE_MARGIN_MS = 200;
 
-type Ear = Pick<VoiceSession, "hear" | "pauseMs">;
+interface Listening {
+  readonly session: Pick<VoiceSession, "hear" | "pauseMs"> | undefined;
+}
 
 function slotOf(frame: number): number {
   return 2 * (frame % TIMED_FRAMES);
@@ -26,21 +28,21 @@ function slotOf(frame: number): number {
 /** Carries the caller's audio to the model, and sees to it that a turn which has begun also ends. */
 export class Hearing {
   readonly #clock: Clock;
-  readonly #ear: () => Ear | undefined;
+  readonly #voice: Listening;
   readonly #onEndless: () => void;
   readonly #onLong: () => void;
   /** For each frame, when it arrived and then its length. */
-  readonly #timings = new Float64Array(2 * TIMED_FRAMES);
+  readonly #timings = Array.from({ length: 2 * TIMED_FRAMES }, () => 0);
   #frames = 0;
   #speakingSince = 0;
   #gap: { from: number; to: number } | undefined;
-  #held: string[] = [];
+  #held: string[] | undefined;
   #flowing = false;
   #cancelCheck: Cancel | undefined;
 
-  constructor(clock: Clock, ear: () => Ear | undefined, onEndless: () => void, onLong: () => void) {
+  constructor(clock: Clock, voice: Listening, onEndless: () => void, onLong: () => void) {
     this.#clock = clock;
-    this.#ear = ear;
+    this.#voice = voice;
     this.#onEndless = onEndless;
     this.#onLong = onLong;
   }
@@ -61,13 +63,14 @@ export class Hearing {
 
   audio(payload: string): void {
     this.#time(payload);
-    const ear = this.#ear();
+    const ear = this.#voice.session;
     if (!ear) {
+      this.#held ??= [];
       if (this.#held.push(payload) > MAX_HELD_FRAMES) this.#held.shift();
       return;
     }
     this.#flowing = true;
-    if (this.#held.length > 0) this.releaseHeld();
+    if (this.#held) this.releaseHeld();
     ear.hear(payload);
   }
 
@@ -103,8 +106,11 @@ export class Hearing {
 
   /** Passes on what came while no model was open. */
   releaseHeld(): void {
-    const ear = this.#ear();
-    if (ear) for (const payload of this.#held.splice(0)) ear.hear(payload);
+    const ear = this.#voice.session;
+    const held = this.#held;
+    if (!ear || !held) return;
+    this.#held = undefined;
+    for (const payload of held) ear.hear(payload);
   }
 
   speechStarted(): void {
@@ -130,7 +136,7 @@ export class Hearing {
   }
 
   get #pauseMs(): number {
-    return Math.max(USUAL_PAUSE_MS, this.#ear()?.pauseMs ?? 0);
+    return Math.max(USUAL_PAUSE_MS, this.#voice.session?.pauseMs ?? 0);
   }
 
   /** A stall has all but lasted the usual pause. A longer one is filled no faster than time passes. */
@@ -143,7 +149,7 @@ export class Hearing {
   #sendSilence(ms: number): void {
     const payload = Buffer.alloc(Math.round(ms) * BYTES_PER_MS, MULAW_SILENCE).toString("base64");
     this.#time(payload);
-    this.#ear()?.hear(payload);
+    this.#voice.session?.hear(payload);
   }
 
   speechEnded(): void {

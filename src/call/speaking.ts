@@ -6,12 +6,15 @@ import { Recent } from "../host/recent.ts";
 import type { CallEvent } from "./call-event.ts";
 import type { Line } from "./carrier.ts";
 import { Playback, type Playout } from "./playback.ts";
-import type { ReplyListener, Speaker, ToolCall, VoiceSession } from "./voice-model.ts";
+import { type Outlet, type ReplyOutcome, type ReplyProgress, SpokenReply } from "./spoken-reply.ts";
+import type { Speaker, VoiceSession } from "./voice-model.ts";
 
 const MAX_REMEMBERED_ITEMS = 256;
 /** Made once, as an abort with no reason takes a stack trace. */
 const STOPPED = new DOMException("The speech was stopped.", "AbortError");
 const EXACT = "exact words ";
+
+type Stoppable = Pick<AbortController, "abort">;
 
 export interface SpeakingOptions {
   line: Pick<Line, "play" | "mark" | "clear">;
@@ -32,29 +35,13 @@ export interface SayListener {
   played?(playout: Playout): void;
 }
 
-export interface ReplyProgress {
-  /** Its first audio has been queued. */
-  began(): void;
-  said(transcript: string): void;
-  /** The caller cut in before any of it had played. */
-  unheard(): void;
-  /** The caller cut in before the end of an item. */
-  cut(): void;
-}
-
-export interface SpokenReply {
-  calls: ToolCall[];
-  spoke: boolean;
-  interrupted: boolean;
-}
-
 /** The agent's side of the line: exact words and model replies go in, and a barge-in stops both. */
-export class Speaking {
+export class Speaking implements Outlet {
   readonly playback: Playback;
   readonly #options: SpeakingOptions;
   /** What to do if an item is cut off. */
   readonly #onCut = new Recent<string, (playedMs: number) => void>(MAX_REMEMBERED_ITEMS);
-  #current: AbortController | undefined;
+  #current: Stoppable | undefined;
   #interjection: AbortController | undefined;
   #lastItem = 0;
   #closed = false;
@@ -75,7 +62,7 @@ export class Speaking {
     listener: SayListener = {},
     { shown = text, trimmed = false, locale = this.#options.locale() } = {},
   ): Promise<void> {
-    const { signal } = this.#begin();
+    const { signal } = this.#begin(new AbortController());
     const itemId = `${EXACT}${++this.#lastItem}`;
     const onCut = (playedMs: number): void => listener.cut?.(playedMs);
     let started = false;
@@ -84,10 +71,9 @@ export class Speaking {
       for await (const audio of trimmed ? withoutTrailingSilence(speech) : speech) {
         if (signal.aborted) break;
         if (!started && shown) this.#showTranscript(shown);
-        if (!started) this.#options.onWords();
-        if (!started) this.#onCut.set(itemId, onCut);
+        if (!started) this.begin(itemId, onCut, true);
         started = true;
-        this.#write(itemId, audio);
+        this.write(itemId, audio);
       }
     } catch (error) {
       if (!signal.aborted) {
@@ -110,59 +96,36 @@ export class Speaking {
     if (signal.aborted || parts.length === 0) return false;
     const itemId = `${EXACT}${++this.#lastItem}`;
     this.#showTranscript(text);
-    this.#write(itemId, Buffer.concat(parts));
+    this.write(itemId, Buffer.concat(parts));
     this.playback.finish(itemId);
     return true;
   }
 
-  async reply(session: VoiceSession, progress: ReplyProgress): Promise<SpokenReply> {
-    const { signal } = this.#begin();
-    const items = new Set<string>();
-    const late = new Set<string>();
-    let playing: string | undefined;
-    const onAbort = (): void => void (items.size === 0 && progress.unheard());
-    signal.addEventListener("abort", onAbort);
-    const listener: ReplyListener = {
-      audio: (itemId, audio) => {
-        if (itemId === playing && !signal.aborted) return this.#write(itemId, audio);
-        if (signal.aborted) {
-          if (!items.has(itemId)) late.add(itemId);
-          return;
-        }
-        if (items.size === 0) {
-          this.#options.onWords();
-          progress.began();
-        }
-        const [first] = items.add(itemId);
-        playing = itemId;
-        this.#onCut.set(itemId, (playedMs) => {
-          session.truncate(itemId, playedMs);
-          progress.cut();
-          if (itemId === first && playedMs === 0) progress.unheard();
-        });
-        this.#write(itemId, audio);
-      },
-      itemDone: (itemId, transcript) => {
-        this.playback.finish(itemId);
-        if (!items.has(itemId) || !transcript) return;
-        this.#showTranscript(transcript);
-        progress.said(transcript);
-      },
-    };
-    try {
-      const calls = await session.reply(listener, signal);
-      for (const itemId of late) session.truncate(itemId, 0);
-      return { calls, spoke: items.size > 0, interrupted: signal.aborted };
-    } finally {
-      signal.removeEventListener("abort", onAbort);
-      for (const itemId of items) this.playback.finish(itemId);
-    }
+  reply(session: VoiceSession, progress: ReplyProgress): Promise<ReplyOutcome> {
+    return this.#begin(new SpokenReply(session, this, progress)).run();
+  }
+
+  begin(itemId: string, onCut: (playedMs: number) => void, first: boolean): void {
+    if (first) this.#options.onWords();
+    this.#onCut.set(itemId, onCut);
+  }
+
+  write(itemId: string, audio: Sound): void {
+    this.#stopInterjection();
+    const wasSounding = this.playback.sounding;
+    this.playback.write(itemId, audio);
+    if (!wasSounding) this.#options.onChange();
+  }
+
+  finish(itemId: string, transcript = ""): void {
+    this.playback.finish(itemId);
+    if (transcript) this.#showTranscript(transcript);
   }
 
   /** Whether anything was cut off. */
   interrupt(): boolean {
     this.#current?.abort(STOPPED);
-    this.#interjection?.abort(STOPPED);
+    this.#stopInterjection();
     const cuts = this.playback.interrupt();
     for (const { itemId, playedMs } of cuts) this.#onCut.get(itemId)?.(playedMs);
     this.#onCut.clear();
@@ -172,21 +135,19 @@ export class Speaking {
   close(): void {
     this.#closed = true;
     this.#current?.abort(STOPPED);
-    this.#interjection?.abort(STOPPED);
+    this.#stopInterjection();
     this.playback.close();
   }
 
-  #begin(): AbortController {
-    this.#current = new AbortController();
-    if (this.#closed) this.#current.abort(STOPPED);
-    return this.#current;
+  #begin<T extends Stoppable>(speech: T): T {
+    this.#current = speech;
+    if (this.#closed) speech.abort(STOPPED);
+    return speech;
   }
 
-  #write(itemId: string, audio: Sound): void {
+  #stopInterjection(): void {
     this.#interjection?.abort(STOPPED);
-    const wasSounding = this.playback.sounding;
-    this.playback.write(itemId, audio);
-    if (!wasSounding) this.#options.onChange();
+    this.#interjection = undefined;
   }
 
   #showTranscript(text: string): void {

@@ -2,12 +2,11 @@ import { bytesOf, type Sound } from "../audio/sound.ts";
 import type { Cancel, Clock } from "../host/clock.ts";
 import { RECONNECT_GRACE_MS } from "../runtime/streams.ts";
 import type { Line, LineEnd, LineListener } from "./carrier.ts";
+import { type CallerListener, LineInput } from "./line-input.ts";
 
 /** A stream that has sent nothing for longer may have been replaced, with its socket still open here. */
 const FRESH_MS = 3_000;
 const MAX_EARLY_INPUTS = 1_000;
-
-export type CallerListener = Pick<LineListener, "audio" | "key" | "text">;
 
 /** Is told of the agent's audio as it goes to the line. */
 export interface Tap {
@@ -31,9 +30,9 @@ export class Tether {
   /** What the line sent while the run was being stored. */
   readonly #early: ((caller: CallerListener) => void)[] = [];
   #line: Line;
+  #input: LineInput | undefined;
   #caller: CallerListener | undefined;
   #cancelGrace: Cancel | undefined;
-  #heardAt = -Infinity;
   #closed = false;
 
   constructor(line: Line, clock: Clock, listener: TetherListener) {
@@ -52,7 +51,7 @@ export class Tether {
   }
 
   get streaming(): boolean {
-    return !this.lost && this.#clock.now() - this.#heardAt < FRESH_MS;
+    return !this.lost && this.#clock.now() - (this.#input?.heardAt ?? -Infinity) < FRESH_MS;
   }
 
   play(audio: Sound): void {
@@ -72,6 +71,7 @@ export class Tether {
 
   open(caller: CallerListener): void {
     this.#caller = caller;
+    if (this.#input) this.#input.caller = caller;
     for (const input of this.#early.splice(0)) if (!this.#closed) input(caller);
   }
 
@@ -79,23 +79,17 @@ export class Tether {
     this.#cancelGrace?.();
     this.#cancelGrace = undefined;
     this.#line = line;
-    this.#heardAt = this.#clock.now();
-    const pass = (input: (caller: CallerListener) => void): void => {
-      if (!this.#heard(line)) return;
-      if (this.#caller) input(this.#caller);
-      else if (this.#early.length < MAX_EARLY_INPUTS) this.#early.push(input);
-    };
-    return {
-      audio: (payload) =>
-        this.#caller
-          ? this.#heard(line) && this.#caller.audio(payload)
-          : pass((caller) => caller.audio(payload)),
-      key: (key) => pass((caller) => caller.key(key)),
-      text: (text) => pass((caller) => caller.text(text)),
-      mark: (name) => this.#heard(line) && this.#listener.mark(name),
-      audioLost: () => this.#heard(line) && this.#listener.audioLost(),
-      ended: (cause, mayReturn) => this.#heard(line) && this.#ended(cause, mayReturn),
-    };
+    this.#input?.close();
+    const input = new LineInput(this.#clock, {
+      early: (it) => this.#early.length < MAX_EARLY_INPUTS && this.#early.push(it),
+      mark: (name) => this.#listener.mark(name),
+      audioLost: () => this.#listener.audioLost(),
+      ended: (cause, mayReturn) => this.#ended(cause, mayReturn),
+    });
+    input.caller = this.#caller;
+    if (this.#closed) input.close();
+    this.#input = input;
+    return input;
   }
 
   /** Closes the stream as if it had dropped. */
@@ -107,18 +101,13 @@ export class Tether {
 
   close(): void {
     this.#closed = true;
+    this.#input?.close();
     this.#cancelGrace?.();
-  }
-
-  /** Whether that is the line to listen to. */
-  #heard(line: Line): boolean {
-    if (this.#line !== line || this.lost || this.#closed) return false;
-    this.#heardAt = this.#clock.now();
-    return true;
   }
 
   #ended(cause: LineEnd, mayReturn = false): void {
     if (mayReturn) {
+      this.#input?.close();
       this.#cancelGrace = this.#clock.after(RECONNECT_GRACE_MS, () => this.#listener.ended(cause));
       if (this.#listener.lost()) return;
     }

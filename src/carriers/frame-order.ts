@@ -16,15 +16,16 @@ export class FrameOrder {
     this.#deliver = deliver;
   }
 
-  push(chunk: number, payload: string): void {
-    if (chunk < this.#next) return;
+  /** True for a frame that is in order, which is left to the caller. Any other is delivered here, or dropped. */
+  admits(chunk: number, payload: string): boolean {
+    if (chunk < this.#next) return false;
     if (chunk === this.#next && !this.#cancelWait) {
       this.#next += 1;
-      this.#deliver(payload);
-      return;
+      return true;
     }
     this.#held.set(chunk, payload);
     this.#release(this.#held.size > MAX_HELD);
+    return false;
   }
 
   /** For a stream that numbers its frames from 1 again, and for one that has ended. */

@@ -19,6 +19,7 @@ const frame = z.discriminatedUnion("event", [
   z.object({ event: z.literal("stop") }),
 ]);
 
+const compiled = z.compile(frame);
 const KNOWN = new Set<unknown>(frame.options.map((option) => option.shape.event.value));
 
 export type Frame = z.infer<typeof frame> | { event: "other" } | { event: "malformed"; fault: string };
@@ -41,7 +42,7 @@ export function parseFrame(text: string): Frame {
   const event: unknown = Object(json).event;
   // `connected`, and whatever a carrier adds in future.
   if (typeof event === "string" && !KNOWN.has(event)) return { event: "other" };
-  const parsed = frame.safeParse(json);
+  const parsed = compiled.safeParse(json);
   return (
     parsed.data ?? { event: "malformed", fault: `bad ${parsed.error?.issues[0]?.path.join(".") || "frame"}` }
   );

@@ -13,7 +13,7 @@ import type {
 } from "../call/carrier.ts";
 import type { CarrierServices } from "./carrier.ts";
 import type { Admission, Dialect } from "./dialect.ts";
-import type { MediaStream } from "./media-stream.ts";
+import type { MediaStream, StreamListener } from "./media-stream.ts";
 import { Transfer, type WaitingLine } from "./transfer.ts";
 
 /** What a line tells the carrier's record of lines. */
@@ -25,7 +25,7 @@ export interface LineWatcher {
 }
 
 /** A call as the switchboard holds it. It outlives its stream only across a transfer. */
-export class CarrierLine implements Line, WaitingLine {
+export class CarrierLine implements Line, WaitingLine, StreamListener {
   readonly details: CallDetails;
   readonly dialId?: string;
   readonly wish?: Wish;
@@ -80,6 +80,11 @@ export class CarrierLine implements Line, WaitingLine {
     return this.#pending?.transfer;
   }
 
+  /** What a caller says or keys while a phone rings, or to whoever answers it, is not meant for the flow. */
+  get #hearing(): LineListener | undefined {
+    return this.#pending ? undefined : this.#listener;
+  }
+
   /** Gives false when the switchboard turns the line away. */
   connect(): boolean {
     const listener = this.#services.switchboard.connect(this);
@@ -90,17 +95,32 @@ export class CarrierLine implements Line, WaitingLine {
   bind(stream: MediaStream, call: Admission): void {
     this.#stream = stream;
     this.#call = call;
-    // What a caller says or keys while a phone rings, or to whoever answers it, is not meant for the flow.
-    const hearing = (): LineListener | undefined => (this.#pending ? undefined : this.#listener);
-    stream.listener = {
-      audio: (payload) => (this.#pending ? undefined : this.#listener?.audio(payload)),
-      key: (key) => hearing()?.key(key),
-      text: (text) => (this.#dialect.screen ? hearing()?.text(text) : undefined),
-      mark: (name) => this.#listener?.mark(name),
-      audioLost: () => this.#listener?.audioLost(),
-      ended: (cause, dropped) => (this.#stream === stream ? this.streamEnded(cause, dropped) : undefined),
-    };
+    stream.listener = this;
     this.#pending?.transfer.streamCame();
+  }
+
+  audio(payload: string): void {
+    this.#hearing?.audio(payload);
+  }
+
+  key(key: string): void {
+    this.#hearing?.key(key);
+  }
+
+  text(text: string): void {
+    if (this.#dialect.screen) this.#hearing?.text(text);
+  }
+
+  markEchoed(name: string): void {
+    this.#listener?.mark(name);
+  }
+
+  audioLost(): void {
+    this.#listener?.audioLost();
+  }
+
+  ended(stream: MediaStream, cause: LineEnd, dropped: boolean): void {
+    if (this.#stream === stream) this.streamEnded(cause, dropped);
   }
 
   /** From the socket, or from a webhook that knows it first. */

@@ -6,7 +6,7 @@ import { alawToMulaw } from "../audio/g711.ts";
 import type { LineEnd, LineListener } from "../call/carrier.ts";
 import type { Cancel } from "../host/clock.ts";
 import { asciiJson } from "../host/websocket/ascii-json.ts";
-import { Shortcut } from "../host/websocket/shortcut.ts";
+import { Shortcut, type TextListener } from "../host/websocket/shortcut.ts";
 import type { CarrierServices } from "./carrier.ts";
 import type { Admission, Admit } from "./dialect.ts";
 import { FrameOrder } from "./frame-order.ts";
@@ -35,10 +35,15 @@ export function acceptStream(
   });
 }
 
+export interface StreamListener extends Pick<LineListener, "audio" | "key" | "text" | "audioLost"> {
+  markEchoed(name: string): void;
+  /** `dropped`: the socket closed by itself. */
+  ended(stream: MediaStream, cause: LineEnd, dropped: boolean): void;
+}
+
 /** One carrier socket, from its first frame to its close. */
-export class MediaStream {
-  /** To this listener, the second argument of `ended` means that the socket dropped by itself. */
-  listener: LineListener | undefined;
+export class MediaStream implements TextListener {
+  listener: StreamListener | undefined;
   readonly #closing = Promise.withResolvers<void>();
   /** The listener has been told of the end by the time that this is seen to resolve. */
   readonly closed: Promise<void> = this.#closing.promise;
@@ -53,6 +58,7 @@ export class MediaStream {
   #call: Admission | undefined;
   /** A media frame up to its audio, written once, and in ASCII. */
   #mediaHead = "";
+  #alaw = false;
   #malformed = 0;
   #closed = false;
 
@@ -69,7 +75,7 @@ export class MediaStream {
     };
     this.#rate = new StreamRate(services.clock);
     this.#shortcut = new Shortcut(socket, "server");
-    this.#shortcut.onText = (text) => this.#receive(text.length, text);
+    this.#shortcut.listener = this;
     this.#shortcut.attach(tcp);
     socket.on("message", (data: Buffer, binary) =>
       this.#receive(data.length, binary ? undefined : data.toString()),
@@ -90,6 +96,10 @@ export class MediaStream {
   close(): void {
     this.#close(1000, "");
     this.#closing.resolve();
+  }
+
+  receive(text: string): void {
+    this.#receive(text.length, text);
   }
 
   #write(ascii: string): void {
@@ -130,12 +140,11 @@ export class MediaStream {
       case "media": {
         const { chunk, payload, track } = frame.media;
         if (track?.startsWith("outbound")) break;
-        if (chunk === undefined) this.#audio(payload);
-        else this.#order.push(chunk, payload);
+        if (chunk === undefined || this.#order.admits(chunk, payload)) this.#audio(payload);
         break;
       }
       case "mark":
-        listener.mark(frame.mark.name);
+        listener.markEchoed(frame.mark.name);
         break;
       case "dtmf":
         if (/[0-9*#]/.test(frame.dtmf.digit)) listener.key(frame.dtmf.digit);
@@ -176,17 +185,16 @@ export class MediaStream {
       void this.#lines.hangUp(call);
     } else {
       this.#call = call;
+      this.#alaw = call.codec === "PCMA";
       this.#mediaHead = asciiJson({ event: "media", ...call.envelope }).slice(0, -1);
       this.#lines.attach(this, call);
     }
   }
 
   #audio(payload: string): void {
-    if (!this.#call || payload === "") return;
+    if (payload === "") return;
     this.listener?.audio(
-      this.#call.codec === "PCMU"
-        ? payload
-        : Buffer.from(alawToMulaw(Buffer.from(payload, "base64"))).toString("base64"),
+      this.#alaw ? Buffer.from(alawToMulaw(Buffer.from(payload, "base64"))).toString("base64") : payload,
     );
   }
 
@@ -201,7 +209,7 @@ export class MediaStream {
 
   #end(cause: LineEnd, dropped = false): void {
     this.close();
-    this.listener?.ended(cause, dropped);
+    this.listener?.ended(this, cause, dropped);
   }
 
   #close(code: number, reason: string): void {

@@ -97,9 +97,10 @@ test("a lost inbound frame holds the ones after it back only briefly", async () 
   const clock = new FakeClock();
   const delivered = [];
   const order = new FrameOrder(clock, (payload) => delivered.push(payload));
-  for (const chunk of [1, 3, 4]) order.push(chunk, String(chunk));
+  const push = (chunk) => order.admits(chunk, `${chunk}`) && delivered.push(`${chunk}`);
+  for (const chunk of [1, 3, 4]) push(chunk);
   expect(delivered).toEqual(["1"]);
   await clock.advance(100);
-  order.push(2, "2");
+  push(2);
   expect([delivered, clock.pending]).toEqual([["1", "3", "4"], 0]);
 });

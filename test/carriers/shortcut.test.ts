@@ -16,10 +16,12 @@ async function bothEnds(scheme) {
     scheme === "wss" ? https.createServer({ ...TLS, pskCallback: () => psk }) : http.createServer();
   await once(server.listen(0, "127.0.0.1"), "listening");
   const end = (socket, side, tcp) => {
-    const it = { socket, shortcut: new Shortcut(socket, side), got: [], quick: 0 };
-    it.shortcut.onText = (text) => {
-      it.quick += 1;
-      it.got.push(text);
+    const it = { socket, tcp, shortcut: new Shortcut(socket, side), got: [], quick: 0 };
+    it.shortcut.listener = {
+      receive(text) {
+        it.quick += 1;
+        it.got.push(text);
+      },
     };
     it.shortcut.attach(tcp);
     socket.on("message", (data) => it.got.push(data.toString()));
@@ -70,6 +72,34 @@ describe.each(["ws", "wss"])("over %s", (scheme) => {
     await eventually(() => ends.every(({ got }) => got.length === 3));
     for (const { got } of ends) expect(got.map((text) => JSON.parse(text))).toEqual([value, value, 1]);
   });
+
+  test("what is gathered waits for a flush, or else for the end of the work in hand", async () => {
+    const [from, to] = await bothEnds(scheme);
+    from.shortcut.gather();
+    for (const text of ["one", "año"]) from.shortcut.sendAny(text);
+    expect(from.tcp.writableCorked).toBe(1);
+    from.shortcut.flush();
+    expect(from.tcp.writableCorked).toBe(0);
+    from.shortcut.gather();
+    from.shortcut.gather();
+    from.shortcut.send("three");
+    await eventually(() => to.got.length === 3);
+    expect([to.got, from.tcp.writableCorked]).toEqual([["one", "año", "three"], 0]);
+  });
+
+  test.each(["end", "destroy"])(
+    "a connection's %s is seen after reads that took the shortcut",
+    async (how) => {
+      const [from, to] = await bothEnds(scheme);
+      for (const [at, text] of ["first", "second"].entries()) {
+        from.shortcut.send(text);
+        await eventually(() => to.got.length > at);
+      }
+      const closed = once(to.socket, "close");
+      from.tcp[how]();
+      expect([(await closed)[0], to.got, to.quick > 0]).toEqual([1006, ["first", "second"], true]);
+    },
+  );
 
   test("this version of Node lets reads take the shortcut, also after a pause and after what cannot take it", async () => {
     const ends = await bothEnds(scheme);

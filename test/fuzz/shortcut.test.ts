@@ -6,13 +6,13 @@ import { Sender, WebSocket } from "ws";
 import { Shortcut } from "../../src/host/websocket/shortcut.ts";
 
 vi.mock("../../src/host/websocket/intercept-reads.ts", () => ({
-  interceptReads(tcp, take) {
+  interceptReads(tcp, reader) {
     const push = tcp.push.bind(tcp);
     tcp.push = (chunk) => {
       if (!chunk) return push(chunk);
       // The real buffer has an earlier read's bytes after this one's.
       const shared = Buffer.concat([chunk, Buffer.from([0, 0x81, 1, 0, 0x81, 0, 0, 0])]);
-      const taken = take(shared, chunk.length);
+      const taken = reader.take(shared, chunk.length);
       return taken === chunk.length || push(shared.subarray(taken, chunk.length));
     };
   },
@@ -26,7 +26,7 @@ function reader(side, withShortcut) {
   socket._isServer = side === "server";
   const seen = [];
   const quick = vi.fn((text) => seen.push(["text", text]));
-  if (withShortcut) Object.assign(new Shortcut(socket, side), { onText: quick }).attach(tcp);
+  if (withShortcut) Object.assign(new Shortcut(socket, side), { listener: { receive: quick } }).attach(tcp);
   socket.setSocket(tcp, Buffer.alloc(0), { maxPayload: 100_000, allowSynchronousEvents: true });
   socket.on("message", (data, binary) => seen.push([binary ? "binary" : "text", data.toString()]));
   socket.on("ping", (data) => seen.push(["ping", data.toString()]));

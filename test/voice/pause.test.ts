@@ -91,7 +91,7 @@ describe.each([900, 2_000, 5_000])("with a pause of %i ms", (pauseMs) => {
   function midTurn() {
     const clock = new FakeClock();
     const ear = { pauseMs, silentMs: 0, hear: (it) => (ear.silentMs += Buffer.byteLength(it, "base64") / 8) };
-    const hearing = new Hearing(clock, () => ear, vi.fn(), vi.fn());
+    const hearing = new Hearing(clock, { session: ear }, vi.fn(), vi.fn());
     hearing.audio(Buffer.from(tone(20)).toString("base64"));
     hearing.speechStarted();
     ear.silentMs = 0;

@@ -89,6 +89,16 @@ test("a reply brings the instructions and tools with it until the session has co
   expect(sent(remote, "response.create").map((it) => "response" in it)).toEqual([true, false]);
 });
 
+test("a tool's output, a swap and the request for a reply leave in one write", async () => {
+  const { session, tcp, remote } = await opened(english);
+  const writes = [vi.spyOn(tcp, "_write"), vi.spyOn(tcp, "_writev")];
+  session.tell({ from: "system", text: "It is done." });
+  await session.brief(step("two"));
+  await reply(session);
+  expect(writes.flatMap((it) => it.mock.calls)).toHaveLength(1);
+  expect(remote.responses).toMatchObject([{ instructions: "Step two." }]);
+});
+
 test("a swap waits for the one before it, so a return to the confirmed view is not skipped", async () => {
   const { openai, session, remote } = await opened(english);
   const release = openai.holdUpdates();

@@ -1,7 +1,5 @@
 import * as fc from "fast-check";
 import { expect, test, vi } from "vitest";
-import { mulawMagnitude } from "../../src/audio/g711.ts";
-import { reaches } from "../../src/audio/peak.ts";
 import { Alarm } from "../../src/host/alarm.ts";
 import { FakeClock } from "../../src/testing/fake-clock.ts";
 import { BATCH_MS, HANGOVER_MS, Uplink } from "../../src/voice/openai/uplink.ts";
@@ -12,7 +10,7 @@ const LOUD = 0x90;
 function uplink() {
   const clock = new FakeClock();
   const sent = [];
-  const link = new Uplink(clock, (payload) => sent.push(Buffer.from(payload, "base64")));
+  const link = new Uplink(clock, { append: (payload) => sent.push(Buffer.from(payload, "base64")) });
   const given = [];
   const push = (byte, bytes = 160) => {
     const audio = Buffer.alloc(bytes, NOISE).fill(byte, bytes - 1);
@@ -66,18 +64,6 @@ test("whatever comes, no byte is lost or moved, and none waits after a sound or 
     expect(Buffer.concat(sent).equals(Buffer.concat(given))).toBe(true);
   });
   fc.assert(property, { seed: 9, numRuns: 100 });
-});
-
-test("four samples at a time reach a level just when one of them does", () => {
-  const cut = fc.nat(12);
-  const property = fc.property(fc.uint8Array({ minLength: 12, maxLength: 12 }), cut, cut, (audio, a, b) => {
-    const [start, end] = [Math.min(a, b), Math.max(a, b)];
-    const peak = Math.max(0, ...audio.slice(start, end).map(mulawMagnitude));
-    const levels = Array.from({ length: 0x7f }, (_, at) => at + 1);
-    const reached = levels.filter((level) => reaches(new DataView(audio.buffer), start, end, level));
-    expect(reached).toEqual(levels.slice(0, peak));
-  });
-  fc.assert(property, { seed: 9, numRuns: 500 });
 });
 
 test.each([160, 4_000])("a frame of %i bytes is loud from a magnitude of 0x30", (bytes) => {

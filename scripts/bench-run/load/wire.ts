@@ -19,7 +19,7 @@ export class Wire {
   }
 
   listen(take: (text: string) => void): void {
-    this.#shortcut.onText = take;
+    this.#shortcut.listener = { receive: take };
     this.socket.on("message", (data) => take(data.toString()));
   }
 

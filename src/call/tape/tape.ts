@@ -3,7 +3,7 @@ import type { Cancel, Clock } from "../../host/clock.ts";
 import { hasSecrets } from "../../membrane/conceal.ts";
 import { type SoundChunk, soundWriter } from "../../runtime/backlog.ts";
 import type { Run } from "../../runtime/run.ts";
-import type { CallerListener } from "../tether.ts";
+import type { CallerListener } from "../line-input.ts";
 import { Hush, LOOK_BACK_MS } from "./hush.ts";
 import { AgentTrack, CallerTrack } from "./tracks.ts";
 

@@ -1,39 +1,49 @@
 import type { Duplex } from "node:stream";
 import { WebSocket } from "ws";
 import { asciiIn, endOfFrame, frameOf } from "./framing.ts";
-import { interceptReads } from "./intercept-reads.ts";
+import { interceptReads, type Reader } from "./intercept-reads.ts";
+
+export interface TextListener {
+  receive(text: string): void;
+}
 
 /**
  * Carries a WebSocket's short, whole, ASCII text frames past the stream layers of Node and `ws`, which cost more
  * for a frame of audio than all that a call does with it. Everything else is left to `ws`, in its place in the
  * stream: the handshake, control frames, fragments, long frames and every error.
  */
-export class Shortcut {
+export class Shortcut implements Reader {
   /** Gets the messages that take the shortcut. The socket's `message` event has the rest. */
-  onText: ((text: string) => void) | undefined;
-  readonly #socket: WebSocket;
-  readonly #side: "server" | "client";
+  listener: TextListener | undefined;
+  /** `ws` was found to have nothing in hand, and has been given nothing since. */
+  #clear = false;
   #tcp: Duplex | undefined;
+  readonly #socket: WebSocket;
+  readonly #isServer: boolean;
   /** The bytes that `ws` still lacks of a frame, or -1 once it is not known where frames begin. */
   #owed = 0;
+  #gathering = false;
 
   /** The socket must allow messages of 64 KiB. */
   constructor(socket: WebSocket, side: "server" | "client") {
     this.#socket = socket;
-    this.#side = side;
+    this.#isServer = side === "server";
   }
 
   /** The connection under the socket, before `ws` has read from it. Until then, all goes the long way. */
   attach(tcp: Duplex): void {
     this.#tcp = tcp;
     tcp.prependListener("data", (chunk: Buffer) => this.#follow(chunk));
-    interceptReads(tcp, (bytes, length) => this.#take(bytes, length, tcp));
+    tcp.on("pause", () => {
+      this.#clear = false;
+    });
+    interceptReads(tcp, this);
   }
 
   /** `text` must be ASCII. True if little is waiting to be sent, which spares the slow `bufferedAmount`. */
   send(text: string): boolean {
     const open = this.#socket.readyState === WebSocket.OPEN;
-    const frame = open && frameOf(text, this.#side === "client");
+    const frame = open && frameOf(text, !this.#isServer);
     if (frame && this.#tcp) return this.#tcp.write(frame, "latin1");
     this.#socket.send(text);
     return false;
@@ -46,18 +56,38 @@ export class Shortcut {
     return false;
   }
 
-  /** Gives how many bytes it has dealt with. Nothing overtakes what is waiting for `ws`. */
-  #take(chunk: Buffer, length: number, tcp: Duplex): number {
+  /** What is sent from now on goes in one write, at `flush` or once the work in hand is done. */
+  gather(): void {
+    if (this.#gathering || !this.#tcp) return;
+    this.#gathering = true;
+    this.#tcp.cork();
+    process.nextTick(() => this.flush());
+  }
+
+  flush(): void {
+    if (!this.#gathering) return;
+    this.#gathering = false;
+    this.#tcp?.uncork();
+  }
+
+  /** Nothing overtakes what is waiting for `ws`. */
+  take(chunk: Buffer, length: number): number {
     let at = 0;
-    if (this.#owed !== 0 || tcp.readableLength > 0) return at;
-    while (at < length && this.onText && tcp.readableFlowing && this.#socket.readyState === WebSocket.OPEN) {
+    this.#clear ||= this.#isClear();
+    while (at < length && this.#clear && this.listener) {
       const end = endOfFrame(chunk, at);
-      const text = end < 0 || end > length ? undefined : asciiIn(chunk, at, end, this.#side === "server");
+      const text = end < 0 || end > length ? undefined : asciiIn(chunk, at, end, this.#isServer);
       if (text === undefined) break;
       at = end;
-      this.onText(text);
+      this.listener.receive(text);
     }
+    if (at < length) this.#clear = false;
     return at;
+  }
+
+  #isClear(): boolean {
+    const flowing = this.#tcp?.readableLength === 0 && this.#tcp.readableFlowing === true;
+    return flowing && this.#owed === 0 && this.#socket.readyState === WebSocket.OPEN;
   }
 
   #follow(chunk: Buffer): void {

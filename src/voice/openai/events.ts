@@ -78,7 +78,10 @@ const serverEvent = z.discriminatedUnion("type", [
 
 const NEEDED = new Set<unknown>(serverEvent.options.map((option) => option.shape.type.value));
 
+const compiled = z.compile(serverEvent);
+
 export type ServerEvent = z.infer<typeof serverEvent>;
+export type AudioEvent = Extract<ServerEvent, { type: "response.output_audio.delta" }>;
 export type Problem = z.infer<typeof problem>;
 
 /** Audio as the service's documents lay it out. Most events are this, and are not worth parsing. */
@@ -102,7 +105,7 @@ export function parseServerEvent(text: string): ServerEvent | undefined {
   }
   const type: unknown = Object(json).type;
   if (!NEEDED.has(type)) return undefined;
-  const parsed = serverEvent.safeParse(json);
+  const parsed = compiled.safeParse(json);
   if (!parsed.success) throw new Error(`OpenAI sent a malformed ${type} event.`);
   return parsed.data;
 }

@@ -2,12 +2,12 @@ import type { RealtimeClientEvent } from "openai/resources/realtime/realtime";
 import { type ReplyListener, type ToolCall, VoiceError } from "../../call/voice-model.ts";
 import { Alarm } from "../../host/alarm.ts";
 import type { Clock } from "../../host/clock.ts";
-import type { Problem, ServerEvent } from "./events.ts";
+import type { AudioEvent, Problem, ServerEvent } from "./events.ts";
 import { failureOf } from "./failures.ts";
 
 export const REPLY_SILENCE_MS = 10_000;
 
-export type ResponseEvent = Extract<ServerEvent, { type: `response.${string}` }>;
+export type ResponseEvent = Exclude<Extract<ServerEvent, { type: `response.${string}` }>, AudioEvent>;
 
 type FinishedResponse = Extract<ResponseEvent, { type: "response.done" }>["response"];
 
@@ -53,6 +53,14 @@ export class PendingReply {
     return responseId === this.#responseId;
   }
 
+  takeAudio({ response_id, item_id, delta }: AudioEvent): void {
+    if (response_id !== this.#responseId) return;
+    this.#silence.set(REPLY_SILENCE_MS);
+    // The very same string is compared without being read.
+    if (item_id !== this.#itemId) this.#itemId = item_id;
+    this.#listener.audio(this.#itemId, delta);
+  }
+
   take(event: ResponseEvent): void {
     if (event.type === "response.created") {
       this.#responseId ??= event.response.id;
@@ -63,11 +71,7 @@ export class PendingReply {
       return;
     }
     this.#silence.set(REPLY_SILENCE_MS);
-    if (event.type === "response.output_audio.delta") {
-      // A string that has been a key before is quicker to look up.
-      if (event.item_id !== this.#itemId) this.#itemId = event.item_id;
-      this.#listener.audio(this.#itemId, event.delta);
-    } else if (event.type === "response.output_audio_transcript.done") {
+    if (event.type === "response.output_audio_transcript.done") {
       this.#listener.itemDone(event.item_id, event.transcript);
     } else if (event.type === "response.done") {
       this.#finish(event.response);

@@ -16,8 +16,8 @@ import {
 import { messageOf } from "../../core/errors.ts";
 import type { Cancel, Clock } from "../../host/clock.ts";
 import type { Log } from "../../host/log.ts";
-import type { Shortcut } from "../../host/websocket/shortcut.ts";
-import { describe, type Problem, parseServerEvent, type ServerEvent } from "./events.ts";
+import type { Shortcut, TextListener } from "../../host/websocket/shortcut.ts";
+import { type AudioEvent, describe, type Problem, parseServerEvent, type ServerEvent } from "./events.ts";
 import { isHopeless } from "./failures.ts";
 import { Items } from "./items.ts";
 import { completedCalls, PendingReply, type ResponseEvent } from "./pending-reply.ts";
@@ -25,7 +25,7 @@ import { Pulse } from "./pulse.ts";
 import { itemFor, type OpenAiSettings, PREFIX_PADDING_MS } from "./session-config.ts";
 import { CONFIRM_LIMIT_MS, SessionUpdates } from "./session-updates.ts";
 import type { Opening } from "./spare-sockets.ts";
-import { Uplink } from "./uplink.ts";
+import { type AudioSink, Uplink } from "./uplink.ts";
 import { UsageReports } from "./usage-reports.ts";
 
 /** How long before its end a session looks for a quiet moment to be renewed in. */
@@ -35,7 +35,7 @@ const MAX_UNSENT_BYTES = 1024 * 1024;
 const NOT_RUN = JSON.stringify({ success: false, reason: "stale", hint: "This was not run." });
 
 /** One connection to OpenAI Realtime. */
-export class RealtimeSession implements VoiceSession {
+export class RealtimeSession implements VoiceSession, TextListener, AudioSink {
   readonly #socket: WebSocket;
   readonly #shortcut: Shortcut;
   readonly #listener: VoiceListener;
@@ -45,6 +45,7 @@ export class RealtimeSession implements VoiceSession {
   readonly #updates: SessionUpdates;
   readonly #pulse: Pulse;
   readonly #uplink: Uplink;
+  readonly #usage: UsageReports | undefined;
   #lastEventId = 0;
   #sentBytes = 0;
   #lastSpeechEndMs = 0;
@@ -77,30 +78,15 @@ export class RealtimeSession implements VoiceSession {
       () => this.#send({ type: "session.update", session: { type: "realtime" } }),
       () => this.#fail(new UnheardError("OpenAI has stopped answering.", "reconnect")),
     );
-    // Written by hand as it runs fifty times a second. The carrier has checked that the payload is base64.
-    this.#uplink = new Uplink(clock, (audio) => {
-      if (!this.#ended && !shortcut.send(`{"type":"input_audio_buffer.append","audio":"${audio}"}`))
-        this.#checkBacklog();
-    });
+    this.#uplink = new Uplink(clock, this);
     socket.on("error", (error) => this.#fail(new Error(`The OpenAI socket failed: ${messageOf(error)}.`)));
     socket.on("close", (code) => {
       const message = `OpenAI closed the socket (${code}, ${describe(this.#lastProblem)}).`;
       this.#fail(new VoiceError(message, isHopeless(this.#lastProblem) ? "give_up" : "reconnect"));
     });
-    const usage = listener.meter && new UsageReports(settings, listener.meter);
-    const receive = (text: string): void => {
-      this.#pulse.beat();
-      try {
-        const event = parseServerEvent(text);
-        // A response that a hang-up has cancelled may still be reported while the socket closes.
-        if (event) usage?.take(event);
-        if (event && !this.#ended) this.#take(event);
-      } catch (error) {
-        this.#fail(new Error(messageOf(error)));
-      }
-    };
-    shortcut.onText = receive;
-    socket.on("message", (data) => receive(data.toString()));
+    this.#usage = listener.meter && new UsageReports(settings, listener.meter);
+    shortcut.listener = this;
+    socket.on("message", (data) => this.receive(data.toString()));
   }
 
   get pauseMs(): number {
@@ -160,7 +146,30 @@ export class RealtimeSession implements VoiceSession {
     this.#end(new Error("The session is closed."));
   }
 
-  #take(event: ServerEvent): void {
+  /** Written by hand as it runs fifty times a second. The carrier has checked that the payload is base64. */
+  append(audio: string): void {
+    if (!this.#ended && !this.#shortcut.send(`{"type":"input_audio_buffer.append","audio":"${audio}"}`))
+      this.#checkBacklog();
+  }
+
+  receive(text: string): void {
+    this.#pulse.beat();
+    try {
+      const event = parseServerEvent(text);
+      if (!event) return;
+      if (event.type === "response.output_audio.delta") {
+        if (!this.#ended) this.#reply?.takeAudio(event);
+        return;
+      }
+      // A response that a hang-up has cancelled may still be reported while the socket closes.
+      this.#usage?.take(event);
+      if (!this.#ended) this.#take(event);
+    } catch (error) {
+      this.#fail(new Error(messageOf(error)));
+    }
+  }
+
+  #take(event: Exclude<ServerEvent, AudioEvent>): void {
     switch (event.type) {
       case "error":
         this.#takeError(event.error);
@@ -243,10 +252,15 @@ export class RealtimeSession implements VoiceSession {
     }
   }
 
+  /** What leads up to a request for a reply, such as a tool's output and a swap, goes in one write with it. */
   #send(event: RealtimeClientEvent): string {
     const eventId = `rf_${++this.#lastEventId}`;
-    if (!this.#ended && !this.#shortcut.sendAny(JSON.stringify({ ...event, event_id: eventId })))
-      this.#checkBacklog();
+    if (this.#ended) return eventId;
+    const last = event.type === "response.create";
+    if (!last) this.#shortcut.gather();
+    const flowing = this.#shortcut.sendAny(`${JSON.stringify(event).slice(0, -1)},"event_id":"${eventId}"}`);
+    if (last) this.#shortcut.flush();
+    if (!flowing) this.#checkBacklog();
     return eventId;
   }
 

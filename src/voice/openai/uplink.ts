@@ -1,6 +1,5 @@
 import { BYTES_PER_MS } from "../../audio/g711.ts";
-import { reaches } from "../../audio/peak.ts";
-import { byteLengthOf } from "../../audio/sound.ts";
+import { peakOf } from "../../audio/peak.ts";
 import { Alarm } from "../../host/alarm.ts";
 import type { Clock } from "../../host/clock.ts";
 
@@ -16,8 +15,9 @@ const LONGEST_WAIT_MS = BATCH_MS + 100;
 const BATCH_BYTES = BATCH_MS * BYTES_PER_MS;
 const HANGOVER_BYTES = HANGOVER_MS * BYTES_PER_MS;
 
-function samplesIn({ buffer, byteOffset, length }: Buffer): DataView {
-  return new DataView(buffer, byteOffset, length);
+export interface AudioSink {
+  /** Base64. */
+  append(audio: string): void;
 }
 
 /**
@@ -25,39 +25,35 @@ function samplesIn({ buffer, byteOffset, length }: Buffer): DataView {
  * goes in batches. A sound ends the batch at once, and nothing waits while the model hears speech.
  */
 export class Uplink {
-  readonly #send: (payload: string) => void;
+  readonly #sink: AudioSink;
   readonly #stalled: Alarm;
-  readonly #batch = Buffer.allocUnsafeSlow(2 * BATCH_BYTES);
-  readonly #samples = samplesIn(this.#batch);
-  #held = 0;
+  /** A character for each sample. */
+  #held = "";
+  #heldBytes = 0;
   #quietBytes = 0;
   #speech = false;
 
-  /** `send` is given base64. */
-  constructor(clock: Clock, send: (payload: string) => void) {
-    this.#send = send;
+  constructor(clock: Clock, sink: AudioSink) {
+    this.#sink = sink;
     this.#stalled = new Alarm(clock, () => this.flush());
   }
 
   /** Gives whether the frame is loud. One that does not wait goes on as the text that came. */
   push(payload: string): boolean {
-    const bytes = byteLengthOf(payload);
-    if (bytes > BATCH_BYTES) this.flush();
-    const held = this.#held;
-    const samples = bytes > BATCH_BYTES ? samplesIn(Buffer.from(payload, "base64")) : this.#samples;
-    if (bytes <= BATCH_BYTES) this.#batch.write(payload, held, "base64");
-    const quiet = !reaches(samples, held, held + bytes, QUIET);
-    const loud = !quiet && reaches(samples, held, held + bytes, LOUD);
-    this.#quietBytes = quiet ? Math.min(this.#quietBytes + bytes, HANGOVER_BYTES + 1) : 0;
-    const mayWait = !this.#speech && this.#quietBytes > HANGOVER_BYTES && bytes <= BATCH_BYTES;
-    if (held === 0 && !mayWait) {
-      this.#send(payload);
-      return loud;
+    const samples = atob(payload);
+    const peak = peakOf(samples);
+    const first = this.#heldBytes === 0;
+    this.#quietBytes = peak < QUIET ? Math.min(this.#quietBytes + samples.length, HANGOVER_BYTES + 1) : 0;
+    const mayWait = !this.#speech && this.#quietBytes > HANGOVER_BYTES;
+    if (first && !mayWait) {
+      this.#sink.append(payload);
+      return peak >= LOUD;
     }
-    this.#held += bytes;
-    if (!mayWait || this.#held >= BATCH_BYTES) this.flush();
-    else if (held === 0) this.#stalled.set(LONGEST_WAIT_MS);
-    return loud;
+    this.#held += samples;
+    this.#heldBytes += samples.length;
+    if (!mayWait || this.#heldBytes >= BATCH_BYTES) this.flush();
+    else if (first) this.#stalled.set(LONGEST_WAIT_MS);
+    return peak >= LOUD;
   }
 
   /** Voice detection has found the start of speech, or its end. */
@@ -68,8 +64,9 @@ export class Uplink {
 
   flush(): void {
     const held = this.#held;
-    this.#held = 0;
+    this.#held = "";
+    this.#heldBytes = 0;
     this.#stalled.clear();
-    if (held > 0) this.#send(this.#batch.toString("base64", 0, held));
+    if (held) this.#sink.append(btoa(held));
   }
 }

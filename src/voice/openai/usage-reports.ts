@@ -16,7 +16,7 @@ const inTokens = z.object({
     .nullish(),
   output_token_details: split.nullish(),
 });
-const report = z.union([inTokens, z.object({ seconds: z.number().min(0).max(86_400) })]);
+const report = z.compile(z.union([inTokens, z.object({ seconds: z.number().min(0).max(86_400) })]));
 
 function amountsIn(tokens: z.infer<typeof inTokens>, kind: Usage["kind"]): Amounts | undefined {
   const input = tokens.input_token_details;
