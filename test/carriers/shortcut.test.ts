@@ -101,6 +101,35 @@ describe.each(["ws", "wss"])("over %s", (scheme) => {
     },
   );
 
+  /** Both ends, once the second reads by the shortcut. It does `act` at the first of `texts`, which share a read. */
+  async function actingInMidRead(texts, act) {
+    const [from, to] = await bothEnds(scheme);
+    from.shortcut.send("first");
+    await eventually(() => to.got.length === 1);
+    to.shortcut.listener = {
+      receive(text) {
+        to.got.push(text);
+        if (text === texts[0]) act(to.socket);
+      },
+    };
+    from.shortcut.gather();
+    for (const text of texts) from.shortcut.sendAny(text);
+    return to;
+  }
+
+  test("a listener may destroy the socket with some of the read left over", async () => {
+    const to = await actingInMidRead(["last", "año"], (socket) => socket.terminate());
+    expect([(await once(to.socket, "close"))[0], to.got]).toEqual([1006, ["first", "last"]]);
+  });
+
+  test("a listener that pauses the socket gets no more of the read until it resumes", async () => {
+    const to = await actingInMidRead(["x", "y"], (socket) => socket.pause());
+    await eventually(() => to.got.length > 1);
+    expect(to.got).toEqual(["first", "x"]);
+    to.socket.resume();
+    await eventually(() => to.got.length === 3);
+  });
+
   test("this version of Node lets reads take the shortcut, also after a pause and after what cannot take it", async () => {
     const ends = await bothEnds(scheme);
     for (const [from, to] of [ends, ends.toReversed()]) {

@@ -14,7 +14,7 @@ interface Handle {
   readonly bytesRead: number;
   onread(this: Handle): unknown;
   useUserBuffer(buffer: Buffer): void;
-  [READER]: { reader: Reader; usual: Handle["onread"]; seen: number; taken: number };
+  [READER]: { tcp: Duplex; reader: Reader; usual: Handle["onread"]; seen: number; taken: number };
 }
 
 /** The socket hears only of a read that has bytes left over, or has none at all, such as its end or an error. */
@@ -23,7 +23,8 @@ function onread(this: Handle): unknown {
   const length = this.bytesRead - it.seen;
   it.seen += length;
   it.taken = length > 0 ? it.reader.take(shared, length) : 0;
-  return length > 0 && it.taken === length ? undefined : it.usual.call(this);
+  // Node would take a count of bytes for an error's number, once the reader has destroyed the socket.
+  return length > 0 && (it.taken === length || it.tcp.destroyed) ? undefined : it.usual.call(this);
 }
 
 /**
@@ -39,7 +40,7 @@ export function interceptReads(tcp: Duplex, reader: Reader): void {
   const handle: Partial<Handle> | undefined = Reflect.get(tcp, "_handle");
   if (!buffer || !callback || Reflect.get(tcp, buffer)) return;
   if (!handle?.useUserBuffer || !handle.onread || typeof handle.bytesRead !== "number") return;
-  const it = { reader, usual: handle.onread, seen: handle.bytesRead, taken: 0 };
+  const it = { tcp, reader, usual: handle.onread, seen: handle.bytesRead, taken: 0 };
   Reflect.set(tcp, buffer, shared);
   Reflect.set(tcp, callback, (length: number) =>
     tcp.push(Buffer.copyBytesFrom(shared, it.taken, length - it.taken)),
