@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import { RealtimeEmulator } from "ringfence/testing";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { WebSocket } from "ws";
@@ -89,13 +90,37 @@ test("a reply brings the instructions and tools with it until the session has co
   expect(sent(remote, "response.create").map((it) => "response" in it)).toEqual([true, false]);
 });
 
-test("a tool's output, a swap and the request for a reply leave in one write", async () => {
+test("a change of tools alone is carried by each reply, whatever an earlier request's answer shows", async () => {
+  const { openai, session, remote } = await opened(english);
+  const release = openai.holdUpdates();
+  await session.brief({ ...english, tools: english.tools.slice(0, 1) });
+  session.receive(JSON.stringify({ type: "session.updated", session: remote.config }));
+  await setImmediate();
+  await reply(session);
+  expect(remote.responses).toMatchObject([{ tools: ["get_current_state"] }]);
+  release();
+  await session.brief(english);
+});
+
+test("an error that comes in the same read as a confirmation is no refusal", async () => {
+  const { openai, session, listener, remote } = await opened(english);
+  openai.holdUpdates();
+  await session.brief(step("two"));
+  const confirmed = { ...remote.config, instructions: "Step two." };
+  session.receive(JSON.stringify({ type: "session.updated", session: confirmed }));
+  session.receive(JSON.stringify({ type: "error", error: { code: "invalid_value", event_id: null } }));
+  await reply(session);
+  expect(listener.failed).not.toHaveBeenCalled();
+});
+
+test("a message, a swap and the request for a reply leave at once, in one write", async () => {
   const { session, tcp, remote } = await opened(english);
   const writes = [vi.spyOn(tcp, "_write"), vi.spyOn(tcp, "_writev")];
   session.tell({ from: "system", text: "It is done." });
   await session.brief(step("two"));
-  await reply(session);
-  expect(writes.flatMap((it) => it.mock.calls)).toHaveLength(1);
+  const replied = reply(session);
+  expect([writes.flatMap((it) => it.mock.calls).length, tcp.writableCorked]).toEqual([1, 0]);
+  await replied;
   expect(remote.responses).toMatchObject([{ instructions: "Step two." }]);
 });
 

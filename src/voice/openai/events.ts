@@ -31,6 +31,7 @@ const serverEvent = z.discriminatedUnion("type", [
     type: z.literal("session.updated"),
     session: z.object({
       instructions: z.string().nullish(),
+      tools: z.unknown().optional(),
       audio: z.object({ input: input.optional(), output: side.optional() }).optional(),
     }),
   }),

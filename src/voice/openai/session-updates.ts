@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { RealtimeClientEvent, RealtimeSessionCreateRequest } from "openai/resources/realtime/realtime";
 import { type Briefing, VoiceError } from "../../call/voice-model.ts";
+import { sameJson } from "../../core/digest.ts";
 import type { Clock } from "../../host/clock.ts";
 import { withDeadline } from "../../host/deadline.ts";
 import { describe, type Problem, type ServerEvent } from "./events.ts";
@@ -25,12 +26,16 @@ interface Setup extends Listening {
 interface PendingUpdate extends PromiseWithResolvers<void> {
   eventId: string;
   setup: Setup;
+  /** It stays pending for a moment more, in which the rest of that read is handled. */
+  confirmed?: true;
 }
 
 /** Whether a confirmation is of this change. That of an earlier request, such as a probe, may still be on its way. */
-function shows({ instructions, audio }: Confirmed, next: Setup, before: Setup | undefined): boolean {
+function shows({ instructions, tools, audio }: Confirmed, next: Setup, before: Setup | undefined): boolean {
   if (instructions !== next.swap.instructions) return false;
   if (!before || instructions !== before.swap.instructions) return true;
+  // The service may echo tools in a form of its own, so only the very tools of before are held against it.
+  if (sameJson(tools, before.swap.tools) && !sameJson(tools, next.swap.tools)) return false;
   const { turn_detection, transcription } = audio?.input ?? {};
   return (
     (next.pauseMs === before.pauseMs || turn_detection?.silence_duration_ms === next.pauseMs) &&
@@ -91,6 +96,7 @@ export class SessionUpdates {
   /** The confirmation does not echo the request's id, so it is matched by content. */
   take({ session }: { session: Confirmed }): void {
     if (!this.#pending || !shows(session, this.#pending.setup, this.#applied)) return;
+    this.#pending.confirmed = true;
     const { input, output } = session.audio ?? {};
     if ([input, output].every((side) => side?.format?.type === "audio/pcmu")) this.#pending.resolve();
     else this.#failSession(new VoiceError("OpenAI did not take audio/pcmu for both directions.", "give_up"));
@@ -98,7 +104,10 @@ export class SessionUpdates {
 
   /** False when the error is about something else. */
   takeError(problem: Problem): boolean {
-    if (!this.#pending || (problem.event_id && problem.event_id !== this.#pending.eventId)) return false;
+    const pending = this.#pending;
+    // An error that names no event is put down to the update, until that is confirmed.
+    if (!pending || (problem.event_id ? problem.event_id !== pending.eventId : pending.confirmed))
+      return false;
     // The service's own trouble says nothing of our settings, and may date from when the connection was a spare.
     const passing = problem.type === "server_error" || problem.code === "session_expired";
     const remedy = passing ? "reconnect" : "give_up";
