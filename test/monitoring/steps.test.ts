@@ -1,6 +1,6 @@
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { instrumentsIn } from "../../src/server/monitoring/instruments.ts";
-import { MAX_SERIES, OTHER, Series } from "../../src/server/monitoring/series.ts";
+import { BATCH, MAX_SERIES, OTHER, Series } from "../../src/server/monitoring/series.ts";
 import { client, node } from "../approvals/node.ts";
 import { act } from "../support/runtimes.ts";
 import { desk } from "./desk.ts";
@@ -105,21 +105,25 @@ test("a metric's series are bounded, and flows that are only published cannot cr
   expect([OTHER, "served"].map((flow) => sum("transitions_total", { flow }))).toEqual([7, 1_000]);
 });
 
-test("each scrape has all that was measured before it, once", async () => {
+test.each([
+  ["counter", "it", 2],
+  ["histogram", "it_count", 1],
+])("each scrape of a %s has all that was measured before it, once", async (kind, name, each) => {
   const series = new Series(() => true);
-  const [count, time] = [
-    series.counter("n_total", "A count.", []),
-    series.histogram("t", "A time.", [], [1]),
-  ];
+  const measure = series[kind]("it", "A measure.", [], [1]);
   const seen = [];
   for (const more of [1, 0, 300]) {
-    for (let at = 0; at < more; at++) for (const measure of [count, time]) measure({}, 2);
-    const { sum } = samplesIn(await series.registry.metrics());
-    seen.push([sum("n_total"), sum("t_count")]);
+    for (let at = 0; at < more; at++) measure({}, 2);
+    expect(() => measure({}, Number.NaN)).toThrow("NaN cannot be measured");
+    seen.push(samplesIn(await series.registry.metrics()).sum(name) / each);
   }
-  expect(seen).toEqual([
-    [2, 1],
-    [2, 1],
-    [602, 301],
-  ]);
+  expect(seen).toEqual([1, 1, 301]);
+});
+
+test("measurements do not pile up on a server that is never scraped", () => {
+  const series = new Series(() => true);
+  const count = series.counter("it", "A count.", []);
+  const applied = vi.spyOn(series.registry.getSingleMetric("ringfence_it"), "inc");
+  for (let at = 0; at <= BATCH; at++) count({}, 1);
+  expect(applied).toHaveBeenCalledTimes(BATCH);
 });

@@ -3,7 +3,7 @@ import { Counter, Histogram, Registry } from "@prometheus-io/client";
 export const OTHER = "(other)";
 /** Label sets in one metric. Flows that the server was not started with cannot use up the others' share. */
 export const MAX_SERIES = { listed: 1_000, unlisted: 100 };
-const BATCH = 128;
+export const BATCH = 128;
 
 type Labels<T extends string> = Record<T, string>;
 type Measure<T extends string> = (labels: Labels<T>, value: number) => void;
