@@ -26,7 +26,7 @@ USER 1000:1000
 WORKDIR /app
 ENV NODE_ENV=production HOST=0.0.0.0 PORT=3000 DATA_DIR=/data
 # docs/performance.md says why.
-ENV NODE_OPTIONS="--max-semi-space-size=8 --v8-pool-size=0"
+ENV NODE_OPTIONS="--max-semi-space-size=16 --v8-pool-size=0"
 EXPOSE 3000
 # Not /readyz, which fails while a node drains or Postgres is away. A restart would then drop its calls.
 HEALTHCHECK --interval=10s --timeout=5s --start-period=60s \

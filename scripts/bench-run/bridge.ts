@@ -11,7 +11,7 @@ import { newDatabase } from "./new-database.ts";
 
 const WAIT_MS = 60_000;
 /** As the Dockerfile sets it. The other bridges keep Node's default, so `memory` measures Ringfence on that too. */
-const YOUNG_HEAP = "--max-semi-space-size=8";
+const YOUNG_HEAP = "--max-semi-space-size=16";
 /** As the Dockerfile sets it too. It shortens the pauses of any bridge, so all have it. */
 const FEW_THREADS = "--v8-pool-size=0";
 

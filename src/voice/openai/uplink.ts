@@ -27,9 +27,9 @@ export interface AudioSink {
 export class Uplink {
   readonly #sink: AudioSink;
   readonly #stalled: Alarm;
-  /** A character for each sample. */
-  #held = "";
-  #heldBytes = 0;
+  /** Off the heap: under load a string would wait long enough to be promoted, and bring on full collections. */
+  readonly #batch = Buffer.allocUnsafeSlow(2 * BATCH_BYTES);
+  #held = 0;
   #quietBytes = 0;
   #speech = false;
 
@@ -42,16 +42,17 @@ export class Uplink {
   push(payload: string): boolean {
     const samples = atob(payload);
     const peak = peakOf(samples);
-    const first = this.#heldBytes === 0;
+    const fits = samples.length <= BATCH_BYTES;
+    if (!fits) this.flush();
+    const first = this.#held === 0;
     this.#quietBytes = peak < QUIET ? Math.min(this.#quietBytes + samples.length, HANGOVER_BYTES + 1) : 0;
-    const mayWait = !this.#speech && this.#quietBytes > HANGOVER_BYTES;
+    const mayWait = fits && !this.#speech && this.#quietBytes > HANGOVER_BYTES;
     if (first && !mayWait) {
       this.#sink.append(payload);
       return peak >= LOUD;
     }
-    this.#held += samples;
-    this.#heldBytes += samples.length;
-    if (!mayWait || this.#heldBytes >= BATCH_BYTES) this.flush();
+    this.#held += this.#batch.write(samples, this.#held, "latin1");
+    if (!mayWait || this.#held >= BATCH_BYTES) this.flush();
     else if (first) this.#stalled.set(LONGEST_WAIT_MS);
     return peak >= LOUD;
   }
@@ -64,9 +65,8 @@ export class Uplink {
 
   flush(): void {
     const held = this.#held;
-    this.#held = "";
-    this.#heldBytes = 0;
+    this.#held = 0;
     this.#stalled.clear();
-    if (held) this.#sink.append(btoa(held));
+    if (held > 0) this.#sink.append(this.#batch.toString("base64", 0, held));
   }
 }
