@@ -31,6 +31,7 @@ interface Turn {
 
 /** What the caller's speech, keys and typing mean for the conversation. */
 export class CallerInput implements Omit<VoiceListener, "expiring"> {
+  // These two are in the parts as well, but each frame of audio needs them.
   readonly #floor: Parts["floor"];
   readonly #hearing: Parts["hearing"];
   readonly #hasSecrets: boolean;

@@ -26,6 +26,7 @@ export class LineInput implements LineListener {
     return this.#heardAt;
   }
 
+  /** As `#pass`, without a look-up by name for each frame. */
   audio(payload: string): void {
     if (!this.caller) this.#pass("audio", payload);
     else if (this.#heard()) this.caller.audio(payload);

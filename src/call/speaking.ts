@@ -62,7 +62,7 @@ export class Speaking implements Outlet {
     listener: SayListener = {},
     { shown = text, trimmed = false, locale = this.#options.locale() } = {},
   ): Promise<void> {
-    const { signal } = this.#begin(new AbortController());
+    const { signal } = this.#makeCurrent(new AbortController());
     const itemId = `${EXACT}${++this.#lastItem}`;
     const onCut = (playedMs: number): void => listener.cut?.(playedMs);
     let started = false;
@@ -102,7 +102,7 @@ export class Speaking implements Outlet {
   }
 
   reply(session: VoiceSession, progress: ReplyProgress): Promise<ReplyOutcome> {
-    return this.#begin(new SpokenReply(session, this, progress)).run();
+    return this.#makeCurrent(new SpokenReply(session, this, progress)).run();
   }
 
   begin(itemId: string, onCut: (playedMs: number) => void, first: boolean): void {
@@ -139,7 +139,7 @@ export class Speaking implements Outlet {
     this.playback.close();
   }
 
-  #begin<T extends Stoppable>(speech: T): T {
+  #makeCurrent<T extends Stoppable>(speech: T): T {
     this.#current = speech;
     if (this.#closed) speech.abort(STOPPED);
     return speech;

@@ -101,7 +101,7 @@ describe.each(["ws", "wss"])("over %s", (scheme) => {
     },
   );
 
-  /** Both ends, once the second reads by the shortcut. It does `act` at the first of `texts`, which share a read. */
+  /** An end that reads by the shortcut, and does `act` at the first of `texts`, which share a read. */
   async function actingInMidRead(texts, act) {
     const [from, to] = await bothEnds(scheme);
     from.shortcut.send("first");

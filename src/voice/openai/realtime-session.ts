@@ -258,7 +258,7 @@ export class RealtimeSession implements VoiceSession, TextListener, AudioSink {
     if (this.#ended) return eventId;
     const last = event.type === "response.create";
     if (!last) this.#shortcut.gather();
-    const flowing = this.#shortcut.sendAny(`${JSON.stringify(event).slice(0, -1)},"event_id":"${eventId}"}`);
+    const flowing = this.#shortcut.sendAny(JSON.stringify({ ...event, event_id: eventId }));
     if (last) this.#shortcut.flush();
     if (!flowing) this.#checkBacklog();
     return eventId;
