@@ -6,6 +6,8 @@ import { withDeadline, within } from "../host/deadline.ts";
 export interface Connection extends Queryable {
   /** Runs several statements, with no parameters, and gives the rows of all. */
   script(sql: string): Promise<unknown[]>;
+  /** Gives how many rows a statement changed. That is cheaper, at both ends, than returning one. */
+  change(sql: string, params: readonly unknown[]): Promise<number>;
 }
 
 export interface Subscriber {
@@ -66,6 +68,10 @@ export class Database implements FlowDatabase, Connection {
 
   query<Row = Record<string, unknown>>(sql: string, params?: readonly unknown[]): Promise<Row[]> {
     return this.#driver.borrow((connection) => connection.query<Row>(sql, params));
+  }
+
+  change(sql: string, params: readonly unknown[]): Promise<number> {
+    return this.#driver.borrow((connection) => connection.change(sql, params));
   }
 
   /** A script that fails between its own `begin` and `commit` is rolled back. */
@@ -142,6 +148,7 @@ export class Database implements FlowDatabase, Connection {
         query: <Row>(sql: string, params?: readonly unknown[]) =>
           use(() => connection.query<Row>(sql, params)),
         script: (sql) => use(() => connection.script(sql)),
+        change: (sql, params) => use(() => connection.change(sql, params)),
       };
       let committing = false;
       try {

@@ -43,6 +43,7 @@ export async function pgliteDriver(dataDir: string | undefined, clock: Clock): P
     query: <Row>(sql: string, params: readonly unknown[] = []) =>
       ask({ kind: "query", sql, params }, limitMs) as Promise<Row[]>,
     script: (sql) => ask({ kind: "script", sql }, limitMs),
+    change: async (sql, params) => Number((await ask({ kind: "change", sql, params }, limitMs))[0]),
   });
   const release = async (): Promise<void> => {
     await worker.terminate();

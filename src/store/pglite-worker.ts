@@ -4,7 +4,7 @@ import { messageOf } from "../core/errors.ts";
 import { parseBigint } from "./database.ts";
 
 export type PgliteRequest =
-  | { kind: "query"; sql: string; params: readonly unknown[] }
+  | { kind: "query" | "change"; sql: string; params: readonly unknown[] }
   | { kind: "script"; sql: string }
   | { kind: "close" };
 
@@ -15,6 +15,7 @@ const db = new PGlite({ dataDir: folder, parsers: { [types.INT8]: parseBigint } 
 
 async function perform(request: PgliteRequest): Promise<unknown[]> {
   if (request.kind === "query") return (await db.query(request.sql, [...request.params])).rows;
+  if (request.kind === "change") return [(await db.query(request.sql, [...request.params])).affectedRows];
   if (request.kind === "script") return (await db.exec(request.sql)).flatMap(({ rows }) => rows);
   await db.close();
   return [];

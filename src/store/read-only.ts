@@ -26,9 +26,11 @@ export async function ownMigrations(db: Database): Promise<number> {
  */
 export async function readOnly(db: Database, clock: Clock): Promise<Database> {
   const prelude = (await ownMigrations(db)) === 1 ? AS_TODAY : "";
+  const refuse = (): Promise<never> => Promise.reject(new Error("This handle only reads."));
   const connection: Connection = {
     query: (sql, params) => db.readOnly.query(prelude + sql, params),
-    script: () => Promise.reject(new Error("This handle only reads.")),
+    script: refuse,
+    change: refuse,
   };
   return new Database({ borrow: (work) => work(connection), close: () => db.close() }, clock);
 }

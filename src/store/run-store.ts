@@ -56,10 +56,9 @@ const APPEND = prepared(
    update ringfence_runs set seq = $2, updated_at = $4, state = $12, status = $17, snapshot = $18,
      busy = $19, approval_since = $20, identities = $21, flow_version = coalesce($24, flow_version),
      holder = case when $22 then coalesce($23, holder) end
-   where id = $1 and exists (select from entry)
-   returning seq`,
+   where id = $1 and exists (select from entry)`,
 );
-const APPEND_AND_NOTIFY = prepared(`${APPEND}, pg_notify('${RUNS_CHANNEL}', id::text)`);
+const APPEND_AND_NOTIFY = prepared(`${APPEND} returning pg_notify('${RUNS_CHANNEL}', id::text)`);
 
 /** Postgres refuses NUL in a text column. The exact input is kept in the json column beside it. */
 export function storable(text: string): string {
@@ -116,7 +115,7 @@ export class RunStore {
          values ($1, $23, $24, $17, $12, $2, $18, $25, $26, $27, $28, $4, $4, $22, $19, $20, $21)
          on conflict do nothing returning id
        )
-       insert into ringfence_journal select ${ENTRY} from run returning seq`,
+       insert into ringfence_journal select ${ENTRY} from run`,
       [...entryParams(run.id, first, snapshot), holder ?? null, run.flow, run.flowVersion, ...call],
       also,
     );
@@ -199,13 +198,13 @@ export class RunStore {
   }
 
   /** With nothing else to write it is one statement, and so one round trip. */
-  async #write(sql: string, params: unknown[], also: Alongside["also"]): Promise<boolean> {
-    const write = async (tx: Connection): Promise<boolean> => {
-      const written = (await tx.query(sql, params)).length > 0;
-      if (written) await also?.(tx);
+  #write(sql: string, params: unknown[], also: Alongside["also"]): Promise<boolean> {
+    if (!also) return this.#db.change(sql, params).then(Boolean);
+    return this.#db.transaction(async (tx) => {
+      const written = (await tx.change(sql, params)) > 0;
+      if (written) await also(tx);
       return written;
-    };
-    return also ? this.#db.transaction(write, STEP_MS) : write(this.#db);
+    }, STEP_MS);
   }
 
   async #entries(condition: string, params: unknown[]): Promise<JournalEntry[]> {
