@@ -18,7 +18,7 @@ export function asksByKeys({ floor, voice }: Parts): boolean {
   if (view.working || !floor.listens) return false;
   const chosen = floor.byKeypad && !floor.owesAnswer;
   // Keys for a secret do not count as choosing the keypad, but a walk that holds one has no other way.
-  const walks = needsGuiding(view) && (chosen || view.secret === "keyed");
+  const walks = (chosen || view.secret === "keyed") && needsGuiding(view);
   const wanted = walks || !voice.hears(view.language.locale) || (chosen && view.guidance !== undefined);
   return wanted && keypadQuestion(view) !== "";
 }

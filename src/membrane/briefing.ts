@@ -91,8 +91,27 @@ function takeAction(actions: ActionView[]): ToolSpec {
   };
 }
 
-export function briefingOf(view: View, rules: string = RULES): Briefing {
+/** A state with no form has the same actions, and so the same tools, in every view of it. */
+const knownTools = new WeakMap<ActionView[], ToolSpec[]>();
+
+function toolsOf(view: View): ToolSpec[] {
+  const known = knownTools.get(view.actions);
+  if (known) return known;
   const actions = [...modelActions(view), ...modelRepairs(view)];
+  const tools = [
+    GET_CURRENT_STATE,
+    ...(actions.length > 0 ? [takeAction(actions)] : []),
+    ...view.lookups.map(({ name, description, schema, aside }) => ({
+      name,
+      description: aside ? `${description}. ${AFTER_AN_ASIDE}` : description,
+      parameters: schema,
+    })),
+  ];
+  knownTools.set(view.actions, tools);
+  return tools;
+}
+
+export function briefingOf(view: View, rules: string = RULES): Briefing {
   const facts = Object.keys(view.context).length > 0 && `Known facts: ${JSON.stringify(view.context)}`;
   const current = [`# Current step: ${view.state}`, nextStep(view), facts].filter(Boolean).join("\n");
   const { locale } = view.language;
@@ -101,14 +120,6 @@ export function briefingOf(view: View, rules: string = RULES): Briefing {
   return {
     view,
     instructions: [rules, view.persona, language, current].filter(Boolean).join("\n\n"),
-    tools: [
-      GET_CURRENT_STATE,
-      ...(actions.length > 0 ? [takeAction(actions)] : []),
-      ...view.lookups.map(({ name, description, schema, aside }) => ({
-        name,
-        description: aside ? `${description}. ${AFTER_AN_ASIDE}` : description,
-        parameters: schema,
-      })),
-    ],
+    tools: toolsOf(view),
   };
 }

@@ -1,7 +1,8 @@
 import type { JournalEntry } from "../../core/entry.ts";
 import type { Snapshot } from "../../core/snapshot.ts";
 import { step } from "../../core/step.ts";
-import type { Run, StepListener } from "../../runtime/run.ts";
+import type { Run } from "../../runtime/run.ts";
+import type { Head } from "../../runtime/writer.ts";
 import { eventOf, failureOf, isTransition } from "./step-names.ts";
 
 /** A step that this process stored. No other process reports it. */
@@ -25,18 +26,21 @@ function endingOf(snapshot: Snapshot | undefined): OwnStep["ending"] {
   return status === "done" || status === "abandoned" ? status : undefined;
 }
 
-/** Gives a listener for a run that has just come into memory. Other nodes' steps only keep it up to date. */
-export function followSteps(run: Run, tell: (step: OwnStep) => void): StepListener {
+/** `head` is where the run stood when it took the entry in. */
+export type Follower = (entry: JournalEntry, own: boolean, head: Head) => void;
+
+/** For a run that has just come into memory. Other nodes' steps only keep it up to date. */
+export function followSteps(run: Run, tell: (step: OwnStep) => void): Follower {
   const enteredAt = new Map<string, number>();
   let transitions: number | undefined;
   let last = run.snapshot;
-  return (entry, own) => {
+  return (entry, own, head) => {
     const { seq, input, stateBefore, stateAfter } = entry;
     const before = seq === 1 ? undefined : last;
     // A write whose acknowledgement was lost is read back with other nodes' later steps.
-    const overtaken = own && before && seq !== run.seq;
-    const after = overtaken ? step(run.flow, before, input).snapshot : run.snapshot;
-    last = run.snapshot;
+    const overtaken = own && before && seq !== head.seq;
+    const after = overtaken ? step(run.flow, before, input).snapshot : head.snapshot;
+    last = head.snapshot;
     if (seq === 1) transitions = 0;
     if (transitions !== undefined && isTransition(entry)) transitions += 1;
 

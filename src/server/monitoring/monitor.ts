@@ -56,12 +56,18 @@ export async function openMonitor(runtime: Runtime, { traces, voiceModel }: Sett
     held(run, provenance) {
       const trace = otlp && new RunTrace(run, provenance, otlp.sink);
       if (trace) runTraces.set(run, trace);
-      const listener = followSteps(run, (step) => {
+      const follower = followSteps(run, (step) => {
         // A fork is an operator's trial, whose past has been counted already.
         if (!provenance.forkedFrom) metrics.stepped(run, provenance, step);
         trace?.stepped(step);
       });
-      run.subscribe(guarded({ listener }).listener);
+      const { follow } = guarded({ follow: follower });
+      run.subscribe((entry, own) => {
+        const head = { seq: run.seq, snapshot: run.snapshot };
+        // A caller is waiting on the step, but the spans that follow it need its own.
+        if (trace) follow(entry, own, head);
+        else setImmediate(follow, entry, own, head);
+      });
     },
     committed: (ms) => count.commits({}, ms / 1000),
     attempted(run, attempt) {

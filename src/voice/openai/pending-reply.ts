@@ -9,7 +9,7 @@ export const REPLY_SILENCE_MS = 10_000;
 
 export type ResponseEvent = Exclude<Extract<ServerEvent, { type: `response.${string}` }>, AudioEvent>;
 
-type FinishedResponse = Extract<ResponseEvent, { type: "response.done" }>["response"];
+export type FinishedResponse = Extract<ResponseEvent, { type: "response.done" }>["response"];
 
 /** A call that was cut off has its arguments closed too, so only the item's status shows that it is whole. */
 export function completedCalls({ output }: FinishedResponse): ToolCall[] {

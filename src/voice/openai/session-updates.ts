@@ -85,7 +85,11 @@ export class SessionUpdates {
     if (this.#pending) await this.#settled;
     const setup = { swap: swapConfig(briefing), ...listeningFor(briefing.view, this.#applied) };
     // Each update voids the provider's prompt cache from the point of change.
-    if (isDeepStrictEqual(setup, this.#applied)) return;
+    if (
+      setup.swap.instructions === this.#applied?.swap.instructions &&
+      isDeepStrictEqual(setup, this.#applied)
+    )
+      return;
     const audio = this.#audioFor(setup);
     this.#settled = this.#request(setup, { type: "realtime", ...audio, ...setup.swap });
     if (audio) await this.#settled;

@@ -2,6 +2,7 @@ import { z } from "zod";
 import type { Amounts, Meter, Usage } from "../../call/cost/usage.ts";
 import { Recent } from "../../host/recent.ts";
 import type { ServerEvent } from "./events.ts";
+import type { FinishedResponse } from "./pending-reply.ts";
 import type { OpenAiSettings } from "./session-config.ts";
 
 const MAX_OPEN = 64;
@@ -62,13 +63,19 @@ export class UsageReports {
   }
 
   take(event: ServerEvent): void {
-    const { realtimeModel, transcriptionModel } = this.#settings;
+    const { transcriptionModel } = this.#settings;
     if (event.type === "response.created") this.#open.set(event.response.id, this.#meter());
     else if (event.type === "input_audio_buffer.speech_started") this.#open.set(event.item_id, this.#meter());
-    else if (event.type === "response.done")
-      this.#book(event.response.id, readUsage(event.response.usage, "response", realtimeModel));
+    else if (event.type === "response.done") this.#responded(event.response);
     else if (event.type === "conversation.item.input_audio_transcription.completed")
       this.#book(event.item_id, readUsage(event.usage, "transcription", transcriptionModel));
+  }
+
+  /** A caller is waiting on an action, so its cost is booked while its step is being stored. */
+  #responded({ id, usage, output }: FinishedResponse): void {
+    const book = (): void => this.#book(id, readUsage(usage, "response", this.#settings.realtimeModel));
+    if (output[0]?.name === "take_action") setImmediate(book);
+    else book();
   }
 
   #book(id: string, usage: Usage): void {
