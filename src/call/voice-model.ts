@@ -60,7 +60,7 @@ export type Message =
 
 export type Words = Exclude<Message, { from: "tool" }>;
 
-/** A model's side of one call. It never speaks unasked, and has at most one reply under way. */
+/** A model's side of one call. It gives the call no reply unasked, and has at most one reply under way. */
 export interface VoiceSession {
   /** How long a pause now ends a turn. Left out, it is under a second. */
   readonly pauseMs?: number;

@@ -91,6 +91,7 @@ const fields = z.object({
   OPENAI_TRANSCRIPTION_MODEL: z.string().default("gpt-transcribe"),
   OPENAI_SPEECH_MODEL: z.string().default("gpt-4o-mini-tts"),
   OPENAI_VOICE: z.string().default("marin"),
+  OPENAI_EARLY_REPLIES: oneOf("on", "off").optional(),
   AGENT_MODEL: z.string().regex(/^\S+$/, "must be a model's name, with no space in it").optional(),
   AGENT_BASE_URL: address("https", "https://models.example.com/v1, or http://localhost:11434/v1")
     .refine((url) => !url.endsWith("/chat/completions"), "must end before /chat/completions")
@@ -214,6 +215,7 @@ export function readSettings(environment: Environment): Settings {
           transcriptionModel: env.OPENAI_TRANSCRIPTION_MODEL,
           speechModel: env.OPENAI_SPEECH_MODEL,
           voice: env.OPENAI_VOICE,
+          earlyReplies: env.OPENAI_EARLY_REPLIES !== "off",
         }
       : undefined,
     prices: allPrices,

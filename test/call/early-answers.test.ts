@@ -1,7 +1,7 @@
 import { defineFlow, digits, money, secret } from "ringfence";
 import { describe, expect, test, vi } from "vitest";
 import bank from "../../machines/bank/flow.ts";
-import { act, CARRIERS, eventually, rig, silence, tone } from "../support/rig.ts";
+import { act, CARRIERS, eventually, rig, silence, tone, UNWANTED } from "../support/rig.ts";
 
 /** A timer replaces the first question with one whose answer does something else. */
 const switching = (first, second) =>
@@ -44,7 +44,7 @@ describe.each(CARRIERS)("on %s", (carrier) => {
     await call.cutIn();
     await call.play(tone(2_000));
     await eventually(() => call.state === "second");
-    it.script.push([act("SECOND")], [act("SECOND")]);
+    it.script.push(UNWANTED, [act("SECOND")], [act("SECOND")]);
     await call.play(silence(640));
     await call.quiet();
     expect(call.events("tool").map(({ reason }) => reason)).toEqual(["stale", "stale"]);

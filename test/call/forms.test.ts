@@ -15,7 +15,7 @@ import { describe, expect, test } from "vitest";
 import { assign } from "xstate";
 import { SPANISH_LINES, STOCK_LINES } from "../../src/core/stock-lines.ts";
 import { QUICK_EFFECT_MS } from "../../src/membrane/membrane.ts";
-import { act, eventually, rig, silence, tone } from "../support/rig.ts";
+import { act, eventually, rig, silence, tone, UNWANTED } from "../support/rig.ts";
 
 const HOURS = { call: "hours", args: {} };
 const SPANISH = act("call.change_language", { language: "es" });
@@ -171,7 +171,7 @@ describe("what the caller says during a look-up", () => {
     await call.cutIn();
     finish();
     await eventually(() => call.state === "serving.readingBack");
-    script.push([act("ANSWER_NO"), act("DRINK", { drink: "tea" })]);
+    script.push(UNWANTED, [act("ANSWER_NO"), act("DRINK", { drink: "tea" })]);
     await call.speak("No, wait, and a tea.");
     await call.quiet();
 

@@ -1,6 +1,6 @@
 import { describe, expect, test, vi } from "vitest";
 import { ECHO_MS } from "../../src/call/dead-air.ts";
-import { act, CARRIERS, eventually, rig, silence } from "../support/rig.ts";
+import { act, CARRIERS, eventually, rig, silence, UNWANTED } from "../support/rig.ts";
 import { chosen, itemsOf, never, PATIENT, shop } from "./shop.ts";
 
 /** A reply of the model's that a wordless sound has cut off. The sound's turn has not ended yet. */
@@ -100,7 +100,7 @@ describe.each(CARRIERS)("on %s", (carrier) => {
 
     write.resolve("R42");
     await eventually(() => call.events("tool").length === 2);
-    await call.turn("did you order it?", [act("ORDER")], [{ say: "Yes, as R42." }]);
+    await call.turn("did you order it?", UNWANTED, [act("ORDER")], [{ say: "Yes, as R42." }]);
     expect(itemsOf(it.openai.sessions[0], "tool_output").slice(1)).toMatchObject([
       { json: { success: true, state: "ordered", context: { reference: "R42" } } },
       { json: { success: false, reason: "not_allowed_here" } },

@@ -7,11 +7,11 @@ const COLLISION = /response.create was rejected \(conversation_already_has_activ
 
 async function relayed(flow, carrier) {
   const relay = await eventRelay();
-  const it = await rig(flow, carrier, { OPENAI_REALTIME_URL: relay.url });
+  const it = await rig(flow, carrier, { OPENAI_REALTIME_URL: relay.url, OPENAI_EARLY_REPLIES: "off" });
   relay.target = it.openai.settings.OPENAI_REALTIME_URL;
   const call = await it.answered();
   const [session] = it.openai.sessions;
-  /** The server turns this off, so it stands for a service that replies unasked all the same. */
+  /** The server has turned this off, so it stands for a service that replies unasked all the same. */
   const repliesUnasked = (on) => {
     session.config.audio.input.turn_detection.create_response = on;
   };
@@ -19,12 +19,12 @@ async function relayed(flow, carrier) {
   return { it, call, session, relay, repliesUnasked, refusal };
 }
 
-/** Voice detection starts a response during a look-up. It is slow to cancel, so the server's request is refused. */
-async function lostToSlowRival(carrier) {
+/** Voice detection starts a response during a look-up. It is slow to cancel, and the look-up ends meanwhile. */
+async function behindSlowRival(carrier) {
   const lookUp = Promise.withResolvers();
   const hours = vi.fn(() => lookUp.promise);
   const race = await relayed(shop({ hours }), carrier);
-  const { it, call, session, relay, repliesUnasked, refusal } = race;
+  const { it, call, session, relay, repliesUnasked } = race;
   await call.speak("when are you open?", [{ call: "getHours" }]);
   await eventually(() => hours.mock.calls.length === 1);
   const endRival = relay.delay(({ type }) => type === "response.cancel");
@@ -34,8 +34,7 @@ async function lostToSlowRival(carrier) {
   await eventually(() => relay.seen.some(({ type }) => type === "response.cancel"));
   repliesUnasked(false);
   lookUp.resolve("nine to five");
-  await eventually(refusal);
-  expect(refusal().error.event_id).toBe(sent(session, "response.create").at(-1).event_id);
+  await eventually(() => itemsOf(session, "tool_output").length === 1);
   return { ...race, endRival, requests: sent(session, "response.create").length };
 }
 
@@ -56,8 +55,8 @@ describe.each(CARRIERS)("on %s", (carrier) => {
     expect(it.openai.violations).toEqual([expect.stringMatching(COLLISION)]);
   });
 
-  test("a refused request that is still needed is sent once more, when the rival has ended", async () => {
-    const { it, call, session, endRival, requests } = await lostToSlowRival(carrier);
+  test("a reply that is still needed is asked for once, when its rival has ended", async () => {
+    const { it, call, session, endRival, requests } = await behindSlowRival(carrier);
     const error = { type: "invalid_request_error", code: "invalid_value", message: "Another event's." };
     session.send({ type: "error", error: { ...error, event_id: "rf_1" } });
     await eventually(() => it.logged.join().includes("OpenAI refused an event"));
@@ -69,11 +68,11 @@ describe.each(CARRIERS)("on %s", (carrier) => {
     expect(sent(session, "response.create")).toHaveLength(requests + 1);
     expect([call.said().slice(1), call.phone.playedMs]).toEqual([["Nine to five."], 700]);
     expect(it.openai.sessions).toHaveLength(1);
-    expect(it.openai.violations).toEqual([expect.stringMatching(COLLISION)]);
+    it.expectNoViolations();
   });
 
-  test("it is not sent again once the caller has begun another turn", async () => {
-    const { it, call, session, relay, endRival, requests } = await lostToSlowRival(carrier);
+  test("it is not asked for once the caller has begun another turn", async () => {
+    const { it, call, session, relay, endRival, requests } = await behindSlowRival(carrier);
     await call.play(tone(100));
     await eventually(() => relay.seen.filter(({ type }) => type.endsWith("speech_started")).length === 3);
     endRival();
@@ -83,7 +82,7 @@ describe.each(CARRIERS)("on %s", (carrier) => {
     await call.turn("and on Sundays?", [{ say: "Closed.", ms: 400 }]);
     expect(sent(session, "response.create")).toHaveLength(requests + 1);
     expect(call.said().slice(1)).toEqual(["Closed."]);
-    expect(it.openai.violations).toEqual([expect.stringMatching(COLLISION)]);
+    it.expectNoViolations();
   });
 
   test("the answer of a 50 ms look-up plays after the 3 s sentence that announced it", async () => {

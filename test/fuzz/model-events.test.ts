@@ -86,7 +86,7 @@ const areTexts = (...values) => values.every((it) => typeof it === "string");
 test("an event gives the call what its JSON means, or fails the session without quoting it", async () => {
   const openai = await RealtimeEmulator.start({ respond: () => [{ hold: never }] });
   onTestFinished(() => openai.close());
-  const settings = readSettings(openai.settings);
+  const settings = readSettings({ ...openai.settings, OPENAI_EARLY_REPLIES: "on" });
   const { log, lines } = capturedLog();
   const isWellFormed = {
     speechStarted: (id, agoMs) => typeof id === "string" && Number.isFinite(agoMs),

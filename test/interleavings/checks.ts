@@ -22,6 +22,14 @@ function oneResponse({ models }) {
   return models.flatMap(({ overlapsAt }) => overlapsAt.map((at) => `A second reply was asked for at ${at}.`));
 }
 
+function earlyReplies({ models }) {
+  return models
+    .flatMap(({ earlyReplies = [] }) => earlyReplies)
+    .flatMap(({ kept, lacked, at }) =>
+      when(kept && lacked, `The reply at ${at} was made without ${lacked}.`),
+    );
+}
+
 function leftOpen({
   world,
   models,
@@ -67,6 +75,7 @@ function leaks({ models, stored, logged, events }) {
 const CHECKS = {
   "tool outputs": toolOutputs,
   "one response": oneResponse,
+  "early replies": earlyReplies,
   evidence: transfersWithoutEvidence,
   "dead air": deadAir,
   "left open": leftOpen,

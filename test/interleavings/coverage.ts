@@ -1,6 +1,7 @@
 const refused = ({ stored }, reason) => stored.journal.some(({ verdict }) => verdict.reason === reason);
 const grants = ({ stored }) =>
   stored.journal.flatMap(({ commands }) => commands.filter(({ kind }) => kind === "grant_consent"));
+const early = ({ models }) => models.flatMap(({ earlyReplies = [] }) => earlyReplies);
 
 /** What a run may reach, and the least share of runs that must, so that no check passes for want of a case. */
 export const FLOORS = {
@@ -15,6 +16,8 @@ export const FLOORS = {
     0.05,
     ({ world }) => world.timeline.some(({ text }) => text.includes("unasked reply")),
   ],
+  "an early reply that is kept": [0.3, (run) => early(run).some(({ kept }) => kept)],
+  "an early reply that lacks something": [0.03, (run) => early(run).some(({ lacked }) => lacked)],
   "the fallback model": [0.1, ({ models }) => models.some(({ name }) => name === "fallback")],
   "the fallback speaker": [0.05, ({ logged }) => logged.some((line) => line.includes("The speaker failed"))],
   "a barge-in": [0.3, ({ phone }) => phone.earpiece.cutOffs > 0],

@@ -8,6 +8,8 @@ export class ModelLog {
   overlapsAt = [];
   /** The caller's turns, from the report of their start to that of their end. */
   turns = [];
+  /** Those that voice detection started, each with whether the call let it finish, and what it had not been told. */
+  earlyReplies = [];
   failuresAt = [];
   closedAt;
   opened = false;

@@ -3,6 +3,7 @@ import { Connection } from "../../src/testing/realtime/connection.ts";
 import { Rejection } from "../../src/testing/realtime/rejection.ts";
 import { Session } from "../../src/testing/realtime/session.ts";
 import { Watch } from "../../src/testing/strict/watch.ts";
+import { watchEarlyReplies } from "./early-replies.ts";
 import { decide } from "./mind.ts";
 import { ModelLog } from "./model-log.ts";
 import { socketPair } from "./socket-pair.ts";
@@ -31,9 +32,9 @@ export class OpenAi {
 
   /** No client can help losing a race to a response that it did not ask for. */
   get violations() {
-    return this.#watch.violations.filter(
-      (text) => !this.#unasked.has(/active response: (\w+)/.exec(text)?.[1]),
-    );
+    const early = this.#logs.flatMap(({ earlyReplies = [] }) => earlyReplies.map(({ id }) => id));
+    const unasked = new Set([...this.#unasked, ...early]);
+    return this.#watch.violations.filter((text) => !unasked.has(/active response: (\w+)/.exec(text)?.[1]));
   }
 
   connect = (url) => {
@@ -121,6 +122,7 @@ export class OpenAi {
         },
       },
     });
+    watchEarlyReplies(link, session, world);
     this.#latest = { server, connection, session };
   }
 

@@ -17,6 +17,7 @@ const SETTINGS = {
   apiKey: "key",
   realtimeUrl: "ws://127.0.0.1/v1/realtime",
   realtimeModel: "gpt-realtime-2.1",
+  earlyReplies: true,
   transcriptionModel: "gpt-transcribe",
   voice: "marin",
 };

@@ -50,9 +50,11 @@ export function tap({ client, server, log, ear }, willHear) {
     }
     if (type !== "response.done") return;
     const asked = own.delete(response.id);
-    log.note(`ends ${asked ? "its" : "an unasked"} reply: ${response.status}`);
+    const early = log.earlyReplies.find(({ id }) => id === response.id);
+    log.note(`ends ${asked ? "its" : early ? "an early" : "an unasked"} reply: ${response.status}`);
     if (asked) log.requestEnded();
-    if (asked && response.status === "failed") log.failed(response.status_details.error.code);
+    if ((asked || early?.kept) && response.status === "failed")
+      log.failed(response.status_details.error.code);
     for (const item of response.output) {
       if (item.type !== "function_call" || item.status !== "completed") continue;
       log.called(item.call_id, `${item.name} ${item.arguments}`);

@@ -21,6 +21,11 @@ export const act = (action, params) => ({ call: "take_action", args: { action, p
 /** For what crosses a real socket, and so cannot be reached by moving the fake clock. */
 export const eventually = (condition) => vi.waitUntil(condition, { interval: 2, timeout: 20_000 });
 
+/** The emulator's own settings differ. */
+const AS_IN_SERVICE = { OPENAI_EARLY_REPLIES: "on" };
+/** In a script, for a reply that voice detection starts and the call cancels. */
+export const UNWANTED = [{ hold: new Promise(() => {}) }];
+
 async function oneServer({ environment, ...options }) {
   const server = await startServer({ ...options, settings: readSettings(environment) });
   onTestFinished(async () => {
@@ -48,7 +53,14 @@ export async function rig(flow, carrierName = "twilio", env = {}, { db: given, s
   const carrier = await (carrierName === "twilio" ? SimulatedTwilio : SimulatedTelnyx).start({ clock });
   const { log, lines } = capturedLog();
   onTestFinished(() => Promise.all([carrier.close(), openai.close()]));
-  const environment = { PORT: "0", PUBLIC_URL, ...carrier.settings, ...openai.settings, ...env };
+  const environment = {
+    PORT: "0",
+    PUBLIC_URL,
+    ...carrier.settings,
+    ...openai.settings,
+    ...AS_IN_SERVICE,
+    ...env,
+  };
   const server = await start({ flow, environment, db, clock, log });
   const seen = [];
   server.calls.on("event", (event, { callId }) => seen.push({ callId, event }));

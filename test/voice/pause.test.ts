@@ -57,7 +57,7 @@ describe.each(CARRIERS)("on %s", (carrier) => {
     expect(session.config.audio).toMatchObject({
       input: {
         format: { type: "audio/pcmu" },
-        turn_detection: { create_response: false, interrupt_response: false },
+        turn_detection: { create_response: true, interrupt_response: false },
       },
       output: { format: { type: "audio/pcmu" } },
     });

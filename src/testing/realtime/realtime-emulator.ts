@@ -86,13 +86,17 @@ export class RealtimeEmulator {
     return emulator;
   }
 
-  /** The key and addresses, under the server's names for them. */
+  /**
+   * The key and addresses, under the server's names for them. They turn early replies off, so that a script is
+   * asked only for the replies that a call wants.
+   */
   get settings(): Record<string, string> {
     const base = `${this.#server.origin}/v1`;
     return {
       OPENAI_API_KEY: this.#apiKey,
       OPENAI_BASE_URL: base,
       OPENAI_REALTIME_URL: `${base.replace("http", "ws")}/realtime`,
+      OPENAI_EARLY_REPLIES: "off",
     };
   }
 

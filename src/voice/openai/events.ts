@@ -3,7 +3,9 @@ import { base64Of, bytesOf, isBase64 } from "../../audio/sound.ts";
 
 const side = z.object({ format: z.object({ type: z.string().optional() }).optional() });
 const input = side.extend({
-  turn_detection: z.object({ silence_duration_ms: z.number().nullish() }).nullish(),
+  turn_detection: z
+    .object({ silence_duration_ms: z.number().nullish(), create_response: z.boolean().nullish() })
+    .nullish(),
   transcription: z
     .object({ language: z.string().nullish(), languages: z.array(z.string()).nullish() })
     .nullish(),

@@ -18,35 +18,52 @@ export function completedCalls({ output }: FinishedResponse): ToolCall[] {
     .map((it) => ({ id: it.call_id ?? "", name: it.name ?? "", arguments: it.arguments ?? "" }));
 }
 
-/** One `response.create`, from the request to `response.done`, and the races in between. */
+interface Sender {
+  send(event: RealtimeClientEvent): string;
+}
+
+/** One reply that the call wants, until its `response.done`. It takes the first response that it is shown. */
 export class PendingReply {
   readonly #result = Promise.withResolvers<ToolCall[]>();
   readonly done: Promise<ToolCall[]> = this.#result.promise.finally(() => this.#release());
-  readonly #send: (event: RealtimeClientEvent) => string;
+  readonly #channel: Sender;
   readonly #listener: ReplyListener;
   readonly #signal: AbortSignal;
   readonly #silence: Alarm;
-  #requestId: string;
+  #requestId: string | undefined;
   #responseId: string | undefined;
   #itemId = "";
-  /** Our request lost to a response that we did not ask for. */
-  #lost = false;
+  #waitsForRival = false;
 
-  constructor(
-    send: (event: RealtimeClientEvent) => string,
-    listener: ReplyListener,
-    signal: AbortSignal,
-    clock: Clock,
-  ) {
-    this.#send = send;
+  constructor(channel: Sender, listener: ReplyListener, signal: AbortSignal, clock: Clock) {
+    this.#channel = channel;
     this.#listener = listener;
     this.#signal = signal;
     this.#silence = new Alarm(clock, () =>
       this.fail(new VoiceError(`OpenAI's reply was silent for ${REPLY_SILENCE_MS / 1000} s.`, "give_up")),
     );
-    this.#requestId = send({ type: "response.create" });
     signal.addEventListener("abort", this.#cancel);
     this.#silence.set(REPLY_SILENCE_MS);
+  }
+
+  get awaitsResponse(): boolean {
+    return this.#responseId === undefined;
+  }
+
+  /** It must be asked for once a response that is not the call's has ended. */
+  get waitsForRival(): boolean {
+    return this.#waitsForRival;
+  }
+
+  waitForRival(): void {
+    this.#waitsForRival = true;
+  }
+
+  ask(): void {
+    if (!this.awaitsResponse) return;
+    this.#waitsForRival = false;
+    if (this.#signal.aborted) this.#result.resolve([]);
+    else this.#requestId = this.#channel.send({ type: "response.create" });
   }
 
   isFor(responseId: string): boolean {
@@ -66,10 +83,7 @@ export class PendingReply {
       this.#responseId ??= event.response.id;
       if (this.#signal.aborted) this.#cancel();
     }
-    if (("response" in event ? event.response.id : event.response_id) !== this.#responseId) {
-      if (event.type === "response.done" && this.#lost) this.#askAgain();
-      return;
-    }
+    if (("response" in event ? event.response.id : event.response_id) !== this.#responseId) return;
     this.#silence.set(REPLY_SILENCE_MS);
     if (event.type === "response.output_audio_transcript.done") {
       this.#listener.itemDone(event.item_id, event.transcript);
@@ -80,20 +94,14 @@ export class PendingReply {
 
   /** False when the error is about something else. */
   takeError(problem: Problem): boolean {
-    if (problem.event_id !== this.#requestId) return false;
-    if (problem.code === "conversation_already_has_active_response") this.#lost = !this.#responseId;
+    if (!this.#requestId || problem.event_id !== this.#requestId) return false;
+    if (problem.code === "conversation_already_has_active_response") this.waitForRival();
     else this.fail(failureOf("OpenAI refused to reply", problem));
     return true;
   }
 
   fail(error: Error): void {
     this.#result.reject(error);
-  }
-
-  #askAgain(): void {
-    this.#lost = false;
-    if (this.#signal.aborted) this.#result.resolve([]);
-    else this.#requestId = this.#send({ type: "response.create" });
   }
 
   #finish(response: FinishedResponse): void {
@@ -106,7 +114,7 @@ export class PendingReply {
   }
 
   readonly #cancel = (): void => {
-    if (this.#responseId) this.#send({ type: "response.cancel", response_id: this.#responseId });
+    if (this.#responseId) this.#channel.send({ type: "response.cancel", response_id: this.#responseId });
   };
 
   #release(): void {

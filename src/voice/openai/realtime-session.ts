@@ -1,4 +1,4 @@
-import type { RealtimeClientEvent } from "openai/resources/realtime/realtime";
+import type { ConversationItem, RealtimeClientEvent } from "openai/resources/realtime/realtime";
 import type { WebSocket } from "ws";
 import { BYTES_PER_MS } from "../../audio/g711.ts";
 import { byteLengthOf } from "../../audio/sound.ts";
@@ -20,8 +20,8 @@ import type { Shortcut, TextListener } from "../../host/websocket/shortcut.ts";
 import { type AudioEvent, describe, type Problem, parseServerEvent, type ServerEvent } from "./events.ts";
 import { isHopeless } from "./failures.ts";
 import { Items } from "./items.ts";
-import { completedCalls, PendingReply, type ResponseEvent } from "./pending-reply.ts";
 import { Pulse } from "./pulse.ts";
+import { Responses } from "./responses.ts";
 import { itemFor, type OpenAiSettings, PREFIX_PADDING_MS } from "./session-config.ts";
 import { CONFIRM_LIMIT_MS, SessionUpdates } from "./session-updates.ts";
 import type { Opening } from "./spare-sockets.ts";
@@ -43,14 +43,16 @@ export class RealtimeSession implements VoiceSession, TextListener, AudioSink {
   readonly #log: Log;
   readonly #items = new Items();
   readonly #updates: SessionUpdates;
+  readonly #responses: Responses;
   readonly #pulse: Pulse;
   readonly #uplink: Uplink;
   readonly #usage: UsageReports | undefined;
   #lastEventId = 0;
   #sentBytes = 0;
   #lastSpeechEndMs = 0;
+  /** How much audio had gone before the last event that was not audio. */
+  #toldAtMs = 0;
   #cancelExpiry: Cancel = () => {};
-  #reply: PendingReply | undefined;
   #lastProblem: Problem | undefined;
   #ended: Error | undefined;
 
@@ -71,6 +73,17 @@ export class RealtimeSession implements VoiceSession, TextListener, AudioSink {
       (event) => this.#send(event),
       clock,
       (error) => this.#fail(error),
+    );
+    this.#responses = new Responses(
+      {
+        send: (event) =>
+          this.#send(
+            event.type === "response.create" ? { ...event, response: this.#updates.unconfirmed } : event,
+          ),
+        refuse: (call_id) => this.#add({ type: "function_call_output", call_id, output: NOT_RUN }),
+        truncate: (itemId, playedMs) => this.truncate(itemId, playedMs),
+      },
+      clock,
     );
     this.#pulse = new Pulse(
       clock,
@@ -105,7 +118,7 @@ export class RealtimeSession implements VoiceSession, TextListener, AudioSink {
   }
 
   tell(message: Message): void {
-    this.#send({ type: "conversation.item.create", item: { ...itemFor(message), id: this.#items.newId() } });
+    this.#add(itemFor(message));
   }
 
   recall(history: readonly Words[]): void {
@@ -116,19 +129,13 @@ export class RealtimeSession implements VoiceSession, TextListener, AudioSink {
     for (const id of this.#items.takeAll()) this.#send({ type: "conversation.item.delete", item_id: id });
   }
 
-  /** The model makes no reply unasked, and the machine refuses consent that rests on such a turn. */
+  /** A reply that the call does not ask for is cancelled, and the machine refuses consent that rests on such a turn. */
   disregard(): void {}
 
-  async reply(listener: ReplyListener, signal: AbortSignal): Promise<ToolCall[]> {
-    if (this.#ended) throw this.#ended;
-    const send = (event: RealtimeClientEvent): string =>
-      this.#send(
-        event.type === "response.create" ? { ...event, response: this.#updates.unconfirmed } : event,
-      );
-    this.#reply = new PendingReply(send, listener, signal, this.#clock);
-    return this.#reply.done.finally(() => {
-      this.#reply = undefined;
-    });
+  reply(listener: ReplyListener, signal: AbortSignal): Promise<ToolCall[]> {
+    return this.#ended
+      ? Promise.reject(this.#ended)
+      : this.#responses.reply(listener, signal, this.#toldAtMs);
   }
 
   truncate(itemId: string, playedMs: number): void {
@@ -158,7 +165,7 @@ export class RealtimeSession implements VoiceSession, TextListener, AudioSink {
       const event = parseServerEvent(text);
       if (!event) return;
       if (event.type === "response.output_audio.delta") {
-        if (!this.#ended) this.#reply?.takeAudio(event);
+        if (!this.#ended) this.#responses.takeAudio(event);
         return;
       }
       // A response that a hang-up has cancelled may still be reported while the socket closes.
@@ -202,35 +209,23 @@ export class RealtimeSession implements VoiceSession, TextListener, AudioSink {
         break;
       case "input_audio_buffer.committed":
         this.#pulse.rest();
+        this.#responses.turnEnded(
+          this.#updates.repliesUnasked
+            ? { endMs: this.#lastSpeechEndMs, stale: this.#updates.unconfirmed !== undefined }
+            : undefined,
+        );
         this.#listener.speechEnded();
         break;
       case "conversation.item.input_audio_transcription.completed":
         this.#listener.transcript(event.item_id, event.transcript, true);
         break;
       default:
-        this.#takeResponse(event);
+        this.#responses.take(event);
     }
   }
 
-  #takeResponse(event: ResponseEvent): void {
-    // The call never sees these tool calls, and each must still have its output.
-    if (
-      event.type === "response.done" &&
-      (event.response.status === "failed" || !this.#reply?.isFor(event.response.id))
-    ) {
-      for (const { id } of completedCalls(event.response)) {
-        const item = {
-          type: "function_call_output",
-          id: this.#items.newId(),
-          call_id: id,
-          output: NOT_RUN,
-        } as const;
-        this.#send({ type: "conversation.item.create", item });
-      }
-    }
-    if (this.#reply) this.#reply.take(event);
-    else if (event.type === "response.created")
-      this.#send({ type: "response.cancel", response_id: event.response.id });
+  #add(item: ConversationItem): void {
+    this.#send({ type: "conversation.item.create", item: { ...item, id: this.#items.newId() } });
   }
 
   #watchExpiry(expiresAt: number | null | undefined): void {
@@ -244,8 +239,7 @@ export class RealtimeSession implements VoiceSession, TextListener, AudioSink {
   }
 
   #takeError(problem: Problem): void {
-    // A cancel can always cross with the end of its response.
-    if (problem.code === "response_cancel_not_active" || this.#reply?.takeError(problem)) return;
+    if (this.#responses.takeError(problem)) return;
     this.#lastProblem = problem;
     if (!this.#updates.takeError(problem)) {
       this.#log.warn({ code: problem.code, eventId: problem.event_id }, "OpenAI refused an event.");
@@ -256,6 +250,7 @@ export class RealtimeSession implements VoiceSession, TextListener, AudioSink {
   #send(event: RealtimeClientEvent): string {
     const eventId = `rf_${++this.#lastEventId}`;
     if (this.#ended) return eventId;
+    this.#toldAtMs = this.#sentBytes / BYTES_PER_MS;
     const last = event.type === "response.create";
     if (!last) this.#shortcut.gather();
     const flowing = this.#shortcut.sendAny(JSON.stringify({ ...event, event_id: eventId }));
@@ -279,7 +274,7 @@ export class RealtimeSession implements VoiceSession, TextListener, AudioSink {
     this.#pulse.rest();
     this.#uplink.flush();
     this.#updates.fail(error);
-    this.#reply?.fail(error);
+    this.#responses.fail(error);
     this.#socket.close();
     return true;
   }

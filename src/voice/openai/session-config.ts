@@ -18,6 +18,8 @@ export interface OpenAiSettings {
   transcriptionModel: string;
   speechModel: string;
   voice: string;
+  /** Voice detection may start the reply to a turn. */
+  earlyReplies: boolean;
 }
 
 /** What a view changes about how the caller is heard. */
@@ -25,6 +27,8 @@ export interface Listening {
   pauseMs: number;
   /** The language that the transcriber is told to expect. */
   hint: Locale | undefined;
+  /** Voice detection starts the reply to each turn. */
+  early: boolean;
 }
 
 /** What a view changes about how the model replies. A session and a single response take it alike. */
@@ -43,11 +47,13 @@ export function swapConfig({ instructions, tools }: Briefing): Swap {
 }
 
 /** English goes unhinted, until there is another language's hint to replace. */
-export function listeningFor(view: View, before: Listening | undefined): Listening {
+export function listeningFor(settings: OpenAiSettings, view: View, before: Listening | undefined): Listening {
   const { locale } = view.language;
   return {
     pauseMs: pauseOf(view, USUAL_PAUSE_MS),
     hint: locale !== "en" || before?.hint ? locale : undefined,
+    // A murmur over words that must be heard gets no reply, and a cancelled one is paid for.
+    early: settings.earlyReplies && !view.readBack,
   };
 }
 
@@ -56,20 +62,19 @@ function transcriptionConfig(model: string, hint: Locale | undefined): AudioTran
   return TAKES_LANGUAGE_LIST.test(model) ? { model, languages: [hint] } : { model, language: hint };
 }
 
-/** Always whole: a field left out of `turn_detection` may return to its default, and `create_response` to true. */
+/** Always whole: a field left out of `turn_detection` may return to its default. */
 export function inputConfig(
   settings: OpenAiSettings,
-  { pauseMs, hint }: Listening,
+  { pauseMs, hint, early }: Listening,
 ): RealtimeAudioConfigInput {
   return {
     format: { type: "audio/pcmu" },
     transcription: transcriptionConfig(settings.transcriptionModel, hint),
-    // A reply that voice detection started could run under an earlier view, so the call starts them all.
     turn_detection: {
       type: "server_vad",
       prefix_padding_ms: PREFIX_PADDING_MS,
       silence_duration_ms: pauseMs,
-      create_response: false,
+      create_response: early,
       interrupt_response: false,
     },
   };

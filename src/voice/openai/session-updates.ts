@@ -30,6 +30,10 @@ interface PendingUpdate extends PromiseWithResolvers<void> {
   confirmed?: true;
 }
 
+function hearsAlike(next: Listening, before: Listening | undefined): boolean {
+  return next.pauseMs === before?.pauseMs && next.hint === before.hint;
+}
+
 /** Whether a confirmation is of this change. That of an earlier request, such as a probe, may still be on its way. */
 function shows({ instructions, tools, audio }: Confirmed, next: Setup, before: Setup | undefined): boolean {
   if (instructions !== next.swap.instructions) return false;
@@ -53,6 +57,7 @@ export class SessionUpdates {
   #applied: Setup | undefined;
   #pending: PendingUpdate | undefined;
   #settled: Promise<void> | undefined;
+  #repliesUnasked = false;
 
   constructor(
     settings: OpenAiSettings,
@@ -71,6 +76,11 @@ export class SessionUpdates {
     return Math.max(this.#applied?.pauseMs ?? 0, this.#pending?.setup.pauseMs ?? 0);
   }
 
+  /** By the service's own word, voice detection starts a response at the end of a turn. */
+  get repliesUnasked(): boolean {
+    return this.#repliesUnasked;
+  }
+
   /** What a response must bring with it, as the session may not have it yet. */
   get unconfirmed(): Swap | undefined {
     return this.#pending?.setup.swap;
@@ -78,26 +88,31 @@ export class SessionUpdates {
 
   /**
    * Resolves when a reply may be asked for. A response can carry its own instructions and tools, so only a
-   * change to the audio settings is waited for.
+   * change of pause or language is waited for.
    */
   async apply(briefing: Briefing): Promise<void> {
     // Confirmations are told apart by content, which is sure only while one is owed at a time.
     if (this.#pending) await this.#settled;
-    const setup = { swap: swapConfig(briefing), ...listeningFor(briefing.view, this.#applied) };
+    const setup = {
+      swap: swapConfig(briefing),
+      ...listeningFor(this.#settings, briefing.view, this.#applied),
+    };
     // Each update voids the provider's prompt cache from the point of change.
     if (
       setup.swap.instructions === this.#applied?.swap.instructions &&
       isDeepStrictEqual(setup, this.#applied)
     )
       return;
+    const mustWait = !hearsAlike(setup, this.#applied);
     const audio = this.#audioFor(setup);
     this.#settled = this.#request(setup, { type: "realtime", ...audio, ...setup.swap });
-    if (audio) await this.#settled;
+    if (mustWait) await this.#settled;
     else this.#settled.catch(this.#failSession);
   }
 
   /** The confirmation does not echo the request's id, so it is matched by content. */
   take({ session }: { session: Confirmed }): void {
+    this.#repliesUnasked = session.audio?.input?.turn_detection?.create_response === true;
     if (!this.#pending || !shows(session, this.#pending.setup, this.#applied)) return;
     this.#pending.confirmed = true;
     const { input, output } = session.audio ?? {};
@@ -142,7 +157,7 @@ export class SessionUpdates {
   #audioFor(next: Listening): Partial<RealtimeSessionCreateRequest> | undefined {
     const before = this.#applied;
     if (!before) return openingConfig(this.#settings, next);
-    const same = next.pauseMs === before.pauseMs && next.hint === before.hint;
+    const same = hearsAlike(next, before) && next.early === before.early;
     return same ? undefined : { audio: { input: inputConfig(this.#settings, next) } };
   }
 }

@@ -1,0 +1,175 @@
+import { setImmediate } from "node:timers/promises";
+import { describe, expect, test, vi } from "vitest";
+import { FakeClock } from "../../src/testing/fake-clock.ts";
+import { REPLY_SILENCE_MS } from "../../src/voice/openai/pending-reply.ts";
+import { Responses, START_MS } from "../../src/voice/openai/responses.ts";
+
+const CREATE = { type: "response.create" };
+const COLLISION = "conversation_already_has_active_response";
+const FRESH = { endMs: 1_000, stale: false };
+const cancel = (response_id) => ({ type: "response.cancel", response_id });
+const toolCall = (call_id, status = "completed") => ({ type: "function_call", status, call_id, name: "t" });
+
+function session() {
+  const sent = [];
+  const abort = new AbortController();
+  const clock = new FakeClock();
+  const channel = { send: (event) => `e${sent.push(event)}`, refuse: vi.fn(), truncate: vi.fn() };
+  const listener = { audio: vi.fn(), itemDone: vi.fn() };
+  const responses = new Responses(channel, clock);
+  return {
+    ...{ sent, abort, clock, channel, listener, responses },
+    reply: (toldAtMs = 0) => responses.reply(listener, abort.signal, toldAtMs),
+    created: (id) => responses.take({ type: "response.created", response: { id } }),
+    audio: (response_id, delta) =>
+      responses.takeAudio({ type: "response.output_audio.delta", response_id, item_id: "item", delta }),
+    done: (id, output = []) =>
+      responses.take({ type: "response.done", response: { id, status: "completed", output } }),
+  };
+}
+
+describe("a reply that the call asks for", () => {
+  test("is cancelled as soon as it exists, if the caller has cut in before", async () => {
+    const it = session();
+    const reply = it.reply();
+    it.abort.abort();
+    expect(it.sent).toEqual([CREATE]);
+    it.created("r1");
+    expect(it.sent).toEqual([CREATE, cancel("r1")]);
+    it.done("r1", [toolCall("c", "incomplete")]);
+    expect([await reply, it.clock.pending]).toEqual([[], 0]);
+  });
+
+  test("is asked for again when the response that it lost to ends", async () => {
+    const it = session();
+    const reply = it.reply();
+    expect(it.responses.takeError({ code: COLLISION, event_id: "other" })).toBe(false);
+    expect(it.responses.takeError({ code: COLLISION, event_id: "e1" })).toBe(true);
+    it.done("theirs");
+    expect(it.sent).toEqual([CREATE, CREATE]);
+    it.created("ours");
+    it.done("ours");
+    expect(await reply).toEqual([]);
+  });
+
+  test("fails if it goes silent", async () => {
+    const it = session();
+    const failure = expect(it.reply()).rejects.toThrow(/silent for 10 s/);
+    it.created("r1");
+    await it.clock.advance(REPLY_SILENCE_MS);
+    await failure;
+  });
+});
+
+describe("a reply that voice detection starts", () => {
+  test.each([0, 1, 2, 3])(
+    "is taken whole with no request, when %i of its events have come",
+    async (count) => {
+      const it = session();
+      const events = [
+        () => it.created("r1"),
+        () => it.audio("r1", "AAAA"),
+        () => it.done("r1", [toolCall("c")]),
+      ];
+      it.responses.turnEnded(FRESH);
+      for (const event of events.slice(0, count)) event();
+      const reply = it.reply(FRESH.endMs - 20);
+      await setImmediate();
+      for (const event of events.slice(count)) event();
+
+      expect(await reply).toMatchObject([{ id: "c" }]);
+      expect([it.sent, it.listener.audio.mock.calls, it.clock.pending]).toEqual([[], [["item", "AAAA"]], 0]);
+      expect(it.channel.refuse).not.toHaveBeenCalled();
+    },
+  );
+
+  test.each([
+    ["the model has been told something since the turn's end", FRESH, FRESH.endMs],
+    ["a swap was unconfirmed", { ...FRESH, stale: true }, 0],
+  ])("is undone, and another asked for, if %s", async (_, early, toldAtMs) => {
+    const it = session();
+    it.responses.turnEnded(early);
+    const reply = it.reply(toldAtMs);
+    it.created("r1");
+    it.audio("r1", "AAAA");
+    expect(it.sent).toEqual([cancel("r1")]);
+    it.done("r1", [toolCall("c1")]);
+    expect([it.channel.refuse.mock.calls, it.channel.truncate.mock.calls]).toEqual([[["c1"]], [["item", 0]]]);
+    expect(it.sent).toEqual([cancel("r1"), CREATE]);
+
+    it.created("r2");
+    it.done("r2", [toolCall("c2")]);
+    expect([await reply, it.listener.audio.mock.calls]).toMatchObject([[{ id: "c2" }], []]);
+  });
+
+  test("is cancelled if the call makes another move", async () => {
+    const it = session();
+    it.responses.turnEnded(FRESH);
+    it.created("r1");
+    expect(it.sent).toEqual([]);
+    await setImmediate();
+    expect(it.sent).toEqual([cancel("r1")]);
+  });
+
+  test("is no answer to a second turn that has ended in the same read", () => {
+    const it = session();
+    it.responses.turnEnded(FRESH);
+    it.created("r1");
+    it.responses.turnEnded({ ...FRESH, endMs: 2_000 });
+    void it.reply();
+    it.audio("r1", "AAAA");
+    it.done("r1");
+    expect([it.sent, it.listener.audio.mock.calls]).toEqual([[cancel("r1"), CREATE], []]);
+  });
+
+  test("is not taken for the answer to a request that was already on its way", () => {
+    const it = session();
+    void it.reply();
+    it.responses.turnEnded(FRESH);
+    it.created("r1");
+    it.responses.takeError({ code: COLLISION, event_id: "e1" });
+    it.audio("r1", "AAAA");
+    it.done("r1");
+    expect([it.sent, it.listener.audio.mock.calls]).toEqual([[CREATE, cancel("r1"), CREATE], []]);
+  });
+
+  test("may lose that race, and the call's own is then asked for again", async () => {
+    const it = session();
+    void it.reply();
+    it.responses.turnEnded(FRESH);
+    it.created("ours");
+    expect(it.responses.takeError({ code: COLLISION, event_id: null })).toBe(true);
+    it.done("ours");
+    await it.clock.advance(START_MS);
+    expect(it.sent).toEqual([CREATE, cancel("ours"), CREATE]);
+  });
+
+  test("is not expected while another is under way", () => {
+    const it = session();
+    it.created("r1");
+    it.responses.turnEnded(FRESH);
+    void it.reply();
+    it.done("r1");
+    expect(it.sent).toEqual([cancel("r1"), CREATE]);
+  });
+
+  test.each([false, true])("is asked for if it does not begin (stale: %s)", async (stale) => {
+    const it = session();
+    it.responses.turnEnded({ ...FRESH, stale });
+    const reply = it.reply();
+    await it.clock.advance(START_MS - 1);
+    expect(it.sent).toEqual([]);
+    await it.clock.advance(1);
+    it.created("r1");
+    it.done("r1", [toolCall("c")]);
+    expect([await reply, it.sent]).toMatchObject([[{ id: "c" }], [CREATE]]);
+  });
+
+  test("leaves nothing behind when the session ends", async () => {
+    const it = session();
+    it.responses.turnEnded(FRESH);
+    it.responses.fail(new Error("Closed."));
+    await setImmediate();
+    expect([it.sent, it.clock.pending]).toEqual([[], 0]);
+  });
+});
