@@ -59,6 +59,7 @@ export async function deploy(folder: string): Promise<Deployment> {
   const carriers = { twilio: own(await SimulatedTwilio.start()), telnyx: own(await SimulatedTelnyx.start()) };
   const settings = {
     ...model.settings,
+    OPENAI_EARLY_REPLIES: "on",
     ...carriers.twilio.settings,
     ...carriers.telnyx.settings,
     PUBLIC_URL,

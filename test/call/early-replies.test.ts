@@ -1,11 +1,60 @@
 import { defineFlow } from "ringfence";
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
+import { COLLISION } from "../../src/voice/openai/pending-reply.ts";
 import { itemsOf, sent, shop } from "../faults/shop.ts";
 import { act, CARRIERS, eventually, rig, silence, tone } from "../support/rig.ts";
 
 const starters = ({ responses }) => responses.map(({ startedBy }) => startedBy);
 const flowOf = (states) =>
-  defineFlow({ name: "early", context: {}, actions: { NEXT: {} }, machine: { initial: "first", states } });
+  defineFlow({
+    name: "early",
+    context: {},
+    actions: { NEXT: { key: "1" } },
+    machine: { initial: "first", states },
+  });
+
+/** Holds back all that the service sends after the next event of this type, in order. */
+function stallAfter(session, type) {
+  const send = session.send.bind(session);
+  const held = [];
+  let stalled = false;
+  const spy = vi.spyOn(session, "send").mockImplementation((event) => {
+    if (stalled) held.push(structuredClone(event));
+    else send(event);
+    stalled ||= event.type === type;
+  });
+  const release = () => {
+    spy.mockRestore();
+    for (const event of held) send(event);
+  };
+  return { release, holds: (other) => held.some((event) => event.type === other) };
+}
+
+test.each(["response.created", "response.output_item.done"])(
+  "`forget` leaves nothing of an early reply that is reported only as far as %s",
+  async (type) => {
+    const flow = flowOf({
+      first: { meta: { prompt: "First?" }, on: { NEXT: "second" } },
+      second: { meta: { prompt: "Second?", forget: true }, on: { NEXT: "first" } },
+    });
+    const it = await rig(flow);
+    const call = await it.answered();
+    await call.turn("my code is 6789");
+    const [session] = it.openai.sessions;
+    await call.cutIn();
+    const stall = stallAfter(session, type);
+    it.script.push([act("NEXT", { code: "6789" })]);
+    await call.phone.press("1");
+    await eventually(
+      () => sent(session, "conversation.item.delete").length > 0 && stall.holds("response.done"),
+    );
+    stall.release();
+    await call.playUntil(() => call.said().length === 3 && call.activity === "listening");
+
+    expect([call.state, JSON.stringify(session.items).includes("6789")]).toEqual(["second", false]);
+    expect(it.openai.violations.filter((text) => !text.includes(COLLISION))).toEqual([]);
+  },
+);
 
 describe.each(CARRIERS)("on %s", (carrier) => {
   test.each([

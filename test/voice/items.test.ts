@@ -17,6 +17,13 @@ test.each([0, 1, 16, 17, 100])(
   },
 );
 
+test("one item can be taken from among the packed ones", () => {
+  const items = new Items();
+  const ids = Array.from({ length: 70 }, () => items.newId());
+  expect([items.take(ids[3]), items.take(ids[3])]).toEqual([true, false]);
+  expect(items.takeAll()).toEqual(ids.toSpliced(3, 1).toReversed());
+});
+
 test("a conversation's items are bounded", () => {
   const items = new Items();
   for (let at = 0; at < MAX_ITEMS; at++) items.added(`item_${at}`);

@@ -1,11 +1,10 @@
 import { setImmediate } from "node:timers/promises";
 import { describe, expect, test, vi } from "vitest";
 import { FakeClock } from "../../src/testing/fake-clock.ts";
-import { REPLY_SILENCE_MS } from "../../src/voice/openai/pending-reply.ts";
+import { COLLISION, REPLY_SILENCE_MS } from "../../src/voice/openai/pending-reply.ts";
 import { Responses, START_MS } from "../../src/voice/openai/responses.ts";
 
 const CREATE = { type: "response.create" };
-const COLLISION = "conversation_already_has_active_response";
 const FRESH = { endMs: 1_000, stale: false };
 const cancel = (response_id) => ({ type: "response.cancel", response_id });
 const toolCall = (call_id, status = "completed") => ({ type: "function_call", status, call_id, name: "t" });
@@ -14,13 +13,19 @@ function session() {
   const sent = [];
   const abort = new AbortController();
   const clock = new FakeClock();
-  const channel = { send: (event) => `e${sent.push(event)}`, refuse: vi.fn(), truncate: vi.fn() };
+  const channel = {
+    send: (event) => `e${sent.push(event)}`,
+    refuse: vi.fn(),
+    truncate: vi.fn(),
+    erase: vi.fn(),
+  };
   const listener = { audio: vi.fn(), itemDone: vi.fn() };
   const responses = new Responses(channel, clock);
   return {
     ...{ sent, abort, clock, channel, listener, responses },
     reply: (toldAtMs = 0) => responses.reply(listener, abort.signal, toldAtMs),
-    created: (id) => responses.take({ type: "response.created", response: { id } }),
+    created: (id, request) =>
+      responses.take({ type: "response.created", response: { id, metadata: request && { request } } }),
     audio: (response_id, delta) =>
       responses.takeAudio({ type: "response.output_audio.delta", response_id, item_id: "item", delta }),
     done: (id, output = []) =>
@@ -50,6 +55,16 @@ describe("a reply that the call asks for", () => {
     it.created("ours");
     it.done("ours");
     expect(await reply).toEqual([]);
+  });
+
+  test("is asked for again if it is refused only after that response has ended", async () => {
+    const it = session();
+    void it.reply();
+    it.responses.takeError({ code: COLLISION, event_id: "e1" });
+    await it.clock.advance(START_MS);
+    it.created("ours", "e2");
+    it.audio("ours", "AAAA");
+    expect([it.sent, it.listener.audio.mock.calls]).toEqual([[CREATE, CREATE], [["item", "AAAA"]]]);
   });
 
   test("fails if it goes silent", async () => {
@@ -133,7 +148,7 @@ describe("a reply that voice detection starts", () => {
     expect([it.sent, it.listener.audio.mock.calls]).toEqual([[CREATE, cancel("r1"), CREATE], []]);
   });
 
-  test("may lose that race, and the call's own is then asked for again", async () => {
+  test("may lose that race, and if responses name no request, the call's own is asked for again", async () => {
     const it = session();
     void it.reply();
     it.responses.turnEnded(FRESH);
@@ -160,9 +175,57 @@ describe("a reply that voice detection starts", () => {
     await it.clock.advance(START_MS - 1);
     expect(it.sent).toEqual([]);
     await it.clock.advance(1);
-    it.created("r1");
+    it.created("r1", "e1");
     it.done("r1", [toolCall("c")]);
     expect([await reply, it.sent]).toMatchObject([[{ id: "c" }], [CREATE]]);
+  });
+
+  test.each([false, true])("is not taken once it is overdue (stale: %s)", async (stale) => {
+    const it = session();
+    it.responses.turnEnded({ ...FRESH, stale });
+    const reply = it.reply();
+    await it.clock.advance(START_MS);
+    it.created("late");
+    it.audio("late", "AAAA");
+    it.done("late", [toolCall("c1")]);
+    it.created("ours", "e1");
+    it.done("ours", [toolCall("c2")]);
+    expect([await reply, it.sent]).toMatchObject([[{ id: "c2" }], [CREATE, cancel("late")]]);
+    expect([it.listener.audio.mock.calls, it.clock.pending]).toEqual([[], 0]);
+  });
+
+  test("that never begins holds no later reply up", async () => {
+    const it = session();
+    it.responses.turnEnded(FRESH);
+    await setImmediate();
+    await it.clock.advance(START_MS);
+    void it.reply();
+    expect(it.sent).toEqual([CREATE]);
+  });
+
+  test("does not have a request that is on its way sent twice", async () => {
+    const it = session();
+    void it.reply();
+    it.responses.turnEnded(FRESH);
+    await it.clock.advance(4 * START_MS);
+    it.created("ours", "e1");
+    it.audio("ours", "AAAA");
+    expect([it.sent, it.listener.audio.mock.calls]).toEqual([[CREATE], [["item", "AAAA"]]]);
+  });
+
+  test("is not taken for that of a second turn which ends before it begins, and nor is a second", async () => {
+    const it = session();
+    const greeting = it.reply();
+    it.created("greeting", "e1");
+    it.done("greeting");
+    await greeting;
+    it.responses.turnEnded({ ...FRESH, stale: true });
+    it.responses.turnEnded({ ...FRESH, endMs: 2_000 });
+    void it.reply();
+    it.created("r1");
+    it.done("r1");
+    it.created("r2");
+    expect(it.sent).toEqual([CREATE, cancel("r1"), CREATE, cancel("r2")]);
   });
 
   test("leaves nothing behind when the session ends", async () => {

@@ -57,8 +57,8 @@ export class ResponseEvents {
   readonly #part = { ...this.#place, content_index: 0 };
   readonly #deltaFields = JSON.stringify(this.#part).slice(1, -1);
 
-  created(): Event {
-    return { type: "response.created", response: this.#resource("in_progress", []) };
+  created(metadata?: object): Event {
+    return { type: "response.created", response: { ...this.#resource("in_progress", []), metadata } };
   }
 
   toolCall(name: string, args: object): Event[] {

@@ -21,6 +21,7 @@ interface ClientEvent {
   session?: Session;
   item?: { id?: string; type: string };
   item_id?: string;
+  response?: { metadata?: object };
 }
 
 export interface ModelListener {
@@ -104,7 +105,7 @@ export class Model {
     this.#wire.send(texts);
   }
 
-  #take({ type, session, item, item_id = "" }: ClientEvent, now: number): void {
+  #take({ type, session, item, item_id = "", response }: ClientEvent, now: number): void {
     if (type === "session.update") {
       const audio = { ...this.#session.audio, ...session?.audio };
       this.#session = { ...this.#session, ...session, audio };
@@ -115,13 +116,13 @@ export class Model {
     } else if (type === "conversation.item.retrieve") {
       this.#wire.send(written([{ type: "conversation.item.retrieved", item: callerItem(item_id) }]));
     } else if (type === "response.create" && !this.#response) {
-      this.#wire.send(this.#respond());
+      this.#wire.send(this.#respond(response?.metadata));
     } else {
       this.#listener.fault(`the bridge sent an unexpected ${type}`);
     }
   }
 
-  #respond(): string[] {
+  #respond(metadata?: object): string[] {
     const response = new ResponseEvents();
     const action = this.#listener.responding();
     const began = performance.now();
@@ -138,6 +139,6 @@ export class Model {
         this.tick(texts);
       }
     }, this.#manner.thinkMs);
-    return written([response.created()]);
+    return written([response.created(metadata)]);
   }
 }

@@ -19,6 +19,7 @@ const problem = z.object({
 });
 
 const outputItem = z.object({
+  id: z.string().optional(),
   type: z.string(),
   status: z.string().optional(),
   call_id: z.string().optional(),
@@ -53,7 +54,10 @@ const serverEvent = z.discriminatedUnion("type", [
     transcript: z.string(),
     usage: z.unknown().optional(),
   }),
-  z.object({ type: z.literal("response.created"), response: z.object({ id: z.string() }) }),
+  z.object({
+    type: z.literal("response.created"),
+    response: z.object({ id: z.string(), metadata: z.object({ request: z.unknown().optional() }).nullish() }),
+  }),
   z.object({
     type: z.literal("response.output_audio.delta"),
     response_id: z.string(),

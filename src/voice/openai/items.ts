@@ -30,6 +30,13 @@ export class Items {
     return this.#latest.includes(id) || this.#packs.findLastIndex((it) => unpacked(it).includes(id)) >= 0;
   }
 
+  /** False if it is not there. */
+  take(id: string): boolean {
+    if (!this.has(id)) return false;
+    for (const other of this.takeAll().reverse()) if (other !== id) this.#add(other);
+    return true;
+  }
+
   /** Newest first, so that no tool output is left for a moment without its call. */
   takeAll(): string[] {
     const ids = [...this.#packs.splice(0).flatMap(unpacked), ...this.#latest.splice(0)];

@@ -6,6 +6,7 @@ import type { AudioEvent, Problem, ServerEvent } from "./events.ts";
 import { failureOf } from "./failures.ts";
 
 export const REPLY_SILENCE_MS = 10_000;
+export const COLLISION = "conversation_already_has_active_response";
 
 export type ResponseEvent = Exclude<Extract<ServerEvent, { type: `response.${string}` }>, AudioEvent>;
 
@@ -33,7 +34,6 @@ export class PendingReply {
   #requestId: string | undefined;
   #responseId: string | undefined;
   #itemId = "";
-  #waitsForRival = false;
 
   constructor(channel: Sender, listener: ReplyListener, signal: AbortSignal, clock: Clock) {
     this.#channel = channel;
@@ -50,18 +50,13 @@ export class PendingReply {
     return this.#responseId === undefined;
   }
 
-  /** It must be asked for once a response that is not the call's has ended. */
-  get waitsForRival(): boolean {
-    return this.#waitsForRival;
-  }
-
-  waitForRival(): void {
-    this.#waitsForRival = true;
+  /** Missing until it is asked for, and again if that request loses to another response. */
+  get requestId(): string | undefined {
+    return this.#requestId;
   }
 
   ask(): void {
     if (!this.awaitsResponse) return;
-    this.#waitsForRival = false;
     if (this.#signal.aborted) this.#result.resolve([]);
     else this.#requestId = this.#channel.send({ type: "response.create" });
   }
@@ -95,7 +90,7 @@ export class PendingReply {
   /** False when the error is about something else. */
   takeError(problem: Problem): boolean {
     if (!this.#requestId || problem.event_id !== this.#requestId) return false;
-    if (problem.code === "conversation_already_has_active_response") this.waitForRival();
+    if (problem.code === COLLISION) this.#requestId = undefined;
     else this.fail(failureOf("OpenAI refused to reply", problem));
     return true;
   }

@@ -76,12 +76,11 @@ export class RealtimeSession implements VoiceSession, TextListener, AudioSink {
     );
     this.#responses = new Responses(
       {
-        send: (event) =>
-          this.#send(
-            event.type === "response.create" ? { ...event, response: this.#updates.unconfirmed } : event,
-          ),
+        send: (event) => (event.type === "response.create" ? this.#ask(settings) : this.#send(event)),
         refuse: (call_id) => this.#add({ type: "function_call_output", call_id, output: NOT_RUN }),
         truncate: (itemId, playedMs) => this.truncate(itemId, playedMs),
+        erase: (item_id) =>
+          this.#items.take(item_id) && this.#send({ type: "conversation.item.delete", item_id }),
       },
       clock,
     );
@@ -126,6 +125,7 @@ export class RealtimeSession implements VoiceSession, TextListener, AudioSink {
   }
 
   forget(): void {
+    this.#responses.forget();
     for (const id of this.#items.takeAll()) this.#send({ type: "conversation.item.delete", item_id: id });
   }
 
@@ -224,6 +224,17 @@ export class RealtimeSession implements VoiceSession, TextListener, AudioSink {
     }
   }
 
+  /** Where voice detection starts responses too, each of ours names its request. */
+  #ask({ earlyReplies }: OpenAiSettings): string {
+    const [request, swap] = [this.#nextEventId(), this.#updates.unconfirmed];
+    const response = earlyReplies ? { ...swap, metadata: { request } } : swap;
+    return this.#send({ type: "response.create", response }, request);
+  }
+
+  #nextEventId(): string {
+    return `rf_${++this.#lastEventId}`;
+  }
+
   #add(item: ConversationItem): void {
     this.#send({ type: "conversation.item.create", item: { ...item, id: this.#items.newId() } });
   }
@@ -247,8 +258,7 @@ export class RealtimeSession implements VoiceSession, TextListener, AudioSink {
   }
 
   /** What leads up to a request for a reply, such as a tool's output and a swap, goes in one write with it. */
-  #send(event: RealtimeClientEvent): string {
-    const eventId = `rf_${++this.#lastEventId}`;
+  #send(event: RealtimeClientEvent, eventId = this.#nextEventId()): string {
     if (this.#ended) return eventId;
     this.#toldAtMs = this.#sentBytes / BYTES_PER_MS;
     const last = event.type === "response.create";

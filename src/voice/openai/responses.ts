@@ -3,18 +3,25 @@ import type { ReplyListener, ToolCall } from "../../call/voice-model.ts";
 import { Alarm } from "../../host/alarm.ts";
 import type { Clock } from "../../host/clock.ts";
 import type { AudioEvent, Problem } from "./events.ts";
-import { completedCalls, type FinishedResponse, PendingReply, type ResponseEvent } from "./pending-reply.ts";
+import {
+  COLLISION,
+  completedCalls,
+  type FinishedResponse,
+  PendingReply,
+  type ResponseEvent,
+} from "./pending-reply.ts";
 
-/** Voice detection starts its response with the end of the turn. One that has not begun by now is not coming. */
+/** Voice detection starts its response with the end of the turn. One that has not begun by now is not waited for. */
 export const START_MS = 500;
 
 /** The session, as far as its responses need it. */
 export interface ResponseChannel {
-  /** Gives the event's id. */
+  /** Gives the event's id, which the response to a request may bear as its `metadata.request`. */
   send(event: RealtimeClientEvent): string;
   /** The call will never see this tool call, which must still have its output. */
   refuse(callId: string): void;
   truncate(itemId: string, playedMs: number): void;
+  erase(itemId: string): void;
 }
 
 /** Where in the caller's audio a turn ended, if the service is to answer it unasked. */
@@ -22,6 +29,13 @@ export interface EarlyReply {
   endMs: number;
   /** A swap was still unconfirmed, so it may be made under the view before. */
   stale: boolean;
+}
+
+/** A response that is not the call's. It has no id until it begins. */
+interface Rival {
+  id?: string;
+  overdue?: true;
+  spoken: Set<string>;
 }
 
 /**
@@ -32,9 +46,12 @@ export interface EarlyReply {
 export class Responses {
   #reply: PendingReply | undefined;
   #offer: (EarlyReply & { held: (ResponseEvent | AudioEvent)[] }) | undefined;
-  /** Is to be cancelled. It has no id until it begins. */
-  #unwanted: { id?: string; spoken: Set<string> } | undefined;
+  #rival: Rival | undefined;
   #activeId: string | undefined;
+  /** A response has named its request. Until one does, only their order tells whose they are. */
+  #named = false;
+  /** The conversation has been dropped since the call's last reply began, so a rival may quote what is gone. */
+  #forgotten = false;
   readonly #channel: ResponseChannel;
   readonly #clock: Clock;
   readonly #overdue: Alarm;
@@ -42,21 +59,18 @@ export class Responses {
   constructor(channel: ResponseChannel, clock: Clock) {
     this.#channel = channel;
     this.#clock = clock;
-    this.#overdue = new Alarm(clock, () => {
-      this.#offer = this.#unwanted = undefined;
-      this.#reply?.ask();
-    });
+    this.#overdue = new Alarm(clock, () => this.#stopWaiting());
   }
 
   turnEnded(early: EarlyReply | undefined): void {
     this.#decline();
     // The service starts none beside another.
     if (!early || this.#activeId) return;
-    this.#unwanted = undefined;
-    this.#overdue.set(START_MS);
+    const unusable = early.stale || this.#reply || this.#rival;
     const offer = { ...early, held: [] };
     this.#offer = offer;
-    if (early.stale || this.#reply) this.#decline();
+    this.#overdue.set(START_MS);
+    if (unusable) this.#decline();
     else setImmediate(() => this.#offer === offer && this.#decline());
   }
 
@@ -66,16 +80,19 @@ export class Responses {
     const reply = new PendingReply(this.#channel, listener, signal, this.#clock);
     this.#reply = reply;
     if (this.#offer) this.#release();
-    else if (this.#unwanted) reply.waitForRival();
-    else reply.ask();
+    else if (!this.#rival || this.#rival.overdue) reply.ask();
     return reply.done.finally(() => {
       this.#reply = undefined;
     });
   }
 
+  forget(): void {
+    this.#forgotten = true;
+  }
+
   takeAudio(event: AudioEvent): void {
     if (this.#offer) this.#offer.held.push(event);
-    else if (event.response_id === this.#unwanted?.id) this.#unwanted.spoken.add(event.item_id);
+    else if (event.response_id === this.#rival?.id) this.#rival.spoken.add(event.item_id);
     else this.#reply?.takeAudio(event);
   }
 
@@ -93,9 +110,13 @@ export class Responses {
   /** False when the error is about something else. */
   takeError(problem: Problem): boolean {
     // A cancel can always cross with the end of its response.
-    if (problem.code === "response_cancel_not_active" || this.#reply?.takeError(problem)) return true;
-    // Voice detection has lost a race to a request of ours.
-    return problem.code === "conversation_already_has_active_response" && !problem.event_id;
+    if (problem.code === "response_cancel_not_active") return true;
+    const lost = problem.code === COLLISION;
+    // Voice detection can lose a race too.
+    if (!this.#reply?.takeError(problem)) return lost && !problem.event_id;
+    // The winner may have ended already.
+    if (lost && !this.#activeId) this.#overdue.set(START_MS);
+    return true;
   }
 
   fail(error: Error): void {
@@ -106,7 +127,7 @@ export class Responses {
 
   #decline(): void {
     if (!this.#offer) return;
-    this.#unwanted = { spoken: new Set() };
+    this.#rival = { spoken: new Set() };
     this.#release();
   }
 
@@ -119,11 +140,25 @@ export class Responses {
     }
   }
 
+  /** An early reply that begins after this is a rival, as the call may have moved on. */
+  #stopWaiting(): void {
+    const asked = this.#reply?.requestId !== undefined;
+    // The request won a race, and its response was taken for the rival.
+    const mistaken = asked && !this.#rival;
+    this.#offer = undefined;
+    if (!mistaken) this.#rival = { overdue: true, spoken: new Set() };
+    if (mistaken || !asked) this.#reply?.ask();
+  }
+
   #route(event: ResponseEvent): void {
-    if (event.type === "response.created" && (this.#unwanted || !this.#reply?.awaitsResponse)) {
-      const { id } = event.response;
-      this.#unwanted = { id, spoken: new Set() };
-      if (id === this.#activeId) this.#channel.send({ type: "response.cancel", response_id: id });
+    if (event.type === "response.created") {
+      const { id, metadata } = event.response;
+      const wanted = this.#isWanted(metadata?.request);
+      this.#named ||= metadata?.request !== undefined;
+      this.#forgotten &&= !wanted;
+      this.#rival = wanted ? undefined : { id, spoken: new Set() };
+      if (wanted) this.#reply?.take(event);
+      else if (id === this.#activeId) this.#channel.send({ type: "response.cancel", response_id: id });
     } else if (event.type === "response.done" && !this.#reply?.isFor(event.response.id)) {
       this.#clearUp(event.response);
     } else {
@@ -133,17 +168,26 @@ export class Responses {
     }
   }
 
+  #isWanted(request: unknown): boolean {
+    if (!this.#reply?.awaitsResponse) return false;
+    const { requestId } = this.#reply;
+    if (request !== undefined) return request === requestId;
+    return !this.#rival && !(this.#named && requestId);
+  }
+
   /** The model must not think that the caller has heard a response which was not the call's. */
   #clearUp(response: FinishedResponse): void {
-    this.#refuseCalls(response);
-    if (response.id === this.#unwanted?.id) {
-      for (const itemId of this.#unwanted.spoken) this.#channel.truncate(itemId, 0);
-      this.#unwanted = undefined;
+    const rival = response.id === this.#rival?.id ? this.#rival : undefined;
+    if (this.#forgotten) {
+      for (const { id } of response.output) if (id) this.#channel.erase(id);
+    } else {
+      this.#refuseCalls(response);
+      for (const itemId of rival?.spoken ?? []) this.#channel.truncate(itemId, 0);
     }
-    if (this.#unwanted || !this.#reply?.awaitsResponse) return;
-    if (this.#reply.waitsForRival) this.#reply.ask();
-    // Its request is on its way, unless that is what won the race and was taken for voice detection's.
-    else this.#overdue.set(START_MS);
+    if (rival) this.#rival = undefined;
+    if (this.#rival || !this.#reply?.awaitsResponse) return;
+    if (!this.#reply.requestId) this.#reply.ask();
+    else if (!this.#named) this.#overdue.set(START_MS);
   }
 
   #refuseCalls(response: FinishedResponse): void {
