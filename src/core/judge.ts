@@ -64,16 +64,13 @@ export function judgeAction(
   | Refusal {
   const view = viewOf(flow, snapshot);
   const open = (action: ActionView): boolean => input.source === "keypad" || !action.keypadOnly;
-  const offered = view.actions.filter(open);
-  const action = [...offered, ...view.repairs.filter(open)].find(({ name }) => name === input.action);
-  if (!flow.actions.has(input.action) && !isBuiltIn(input.action)) {
-    return refusal("unknown_action", `There is no such action. ${allowedNow(offered)}`);
-  }
+  const named = (action: ActionView): boolean => action.name === input.action && open(action);
+  const action = view.actions.find(named) ?? view.repairs.find(named);
   if (!action) {
-    return refusal(
-      "not_allowed_here",
-      `${input.action} is not allowed in this state. ${allowedNow(offered)}`,
-    );
+    const allowed = allowedNow(view.actions.filter(open));
+    return flow.actions.has(input.action) || isBuiltIn(input.action)
+      ? refusal("not_allowed_here", `${input.action} is not allowed in this state. ${allowed}`)
+      : refusal("unknown_action", `There is no such action. ${allowed}`);
   }
   // A form's values are named, so one answer cannot fill two questions, and a sentence may hold several requests.
   if (input.turn !== snapshot.turn && !action.form && action.name !== CHANGE_LANGUAGE) {
@@ -89,8 +86,10 @@ export function judgeAction(
   if (!params.ok) return refusal("invalid_params", params.hint);
   if (action.name === CHANGE_LANGUAGE) return { accepted: true, locale: params.value.language as Locale };
 
-  const nodes = activeNodes(flow, snapshot);
-  if (isRepair(action.name) && !nodes.some((node) => node.transitions.has(action.name))) {
+  if (
+    isRepair(action.name) &&
+    !activeNodes(flow, snapshot).some((node) => node.transitions.has(action.name))
+  ) {
     return { accepted: true, repair: action.name };
   }
   const event = { ...params.value, type: action.name };
