@@ -1,5 +1,6 @@
 import { warmAgents } from "../agents/readiness.ts";
 import { listOf } from "../core/words.ts";
+import { collectSeldom } from "../host/heap-growth.ts";
 import { documentOf } from "../server/definitions/built-versions.ts";
 import { type RunningServer, startServer } from "../server/server.ts";
 import { readSettings, type Settings } from "../server/settings.ts";
@@ -47,6 +48,7 @@ async function describeFlow(
 }
 
 export async function serve(args: string[], options: { registry?: string; watch?: boolean }): Promise<void> {
+  collectSeldom();
   const settings = readSettings(loadEnvironment());
   const registry = await registryAt(options.registry);
   const listings: (FileListing & { path: string })[] = [];
