@@ -1,12 +1,15 @@
 import { once } from "node:events";
 import { Worker } from "node:worker_threads";
+import type { Site } from "./bridge.ts";
 
 /** Times one-row commits for as long as `work` runs, on a thread that the load cannot hold up. */
 export async function withBareCommits<T>(
-  databaseUrl: string,
+  { databaseUrl, cores }: Site,
   work: () => Promise<T>,
 ): Promise<{ result: T; commits: number[] }> {
-  const worker = new Worker(new URL("commit-worker.ts", import.meta.url), { workerData: databaseUrl });
+  const worker = new Worker(new URL("commit-worker.ts", import.meta.url), {
+    workerData: { databaseUrl, cores },
+  });
   try {
     await once(worker, "message", { signal: AbortSignal.timeout(60_000) });
     const commits: number[] = [];

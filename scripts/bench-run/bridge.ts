@@ -5,14 +5,16 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { systemClock } from "../../src/host/clock.ts";
 import { withDeadline } from "../../src/host/deadline.ts";
+import { HEAP_GROWTH } from "../../src/host/heap-growth.ts";
 import type { BridgeName, BridgeOrder, Usage } from "./bridges/contract.ts";
+import { keepApart } from "./cores.ts";
 import { Load, type LoadOptions } from "./load/load.ts";
 import { newDatabase } from "./new-database.ts";
 
 const WAIT_MS = 60_000;
 /** As the Dockerfile sets it. The other bridges keep Node's default, so `memory` measures Ringfence on that too. */
 const YOUNG_HEAP = "--max-semi-space-size=16";
-/** As the Dockerfile sets it too. It shortens the pauses of any bridge, so all have it. */
+/** As the Dockerfile sets it too. Like `HEAP_GROWTH` it spares any bridge pauses, so all have both. */
 const FEW_THREADS = "--v8-pool-size=0";
 
 const WARNING = /^\{"level":[4-6]0,.*/m;
@@ -25,6 +27,8 @@ export interface Site {
   /** For the bridges' logs, and their profiles if `profile` is set. */
   folder: string;
   profile?: boolean | undefined;
+  /** Of which the load and a bridge get one each while they are timed. Without it, they share all. */
+  cores?: readonly number[] | undefined;
   defaultHeap?: boolean;
   /** V8 otherwise frees megabytes of code that has not run since the start, which would hide a leak. */
   keepCode?: boolean;
@@ -66,6 +70,7 @@ export class Bridge implements AsyncDisposable {
         ...(name === "ringfence" && !defaultHeap ? [YOUNG_HEAP] : []),
         ...(keepCode ? ["--no-flush-bytecode"] : []),
         FEW_THREADS,
+        HEAP_GROWTH,
         "--expose-gc",
         ...(profile ? ["--cpu-prof", `--cpu-prof-dir=${name}`] : []),
       ],
@@ -91,6 +96,10 @@ export class Bridge implements AsyncDisposable {
       await bridge[Symbol.asyncDispose]();
       throw error;
     }
+  }
+
+  keepApart({ cores }: Site): void {
+    if (cores && this.#child.pid) this.#parts.use(keepApart(this.#child.pid, cores));
   }
 
   raiseTo(calls: number): Promise<void> {

@@ -1,11 +1,18 @@
+import { readlinkSync } from "node:fs";
+import { basename } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { parentPort, workerData } from "node:worker_threads";
 import pg from "pg";
+import type { Site } from "./bridge.ts";
+import { confine } from "./cores.ts";
 import { timed } from "./statistics.ts";
 
 const APART_MS = 100;
 
-const client = new pg.Client({ connectionString: String(workerData), query_timeout: 30_000 });
+const { databaseUrl, cores } = workerData as Pick<Site, "databaseUrl" | "cores">;
+// It began on the load's core, where it would wait for the load.
+if (cores) confine(Number(basename(readlinkSync("/proc/thread-self"))), cores);
+const client = new pg.Client({ connectionString: databaseUrl, query_timeout: 30_000 });
 await client.connect();
 await client.query("create table if not exists bare_commits (n integer)");
 for (; ; await sleep(APART_MS))

@@ -7,12 +7,14 @@ import { DigitStrings } from "../digit-strings.ts";
 import { PostgresCluster } from "../postgres-cluster.ts";
 import { UNUSABLE_INPUT, whole } from "../whole-number.ts";
 import type { Site } from "./bridge.ts";
+import { allowedCores, confine } from "./cores.ts";
 import { type Finding, table } from "./findings.ts";
 import { capacity } from "./parts/capacity.ts";
 import { compare } from "./parts/compare.ts";
 import { greeting } from "./parts/greeting.ts";
 import { growth } from "./parts/growth.ts";
 import { memory } from "./parts/memory.ts";
+import { network } from "./parts/network.ts";
 import { responses } from "./parts/responses.ts";
 import { speech } from "./parts/speech.ts";
 
@@ -20,10 +22,20 @@ interface Options extends Record<"calls" | "seconds" | "rounds" | "deltaMs" | "s
   recordings?: string;
   profile?: string;
   noisy?: true;
+  sharedCores?: true;
   json?: true;
 }
 
-const PARTS = ["compare", "responses", "greeting", "capacity", "memory", "growth", "speech"] as const;
+const PARTS = [
+  "compare",
+  "responses",
+  "greeting",
+  "network",
+  "capacity",
+  "memory",
+  "growth",
+  "speech",
+] as const;
 type Part = (typeof PARTS)[number];
 
 const command = new Command("scripts/bench")
@@ -38,6 +50,7 @@ const command = new Command("scripts/bench")
   .option("--rounds <count>", "each figure of compare is the median of so many", whole(1, 25), 5)
   .option("--delta-ms <ms>", "the length of each piece of the model's audio", whole(20, 2_000), 20)
   .option("--noisy", "line noise that is too loud to be batched")
+  .option("--shared-cores", "do not give the load and the bridge a core each")
   .option("--recordings <folder>", "single digits, named DIGIT_SPEAKER_TAKE.wav")
   .option("--strings <count>", "how many strings are spliced from them", whole(1, 1_000), 40)
   .option("--profile <folder>", "keep the bridges' logs and CPU profiles there")
@@ -57,11 +70,24 @@ function digitStrings(): DigitStrings {
   return command.error("speech needs --recordings, with a folder of recordings.");
 }
 
+function coresToShareOut(): number[] | undefined {
+  const cores = options.sharedCores ? [] : allowedCores();
+  if (cores.length < 2) return undefined;
+  try {
+    confine(process.pid, cores);
+    return cores;
+  } catch (error) {
+    return command.error(`Install taskset, from util-linux, or add --shared-cores. ${messageOf(error)}`);
+  }
+}
+
+const cores = coresToShareOut();
 const strings = chosen.includes("speech") ? digitStrings() : undefined;
 const run: Record<Part, (site: Site) => Promise<Finding[]>> = {
   compare: (site) => compare(site, options),
   responses,
   greeting,
+  network,
   capacity: (site) => capacity(site, options),
   memory: (site) => memory(site, options),
   growth: (site) => growth(site, options),
@@ -76,6 +102,7 @@ for (const signal of ["SIGINT", "SIGTERM"])
 const site: Site = {
   databaseUrl: `${cluster.url}/postgres`,
   folder,
+  cores,
   profile: options.profile !== undefined,
   progress: console.error,
 };
@@ -94,7 +121,7 @@ for (const part of new Set(chosen)) {
 await cluster.close();
 if (!broken && !options.profile) rmSync(folder, { recursive: true });
 
-const machine = `Node ${process.versions.node}, on ${cpus().length} cores of ${cpus()[0]?.model}`;
+const machine = `Node ${process.versions.node}, on ${cpus().length} cores of ${cpus()[0]?.model}${cores ? "" : ", which the load shares"}`;
 console.log(
   options.json ? JSON.stringify({ machine, options, findings }) : `${machine}\n\n${table(findings)}`,
 );

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { afterAll, beforeAll, expect, test, vi } from "vitest";
 import { Bridge } from "../../scripts/bench-run/bridge.ts";
 import { BRIDGES } from "../../scripts/bench-run/bridges/contract.ts";
+import { allowedCores } from "../../scripts/bench-run/cores.ts";
 import { atLeast, atMost, table } from "../../scripts/bench-run/findings.ts";
 import {
   ResponseEvents,
@@ -40,6 +41,19 @@ test.each(BRIDGES)(
       new Set(["plain 1", "action 2"]),
     );
     expect(tools).not.toEqual([]);
+  },
+);
+
+test.skipIf(allowedCores().length < 2)(
+  "the load gets its cores back from a bridge that was kept apart",
+  async () => {
+    const cores = allowedCores();
+    {
+      await using bridge = await Bridge.start("relay", site);
+      bridge.keepApart({ cores });
+      expect(allowedCores()).toEqual([cores[0]]);
+    }
+    expect(allowedCores()).toEqual(cores);
   },
 );
 

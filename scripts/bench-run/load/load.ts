@@ -19,6 +19,8 @@ export interface LoadOptions {
   speed?: number;
   /** From the webhook's reply to the stream, and from the bridge's request to the model's handshake. */
   openingMs?: number;
+  /** To the model and back. */
+  roundTripMs?: number;
 }
 
 const USUAL_TURNS: readonly TurnKind[] = ["plain", "plain", "plain", "action"];
@@ -44,12 +46,13 @@ export class Load implements AsyncDisposable {
     noisy,
     speed = 1,
     openingMs = 0,
+    roundTripMs = 0,
   }: LoadOptions) {
     this.#openingMs = openingMs;
     this.#setting = {
       turns,
       noise: noisy ? LOUD_NOISE : LINE_NOISE,
-      model: { thinkMs: THINK_MS / speed, speech: modelSpeech(deltaMs) },
+      model: { thinkMs: THINK_MS / speed, speech: modelSpeech(deltaMs), roundTripMs },
       samples: () => this.#samples,
       fault: (what) => void this.#faults.set(what, (this.#faults.get(what) ?? 0) + 1),
     };

@@ -38,6 +38,8 @@ export interface ModelManner {
   /** From the start of a response to its first output. */
   thinkMs: number;
   speech: readonly Piece[];
+  /** All of it is spent on the way to the model. */
+  roundTripMs: number;
 }
 
 const PREFIX_PADDING_MS = 300;
@@ -59,12 +61,14 @@ export class Model {
     this.#manner = manner;
     this.#listener = listener;
     wire.socket.on("error", (error) => listener.fault(`the model's socket failed: ${error.message}`));
-    wire.listen((text) => {
+    const receive = (text: string): void => {
       const now = performance.now();
       const audio = audioIn(text, '"audio":"');
       if (audio) listener.heard(audio, now);
       else this.#take(JSON.parse(text) as ClientEvent, now);
-    });
+    };
+    const { roundTripMs } = manner;
+    wire.listen(roundTripMs > 0 ? (text) => setTimeout(receive, roundTripMs, text) : receive);
     wire.send(written([{ type: "session.created", session: this.#session }]));
   }
 

@@ -23,6 +23,7 @@ async function capacityOf(
   { calls, deltaMs, noisy }: SteadyOptions,
 ): Promise<number> {
   await using bridge = await Bridge.start(name, site, { deltaMs, noisy });
+  bridge.keepApart(site);
   let held = 0;
   // One count may fail for a stall of the machine.
   let failedLast = false;

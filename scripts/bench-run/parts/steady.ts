@@ -56,12 +56,13 @@ async function cpuDuring<T>(
 export async function steady(name: BridgeName, site: Site, options: SteadyOptions): Promise<SteadyFigures> {
   const { calls, seconds, deltaMs, noisy } = options;
   await using bridge = await Bridge.start(name, site, { deltaMs, noisy });
+  bridge.keepApart(site);
   const idle = await bridge.usage("collect");
   await sleep(CYCLE_MS / 2);
   const idleCpuPerSecond = (await cpuDuring(bridge, () => sleep(CYCLE_MS / 2))).cpuPerSecond;
   await bridge.raiseTo(calls);
   await sleep(WARM_MS);
-  const { result, commits } = await withBareCommits(site.databaseUrl, () =>
+  const { result, commits } = await withBareCommits(site, () =>
     cpuDuring(bridge, () => bridge.load.sample(seconds * 1000)),
   );
   const loaded = await bridge.usage("collect");
