@@ -1,4 +1,5 @@
 import { getHeapCodeStatistics } from "node:v8";
+import { median } from "../statistics.ts";
 
 export const BRIDGES = ["ringfence", "sdk", "relay"] as const;
 export type BridgeName = (typeof BRIDGES)[number];
@@ -31,6 +32,8 @@ export interface Usage {
   /** The heap and the buffers outside it. After a collection it leaves out compiled code, which calls share. */
   liveBytes: number;
   residentBytes: number;
+  /** The median of the steps' writes since the last report. */
+  stepCommitMs: number | undefined;
 }
 
 /** In a bridge's process. */
@@ -44,9 +47,10 @@ function codeBytes(): number {
 }
 
 /** In a bridge's process: says where it listens, and then reports its usage whenever it is asked. */
-export function announce(url: string): void {
+export function announce(url: string, stepCommits: number[] = []): void {
   process.on("disconnect", () => process.exit());
   process.on("message", (asked) => {
+    const stepCommitMs = stepCommits.length > 0 ? median(stepCommits.splice(0)) : undefined;
     // The second pass frees the buffers of what the first has collected.
     if (asked === "collect") for (let pass = 0; pass < 2; pass++) globalThis.gc?.();
     const [{ user, system }, { heapUsed, external, rss }] = [process.cpuUsage(), process.memoryUsage()];
@@ -54,6 +58,7 @@ export function announce(url: string): void {
       cpuMs: (user + system) / 1000,
       liveBytes: heapUsed + external - (asked === "collect" ? codeBytes() : 0),
       residentBytes: rss,
+      stepCommitMs,
     };
     process.send?.(usage);
   });

@@ -35,4 +35,13 @@ const server = await startServer({
   clock: speed === 1 ? systemClock : hurried,
 });
 await warmLocalEngine(server, settings);
-announce(server.url);
+const stepCommits: number[] = [];
+const { watcher } = server.runtime.services;
+if (watcher) {
+  const { committed } = watcher;
+  watcher.committed = (ms) => {
+    stepCommits.push(ms);
+    committed(ms);
+  };
+}
+announce(server.url, stepCommits);

@@ -25,6 +25,7 @@ function sideBySide(figures: Figures): Finding[] {
     row("Tool call to result, p99", "toolP99"),
     row("A bare commit beside it, p50", "commitP50"),
     row("A bare commit beside it, p99", "commitP99"),
+    { figure: "A step's own commit, p50", measured: `ringfence ${ms(figures.ringfence.stepCommitP50)}` },
     row("Delay added to a plain turn", "plainTurn"),
     row("Delay added to a turn with an action", "actionTurn"),
   ];

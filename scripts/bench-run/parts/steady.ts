@@ -27,6 +27,7 @@ export type SteadyFigures = Record<
   | "toolP99"
   | "commitP50"
   | "commitP99"
+  | "stepCommitP50"
   | "plainTurn"
   | "actionTurn",
   number
@@ -45,11 +46,15 @@ function requireTurns(name: BridgeName, taken: number, callMs: number): void {
 async function cpuDuring<T>(
   bridge: Bridge,
   work: () => Promise<T>,
-): Promise<{ result: T; cpuPerSecond: number }> {
+): Promise<{ result: T; cpuPerSecond: number; stepCommitMs: number | undefined }> {
   const [before, began] = [await bridge.usage(), performance.now()];
   const result = await work();
-  const cpuMs = (await bridge.usage()).cpuMs - before.cpuMs;
-  return { result, cpuPerSecond: (1000 * cpuMs) / (performance.now() - began) };
+  const { cpuMs, stepCommitMs } = await bridge.usage();
+  return {
+    result,
+    stepCommitMs,
+    cpuPerSecond: (1000 * (cpuMs - before.cpuMs)) / (performance.now() - began),
+  };
 }
 
 /** One bridge under the standard load, in a new process. */
@@ -70,6 +75,7 @@ export async function steady(name: BridgeName, site: Site, options: SteadyOption
 
   const {
     cpuPerSecond,
+    stepCommitMs = Number.NaN,
     result: { speech, noise, tools, turns },
   } = result;
   requireTurns(name, turns.length, calls * seconds * 1000);
@@ -88,6 +94,7 @@ export async function steady(name: BridgeName, site: Site, options: SteadyOption
     toolP99: percentile(tools, 0.99),
     commitP50: median(commits),
     commitP99: percentile(commits, 0.99),
+    stepCommitP50: stepCommitMs,
     plainTurn: added("plain"),
     actionTurn: added("action"),
   };
