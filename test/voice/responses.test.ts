@@ -48,7 +48,7 @@ describe("a reply that the call asks for", () => {
   test("is asked for again when the response that it lost to ends", async () => {
     const it = session();
     const reply = it.reply();
-    expect(it.responses.takeError({ code: COLLISION, event_id: "other" })).toBe(false);
+    expect(it.responses.takeError({ code: "invalid_value", event_id: "other" })).toBe(false);
     expect(it.responses.takeError({ code: COLLISION, event_id: "e1" })).toBe(true);
     it.done("theirs");
     expect(it.sent).toEqual([CREATE, CREATE]);
@@ -188,10 +188,47 @@ describe("a reply that voice detection starts", () => {
     it.created("late");
     it.audio("late", "AAAA");
     it.done("late", [toolCall("c1")]);
-    it.created("ours", "e1");
-    it.done("ours", [toolCall("c2")]);
-    expect([await reply, it.sent]).toMatchObject([[{ id: "c2" }], [CREATE, cancel("late")]]);
+    // This one was made before the first had been cleared up.
+    it.created("crossed", "e1");
+    it.audio("crossed", "AAAA");
+    it.done("crossed", [toolCall("c2")]);
+    it.created("ours", "e4");
+    it.done("ours", [toolCall("c3")]);
+    expect(await reply).toMatchObject([{ id: "c3" }]);
+    expect(it.sent).toEqual([CREATE, cancel("late"), cancel("crossed"), CREATE]);
     expect([it.listener.audio.mock.calls, it.clock.pending]).toEqual([[], 0]);
+  });
+
+  test("does not leave the call waiting on a request that it beat, if the refusal names none", async () => {
+    const it = session();
+    const greeting = it.reply();
+    it.created("greeting", "e1");
+    it.done("greeting");
+    await greeting;
+    void it.reply();
+    it.responses.turnEnded(FRESH);
+    it.created("r1");
+    it.responses.takeError({ code: COLLISION, event_id: null });
+    it.done("r1");
+    await it.clock.advance(START_MS);
+    expect(it.sent).toEqual([CREATE, CREATE, cancel("r1"), CREATE]);
+  });
+
+  test("that never begins, twice, is made up for even if responses name no request", async () => {
+    const it = session();
+    it.responses.turnEnded(FRESH);
+    const reply = it.reply();
+    for (const id of ["r1", "r2"]) {
+      await it.clock.advance(START_MS);
+      it.created(id);
+      it.done(id);
+      if (id === "r1") it.responses.turnEnded(FRESH);
+    }
+    await it.clock.advance(START_MS);
+    it.created("r3");
+    it.done("r3", [toolCall("c")]);
+    expect(await reply).toMatchObject([{ id: "c" }]);
+    expect(it.sent).toEqual([CREATE, cancel("r1"), CREATE, cancel("r2"), CREATE]);
   });
 
   test("that never begins holds no later reply up", async () => {

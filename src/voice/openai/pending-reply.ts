@@ -50,7 +50,7 @@ export class PendingReply {
     return this.#responseId === undefined;
   }
 
-  /** Missing until it is asked for, and again if that request loses to another response. */
+  /** Missing until it is asked for, and again if that request loses a race or is disowned. */
   get requestId(): string | undefined {
     return this.#requestId;
   }
@@ -59,6 +59,10 @@ export class PendingReply {
     if (!this.awaitsResponse) return;
     if (this.#signal.aborted) this.#result.resolve([]);
     else this.#requestId = this.#channel.send({ type: "response.create" });
+  }
+
+  disown(): void {
+    this.#requestId = undefined;
   }
 
   isFor(responseId: string): boolean {
@@ -90,7 +94,7 @@ export class PendingReply {
   /** False when the error is about something else. */
   takeError(problem: Problem): boolean {
     if (!this.#requestId || problem.event_id !== this.#requestId) return false;
-    if (problem.code === COLLISION) this.#requestId = undefined;
+    if (problem.code === COLLISION) this.disown();
     else this.fail(failureOf("OpenAI refused to reply", problem));
     return true;
   }

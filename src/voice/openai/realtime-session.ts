@@ -211,7 +211,10 @@ export class RealtimeSession implements VoiceSession, TextListener, AudioSink {
         this.#pulse.rest();
         this.#responses.turnEnded(
           this.#updates.repliesUnasked
-            ? { endMs: this.#lastSpeechEndMs, stale: this.#updates.unconfirmed !== undefined }
+            ? {
+                endMs: Math.min(this.#lastSpeechEndMs, this.#sentBytes / BYTES_PER_MS),
+                stale: this.#updates.unconfirmed !== undefined,
+              }
             : undefined,
         );
         this.#listener.speechEnded();

@@ -34,7 +34,8 @@ export interface EarlyReply {
 /** A response that is not the call's. It has no id until it begins. */
 interface Rival {
   id?: string;
-  overdue?: true;
+  /** `crossed`: it is the answer to a request of ours that has been disowned. */
+  why?: "overdue" | "crossed";
   spoken: Set<string>;
 }
 
@@ -80,7 +81,7 @@ export class Responses {
     const reply = new PendingReply(this.#channel, listener, signal, this.#clock);
     this.#reply = reply;
     if (this.#offer) this.#release();
-    else if (!this.#rival || this.#rival.overdue) reply.ask();
+    else if (!this.#rival || this.#rival.why === "overdue") reply.ask();
     return reply.done.finally(() => {
       this.#reply = undefined;
     });
@@ -112,8 +113,8 @@ export class Responses {
     // A cancel can always cross with the end of its response.
     if (problem.code === "response_cancel_not_active") return true;
     const lost = problem.code === COLLISION;
-    // Voice detection can lose a race too.
-    if (!this.#reply?.takeError(problem)) return lost && !problem.event_id;
+    // Voice detection can lose a race too, and so can a request that has been disowned.
+    if (!this.#reply?.takeError(problem)) return lost;
     // The winner may have ended already.
     if (lost && !this.#activeId) this.#overdue.set(START_MS);
     return true;
@@ -142,12 +143,9 @@ export class Responses {
 
   /** An early reply that begins after this is a rival, as the call may have moved on. */
   #stopWaiting(): void {
-    const asked = this.#reply?.requestId !== undefined;
-    // The request won a race, and its response was taken for the rival.
-    const mistaken = asked && !this.#rival;
     this.#offer = undefined;
-    if (!mistaken) this.#rival = { overdue: true, spoken: new Set() };
-    if (mistaken || !asked) this.#reply?.ask();
+    this.#rival = this.#rival?.why === "crossed" ? undefined : { why: "overdue", spoken: new Set() };
+    if (!this.#reply?.requestId) this.#reply?.ask();
   }
 
   #route(event: ResponseEvent): void {
@@ -186,8 +184,15 @@ export class Responses {
     }
     if (rival) this.#rival = undefined;
     if (this.#rival || !this.#reply?.awaitsResponse) return;
-    if (!this.#reply.requestId) this.#reply.ask();
-    else if (!this.#named) this.#overdue.set(START_MS);
+    if (this.#reply.requestId) this.#disown(this.#reply);
+    else this.#reply.ask();
+  }
+
+  /** Its request left before a rival was cleared up, so the answer, if any comes, is made with that rival's items. */
+  #disown(reply: PendingReply): void {
+    reply.disown();
+    this.#rival = { why: "crossed", spoken: new Set() };
+    this.#overdue.set(START_MS);
   }
 
   #refuseCalls(response: FinishedResponse): void {
