@@ -26,6 +26,7 @@ function wire(db, node) {
   return {
     reserved: (ms) => wire(db.reserved(ms), node),
     query: (sql, params) => alive(() => db.query(sql, params)),
+    change: (sql, params) => alive(() => db.change(sql, params)),
     readOnly: { query: (sql, params) => alive(() => db.readOnly.query(sql, params)) },
     async transaction(work, idleMs) {
       const result = await db.transaction(async (tx) => {
