@@ -169,7 +169,7 @@ export class RealtimeSession implements VoiceSession, TextListener, AudioSink {
         return;
       }
       // A response that a hang-up has cancelled may still be reported while the socket closes.
-      this.#usage?.take(event);
+      this.#usage?.take(event, this.#responses.onOffer);
       if (!this.#ended) this.#take(event);
     } catch (error) {
       this.#fail(new Error(messageOf(error)));

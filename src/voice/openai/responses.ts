@@ -63,6 +63,10 @@ export class Responses {
     this.#overdue = new Alarm(clock, () => this.#stopWaiting());
   }
 
+  get onOffer(): boolean {
+    return this.#offer !== undefined;
+  }
+
   turnEnded(early: EarlyReply | undefined): void {
     this.#decline();
     // The service starts none beside another.
