@@ -11,7 +11,7 @@ import { CONFIRM_LIMIT_MS } from "../../src/voice/openai/session-updates.ts";
 import { sent, shop } from "../faults/shop.ts";
 import { capturedLog } from "../support/live-run.ts";
 import { pureRun } from "../support/pure-run.ts";
-import { eventually } from "../support/rig.ts";
+import { eventually, silence, tone } from "../support/rig.ts";
 
 const english = briefingOf(pureRun(shop()).view);
 /** The same instructions and tools, so that nothing else tells one update from another. */
@@ -88,6 +88,25 @@ test("a reply brings the instructions and tools with it until the session has co
   const asBriefed = { instructions: "Step two.", tools: ["get_current_state"] };
   expect(remote.responses).toMatchObject([asBriefed, asBriefed]);
   expect(sent(remote, "response.create").map((it) => "response" in it)).toEqual([true, false]);
+});
+
+test("a probe as a turn ends does not cost the early reply", async () => {
+  const { session, listener, clock, remote } = await opened(english, { OPENAI_EARLY_REPLIES: "on" });
+  listener.speechStarted = vi.fn();
+  session.hear(Buffer.concat([tone(300), silence(500)]).toString("base64"));
+  await eventually(() => listener.speechStarted.mock.calls.length > 0);
+  await clock.advance(1_000);
+  await eventually(() => sent(remote, "session.update").length === 2);
+
+  const response = { id: "early", status: "completed" };
+  const call = { type: "function_call", status: "completed", call_id: "early_call" };
+  const receive = (event) => session.receive(JSON.stringify(event));
+  receive({ type: "input_audio_buffer.speech_stopped", audio_end_ms: 800 });
+  receive({ type: "input_audio_buffer.committed" });
+  const calls = reply(session);
+  receive({ type: "response.created", response });
+  receive({ type: "response.done", response: { ...response, output: [call] } });
+  expect(await calls).toMatchObject([{ id: "early_call" }]);
 });
 
 test("a change of tools alone is carried by each reply, whatever an earlier request's answer shows", async () => {

@@ -32,6 +32,8 @@ import { UsageReports } from "./usage-reports.ts";
 const RENEWAL_MS = 5 * 60_000;
 // About a minute of the caller's audio.
 const MAX_UNSENT_BYTES = 1024 * 1024;
+/** It changes nothing, and is confirmed all the same. */
+const PROBE: RealtimeClientEvent = { type: "session.update", session: { type: "realtime" } };
 const NOT_RUN = JSON.stringify({ success: false, reason: "stale", hint: "This was not run." });
 
 /** One connection to OpenAI Realtime. */
@@ -50,7 +52,7 @@ export class RealtimeSession implements VoiceSession, TextListener, AudioSink {
   #lastEventId = 0;
   #sentBytes = 0;
   #lastSpeechEndMs = 0;
-  /** How much audio had gone before the last event that was not audio. */
+  /** How much audio had gone before the model was last told anything else. */
   #toldAtMs = 0;
   #cancelExpiry: Cancel = () => {};
   #lastProblem: Problem | undefined;
@@ -86,8 +88,7 @@ export class RealtimeSession implements VoiceSession, TextListener, AudioSink {
     );
     this.#pulse = new Pulse(
       clock,
-      // It changes nothing, and is confirmed all the same.
-      () => this.#send({ type: "session.update", session: { type: "realtime" } }),
+      () => this.#send(PROBE),
       () => this.#fail(new UnheardError("OpenAI has stopped answering.", "reconnect")),
     );
     this.#uplink = new Uplink(clock, this);
@@ -263,7 +264,7 @@ export class RealtimeSession implements VoiceSession, TextListener, AudioSink {
   /** What leads up to a request for a reply, such as a tool's output and a swap, goes in one write with it. */
   #send(event: RealtimeClientEvent, eventId = this.#nextEventId()): string {
     if (this.#ended) return eventId;
-    this.#toldAtMs = this.#sentBytes / BYTES_PER_MS;
+    if (event !== PROBE) this.#toldAtMs = this.#sentBytes / BYTES_PER_MS;
     const last = event.type === "response.create";
     if (!last) this.#shortcut.gather();
     const flowing = this.#shortcut.sendAny(JSON.stringify({ ...event, event_id: eventId }));
