@@ -17,7 +17,9 @@ async function longCalls(site: Site): Promise<Finding> {
   await using bridge = await Bridge.start("ringfence", site, { speed });
   const liveAfter = async (turns: number): Promise<number> => {
     const taken = (): boolean => bridge.load.calls.every(({ turnsTaken }) => turnsTaken >= turns);
-    if (!(await holdsWithin(waitMs, taken))) throw new Error(`A long call did not reach ${turns} turns.`);
+    const reached = await holdsWithin(waitMs, () => taken() || bridge.load.trouble !== undefined);
+    bridge.requireNoTrouble();
+    if (!reached) throw new Error(`A long call did not reach ${turns} turns.`);
     return (await bridge.usage("collect")).liveBytes;
   };
   await bridge.raiseTo(calls);
