@@ -141,7 +141,7 @@ export async function takeAction(
     const found = wanted ? await origin.evidence?.() : undefined;
     const evidence = found && concealEvidence(run, found);
     const { verdict } = await run.send({ kind: "action", ...request, turn, correlationId, params, evidence });
-    if (verdict.accepted && run.flow.calls && run.view.working) await run.settle(QUICK_EFFECT_MS);
+    if (verdict.accepted && run.flow.calls) await run.settle(QUICK_EFFECT_MS);
     return { ...exchange, output: resultOf(run, verdict) };
   } catch (error) {
     return { ...exchange, output: unavailable(run, origin, error, "I could not confirm that.") };

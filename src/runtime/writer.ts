@@ -76,12 +76,6 @@ export function jobChanges(
   };
 }
 
-/** What is refused for its epoch must not use up the id under which another node reports the same thing. */
-function ownId(input: Input, before: Snapshot): Input {
-  const superseded = input.epoch !== undefined && input.epoch !== epochOf(before);
-  return superseded ? { ...input, id: `${input.id}~${input.epoch}` } : input;
-}
-
 /** Appends to one run's journal. The sequence number orders it against writers on other nodes. */
 export class Writer {
   head: Head;
@@ -109,11 +103,7 @@ export class Writer {
     const { store, node, watcher } = this.#services;
     for (let tries = 0; tries < MAX_COLLISIONS; tries++) {
       const { seq, snapshot: before } = this.head;
-      const taken = step(this.#flow, before, given);
-      const identity = newlyVerified(this.#flow, before, taken.snapshot);
-      const [input, result] = identity
-        ? await this.#withEarlierRun(given, taken, identity)
-        : [ownId(given, before), taken];
+      const [input, result] = await this.#step(given);
       const { snapshot } = result;
       const entry = { ...entryFor(this.#flow, seq + 1, input, before, result), node };
       const began = performance.now();
@@ -170,11 +160,16 @@ export class Writer {
     this.#inDoubt = false;
   }
 
-  /** Takes a step again that has verified the caller, now with word of their last call. */
-  async #withEarlierRun(input: Input, taken: StepResult, identity: string): Promise<[Input, StepResult]> {
-    const earlier = await earlierRun(this.#services, this.#flow, this.#id, identity);
-    if (!earlier) return [input, taken];
-    return [{ ...input, earlier }, step(this.#flow, this.head.snapshot, { ...input, earlier })];
+  async #step(input: Input): Promise<[Input, StepResult]> {
+    const { snapshot } = this.head;
+    const result = step(this.#flow, snapshot, input);
+    // What is refused for its epoch must not use up the id under which another node reports the same thing.
+    if (input.epoch !== undefined && input.epoch !== epochOf(snapshot))
+      return [{ ...input, id: `${input.id}~${input.epoch}` }, result];
+    const identity = newlyVerified(this.#flow, snapshot, result.snapshot);
+    const earlier = identity && (await earlierRun(this.#services, this.#flow, this.#id, identity));
+    if (!earlier) return [input, result];
+    return [{ ...input, earlier }, step(this.#flow, snapshot, { ...input, earlier })];
   }
 
   #alongside(input: Input, before: Snapshot, { snapshot, verdict }: StepResult): Alongside {

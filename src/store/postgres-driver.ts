@@ -49,14 +49,10 @@ export function postgresDriver(url: string): Driver {
       const pool = answerMs === undefined ? flows : reserved;
       const client = pool.takeAtHand() ?? (await pool.connect());
       let broken: DatabaseAwayError | undefined;
-      const run = async <T>(
-        read: (result: pg.QueryResult) => T,
-        text: string,
-        params?: readonly unknown[],
-      ): Promise<T> => {
+      const run = async (text: string, params?: readonly unknown[]): Promise<pg.QueryResult> => {
         if (broken) throw broken;
         try {
-          return read(await ask(client, { text, params, answerMs }));
+          return await ask(client, { text, params, answerMs });
         } catch (error) {
           // Its stack would otherwise lead to the socket, and not to whoever asked.
           if (error instanceof Error) Error.captureStackTrace(error);
@@ -69,9 +65,10 @@ export function postgresDriver(url: string): Driver {
       };
       try {
         return await work({
-          query: (text, params = []) => run(({ rows }) => rows, text, params),
-          script: (text) => run((results) => [results].flat().flatMap(({ rows }) => rows), text),
-          change: (text, params) => run(({ rowCount }) => rowCount ?? 0, text, params),
+          query: async <Row>(text: string, params: readonly unknown[] = []) =>
+            (await run(text, params)).rows as Row[],
+          script: async (text) => [await run(text)].flat().flatMap(({ rows }) => rows),
+          change: async (text, params) => (await run(text, params)).rowCount ?? 0,
         });
       } finally {
         pool.release(client, broken !== undefined);

@@ -33,6 +33,16 @@ function session() {
   };
 }
 
+/** Its first response has named its request. */
+async function greeted() {
+  const it = session();
+  const greeting = it.reply();
+  it.created("greeting", "e1");
+  it.done("greeting");
+  await greeting;
+  return it;
+}
+
 describe("a reply that the call asks for", () => {
   test("is cancelled as soon as it exists, if the caller has cut in before", async () => {
     const it = session();
@@ -200,11 +210,7 @@ describe("a reply that voice detection starts", () => {
   });
 
   test("does not leave the call waiting on a request that it beat, if the refusal names none", async () => {
-    const it = session();
-    const greeting = it.reply();
-    it.created("greeting", "e1");
-    it.done("greeting");
-    await greeting;
+    const it = await greeted();
     void it.reply();
     it.responses.turnEnded(FRESH);
     it.created("r1");
@@ -251,11 +257,7 @@ describe("a reply that voice detection starts", () => {
   });
 
   test("is not taken for that of a second turn which ends before it begins, and nor is a second", async () => {
-    const it = session();
-    const greeting = it.reply();
-    it.created("greeting", "e1");
-    it.done("greeting");
-    await greeting;
+    const it = await greeted();
     it.responses.turnEnded({ ...FRESH, stale: true });
     it.responses.turnEnded({ ...FRESH, endMs: 2_000 });
     void it.reply();

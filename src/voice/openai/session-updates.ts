@@ -98,11 +98,7 @@ export class SessionUpdates {
       ...listeningFor(this.#settings, briefing.view, this.#applied),
     };
     // Each update voids the provider's prompt cache from the point of change.
-    if (
-      setup.swap.instructions === this.#applied?.swap.instructions &&
-      isDeepStrictEqual(setup, this.#applied)
-    )
-      return;
+    if (isDeepStrictEqual(setup, this.#applied)) return;
     const mustWait = !hearsAlike(setup, this.#applied);
     const audio = this.#audioFor(setup);
     this.#settled = this.#request(setup, { type: "realtime", ...audio, ...setup.swap });
