@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { Worker } from "node:worker_threads";
+import { startThread } from "../../src/host/thread.ts";
 import type { Site } from "./bridge.ts";
 
 /** Times one-row commits for as long as `work` runs, on a thread that the load cannot hold up. */
@@ -7,7 +7,7 @@ export async function withBareCommits<T>(
   { databaseUrl, cores }: Site,
   work: () => Promise<T>,
 ): Promise<{ result: T; commits: number[] }> {
-  const worker = new Worker(new URL("commit-worker.ts", import.meta.url), {
+  const worker = startThread(new URL("commit-worker.ts", import.meta.url), {
     workerData: { databaseUrl, cores },
   });
   try {

@@ -1,9 +1,9 @@
 import { join } from "node:path";
-import { Worker } from "node:worker_threads";
 import { FlowError, messageOf } from "../core/errors.ts";
 import type { Clock } from "../host/clock.ts";
 import { DeadlineError, withDeadline } from "../host/deadline.ts";
 import { MODULE_EXTENSION } from "../host/package-files.ts";
+import { startThread } from "../host/thread.ts";
 
 export const IMPORT_LIMIT_MS = 20_000;
 const HEAP_MB = 1_024;
@@ -25,7 +25,7 @@ interface Trial {
  * A loop or an exit there would otherwise take every live call with it.
  */
 export async function tryImport(file: string, { shownAs, clock, signal, reached }: Trial): Promise<void> {
-  const worker = new Worker(join(import.meta.dirname, `import-trial-worker${MODULE_EXTENSION}`), {
+  const worker = startThread(join(import.meta.dirname, `import-trial-worker${MODULE_EXTENSION}`), {
     workerData: file,
     stdout: true,
     stderr: true,

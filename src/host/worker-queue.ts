@@ -1,6 +1,7 @@
-import { parentPort, Worker } from "node:worker_threads";
+import { parentPort } from "node:worker_threads";
 import type { Cancel, Clock } from "./clock.ts";
 import { DeadlineError } from "./deadline.ts";
+import { startThread, type Worker } from "./thread.ts";
 
 export interface WorkerQueueOptions {
   /** Names the work in errors: "Speech recognition". */
@@ -92,7 +93,7 @@ export class WorkerQueue<Request, Result> {
   #startWorker(): Worker {
     const { what, file } = this.#options;
     // The parent's flags are withheld because some, such as --input-type, stop a worker from starting.
-    const worker = new Worker(file, { execArgv: [] });
+    const worker = startThread(file, { execArgv: [] });
     // No library may write into a command's output. The `stdout` option would keep the process alive.
     worker.stdout.unpipe().resume();
     const fail = (fault: string): void => {

@@ -1,8 +1,8 @@
-import { Worker } from "node:worker_threads";
 import type { Clock } from "../host/clock.ts";
 import { withDeadline } from "../host/deadline.ts";
 import { MODULE_EXTENSION } from "../host/package-files.ts";
 import { Queue } from "../host/queue.ts";
+import { startThread } from "../host/thread.ts";
 import { claimFolder } from "./data-folder.ts";
 import { CONNECTION_WAIT_MS, type Connection, type Driver, TRANSACTION_LIMIT_MS } from "./database.ts";
 import type { PgliteReply, PgliteRequest } from "./pglite-worker.ts";
@@ -12,7 +12,7 @@ const MAX_WAITING = 10_000;
 /** PGlite blocks the thread that it runs on, so it gets its own. With no `dataDir`, it lives in memory. */
 export async function pgliteDriver(dataDir: string | undefined, clock: Clock): Promise<Driver> {
   const folder = dataDir === undefined ? undefined : claimFolder(dataDir);
-  const worker = new Worker(new URL(`./pglite-worker${MODULE_EXTENSION}`, import.meta.url), {
+  const worker = startThread(new URL(`./pglite-worker${MODULE_EXTENSION}`, import.meta.url), {
     workerData: { folder: folder?.database },
     execArgv: [],
   });
