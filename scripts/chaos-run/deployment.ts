@@ -5,6 +5,7 @@ import {
   SimulatedTelnyx,
   SimulatedTwilio,
 } from "../../src/testing/index.ts";
+import { lostToVoiceDetection } from "../../src/testing/realtime/races.ts";
 import { PostgresCluster } from "../postgres-cluster.ts";
 import { startDatabaseTap } from "./database-tap.ts";
 import type { StreamRecord, Violation } from "./facts.ts";
@@ -37,11 +38,16 @@ export interface Deployment extends AsyncDisposable {
 }
 
 /** Dates the doubles' violations, to within the interval, so that each can be set beside the faults. */
-function dated(doubles: { violations: string[] }[], parts: AsyncDisposableStack): () => Violation[] {
+function dated(
+  model: RealtimeEmulator,
+  carriers: { violations: string[] }[],
+  parts: AsyncDisposableStack,
+): () => Violation[] {
   const all: Violation[] = [];
   const collect = (): Violation[] => {
-    for (const { violations } of doubles)
-      all.push(...violations.splice(0).map((text) => ({ at: Date.now(), text })));
+    const fresh = [model, ...carriers].flatMap(({ violations }) => violations.splice(0));
+    for (const text of fresh)
+      if (!lostToVoiceDetection(text, model.sessions)) all.push({ at: Date.now(), text });
     return all;
   };
   parts.adopt(setInterval(collect, 50), clearInterval);
@@ -84,7 +90,7 @@ export async function deploy(folder: string): Promise<Deployment> {
   }
   const upstreams = own(new Upstreams(nodes));
   const { url: serverUrl, streams } = own(await startFrontProxy(upstreams));
-  const violations = dated([model, carriers.twilio, carriers.telnyx], parts);
+  const violations = dated(model, [carriers.twilio, carriers.telnyx], parts);
 
   async function mend(): Promise<void> {
     await Promise.all(nodes.map((node) => node.start()));

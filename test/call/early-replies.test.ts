@@ -1,6 +1,5 @@
 import { defineFlow } from "ringfence";
 import { describe, expect, test, vi } from "vitest";
-import { COLLISION } from "../../src/voice/openai/pending-reply.ts";
 import { itemsOf, sent, shop } from "../faults/shop.ts";
 import { act, CARRIERS, eventually, rig, silence, tone } from "../support/rig.ts";
 
@@ -52,7 +51,7 @@ test.each(["response.created", "response.output_item.done"])(
     await call.playUntil(() => call.said().length === 3 && call.activity === "listening");
 
     expect([call.state, JSON.stringify(session.items).includes("6789")]).toEqual(["second", false]);
-    expect(it.openai.violations.filter((text) => !text.includes(COLLISION))).toEqual([]);
+    expect(it.avoidableViolations()).toEqual([]);
   },
 );
 

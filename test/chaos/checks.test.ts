@@ -84,6 +84,11 @@ const SPOILED = {
       /503/,
     ],
     ["another violation in the outage", add("violations", { at: 21_000, text: "Bad frame." }), /Bad frame/],
+    [
+      "two requests at once",
+      add("violations", { at: 1_500, text: "conversation_already_has_active_response" }),
+      /active_response/,
+    ],
     ["a node that crashed", add("badExits", "node-0 ended"), /node-0/],
   ],
   lostCalls: [

@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import { expect, test } from "vitest";
+import { lostToVoiceDetection } from "../../src/testing/realtime/races.ts";
 import type { RealtimeEvent } from "../../src/testing/realtime/types.ts";
 import { FOREVER, MODEL, PCMU, RealtimeClient, startEmulator, update } from "./realtime-client.ts";
 
@@ -91,6 +92,7 @@ test("a second response is rejected, unless it is out of band", async () => {
     { error: { code: "conversation_already_has_active_response" } },
   ]);
   expect(client.session.responses).toHaveLength(2);
+  expect(lostToVoiceDetection(client.emulator.violations[0], [client.session])).toBe(false);
 });
 
 test.each([401, 429, 503])(

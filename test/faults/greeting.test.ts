@@ -53,9 +53,7 @@ describe.each(CARRIERS)("on %s", (carrier) => {
     expect([call.said(), call.phone.playedMs]).toEqual([["Welcome.", "ID?"], 1_200]);
     expect(await it.runs()).toHaveLength(1);
     // The request for the greeting follows a whole turn, and so loses to voice detection.
-    expect([...it.carrier.violations, ...it.openai.violations]).toEqual([
-      expect.stringContaining("conversation_already_has_active_response"),
-    ]);
+    expect([it.openai.violations.length, it.avoidableViolations()]).toEqual([1, []]);
   });
 
   test("keys pressed while the run is being stored are kept", async () => {

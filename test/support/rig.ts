@@ -5,6 +5,7 @@ import { startServer } from "../../src/server/server.ts";
 import { readSettings } from "../../src/server/settings.ts";
 import { findRuns } from "../../src/store/run-search.ts";
 import { FakeClock } from "../../src/testing/fake-clock.ts";
+import { lostToVoiceDetection } from "../../src/testing/realtime/races.ts";
 import { newDatabase } from "./databases.ts";
 import { capturedLog } from "./live-run.ts";
 
@@ -186,6 +187,11 @@ export async function rig(flow, carrierName = "twilio", env = {}, { db: given, s
       return clock.now() - since;
     },
     runs: async () => (await findRuns(db, {}, { limit: 100 })).runs,
+    /** For a test in which a request races an early reply. */
+    avoidableViolations: () =>
+      [...carrier.violations, ...openai.violations].filter(
+        (text) => !lostToVoiceDetection(text, openai.sessions),
+      ),
     expectNoViolations: () => expect([...carrier.violations, ...openai.violations]).toEqual([]),
   };
 }

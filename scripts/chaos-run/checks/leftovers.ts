@@ -1,4 +1,3 @@
-import { COLLISION } from "../../../src/voice/openai/pending-reply.ts";
 import { type CallRecord, type Facts, type FaultRecord, metOutage, type Violation } from "../facts.ts";
 
 function describe({ customerId, carrier, outcome, heard, error }: CallRecord): string {
@@ -6,9 +5,8 @@ function describe({ customerId, carrier, outcome, heard, error }: CallRecord): s
   return `${customerId}'s call on ${carrier} was ${outcome}. ${error ?? last}`;
 }
 
-/** While the database is away, a node can only refuse a webhook. No node can help racing an early reply. */
+/** While the database is away, a node can only refuse a webhook. */
 function explained({ at, text }: Violation, faults: FaultRecord[]): boolean {
-  if (text.includes(COLLISION)) return true;
   const during = faults.filter((fault) => fault.at <= at && at <= fault.mendedAt);
   return during.some(({ kind }) => kind === "database restart") && /HTTP 503/.test(text);
 }
