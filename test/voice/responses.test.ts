@@ -14,7 +14,8 @@ function session() {
   const abort = new AbortController();
   const clock = new FakeClock();
   const channel = {
-    send: (event) => `e${sent.push(event)}`,
+    ask: () => `e${sent.push(CREATE)}`,
+    cancel: (id) => sent.push(cancel(id)),
     refuse: vi.fn(),
     truncate: vi.fn(),
     erase: vi.fn(),
@@ -59,6 +60,7 @@ describe("a reply that the call asks for", () => {
     const it = session();
     const reply = it.reply();
     expect(it.responses.takeError({ code: "invalid_value", event_id: "other" })).toBe(false);
+    expect(it.responses.takeError({ code: COLLISION, event_id: "other" })).toBe(false);
     expect(it.responses.takeError({ code: COLLISION, event_id: "e1" })).toBe(true);
     it.done("theirs");
     expect(it.sent).toEqual([CREATE, CREATE]);
@@ -216,6 +218,17 @@ describe("a reply that voice detection starts", () => {
     it.created("r1");
     it.responses.takeError({ code: COLLISION, event_id: null });
     it.done("r1");
+    await it.clock.advance(START_MS);
+    expect(it.sent).toEqual([CREATE, CREATE, cancel("r1"), CREATE]);
+  });
+
+  test("may beat a request whose refusal comes only after it has ended", async () => {
+    const it = await greeted();
+    void it.reply();
+    it.responses.turnEnded(FRESH);
+    it.created("r1");
+    it.done("r1");
+    expect(it.responses.takeError({ code: COLLISION, event_id: "e2" })).toBe(true);
     await it.clock.advance(START_MS);
     expect(it.sent).toEqual([CREATE, CREATE, cancel("r1"), CREATE]);
   });

@@ -1,4 +1,3 @@
-import type { RealtimeClientEvent } from "openai/resources/realtime/realtime";
 import { type ReplyListener, type ToolCall, VoiceError } from "../../call/voice-model.ts";
 import { Alarm } from "../../host/alarm.ts";
 import type { Clock } from "../../host/clock.ts";
@@ -19,15 +18,17 @@ export function completedCalls({ output }: FinishedResponse): ToolCall[] {
     .map((it) => ({ id: it.call_id ?? "", name: it.name ?? "", arguments: it.arguments ?? "" }));
 }
 
-interface Sender {
-  send(event: RealtimeClientEvent): string;
+export interface ResponseControls {
+  /** Gives the request's id, which its response may bear as `metadata.request`. */
+  ask(): string;
+  cancel(responseId: string): void;
 }
 
 /** One reply that the call wants, until its `response.done`. It takes the first response that it is shown. */
 export class PendingReply {
   readonly #result = Promise.withResolvers<ToolCall[]>();
   readonly done: Promise<ToolCall[]> = this.#result.promise.finally(() => this.#release());
-  readonly #channel: Sender;
+  readonly #channel: ResponseControls;
   readonly #listener: ReplyListener;
   readonly #signal: AbortSignal;
   readonly #silence: Alarm;
@@ -35,7 +36,7 @@ export class PendingReply {
   #responseId: string | undefined;
   #itemId = "";
 
-  constructor(channel: Sender, listener: ReplyListener, signal: AbortSignal, clock: Clock) {
+  constructor(channel: ResponseControls, listener: ReplyListener, signal: AbortSignal, clock: Clock) {
     this.#channel = channel;
     this.#listener = listener;
     this.#signal = signal;
@@ -58,7 +59,7 @@ export class PendingReply {
   ask(): void {
     if (!this.awaitsResponse) return;
     if (this.#signal.aborted) this.#result.resolve([]);
-    else this.#requestId = this.#channel.send({ type: "response.create" });
+    else this.#requestId = this.#channel.ask();
   }
 
   disown(): void {
@@ -113,7 +114,7 @@ export class PendingReply {
   }
 
   readonly #cancel = (): void => {
-    if (this.#responseId) this.#channel.send({ type: "response.cancel", response_id: this.#responseId });
+    if (this.#responseId) this.#channel.cancel(this.#responseId);
   };
 
   #release(): void {

@@ -78,7 +78,8 @@ export class RealtimeSession implements VoiceSession, TextListener, AudioSink {
     );
     this.#responses = new Responses(
       {
-        send: (event) => (event.type === "response.create" ? this.#ask(settings) : this.#send(event)),
+        ask: () => this.#ask(settings),
+        cancel: (response_id) => this.#send({ type: "response.cancel", response_id }),
         refuse: (call_id) => this.#add({ type: "function_call_output", call_id, output: NOT_RUN }),
         truncate: (itemId, playedMs) => this.truncate(itemId, playedMs),
         erase: (item_id) =>
@@ -170,7 +171,7 @@ export class RealtimeSession implements VoiceSession, TextListener, AudioSink {
         return;
       }
       // A response that a hang-up has cancelled may still be reported while the socket closes.
-      this.#usage?.take(event, this.#responses.onOffer);
+      this.#usage?.take(event);
       if (!this.#ended) this.#take(event);
     } catch (error) {
       this.#fail(new Error(messageOf(error)));

@@ -1,4 +1,3 @@
-import type { RealtimeClientEvent } from "openai/resources/realtime/realtime";
 import type { ReplyListener, ToolCall } from "../../call/voice-model.ts";
 import { Alarm } from "../../host/alarm.ts";
 import type { Clock } from "../../host/clock.ts";
@@ -8,6 +7,7 @@ import {
   completedCalls,
   type FinishedResponse,
   PendingReply,
+  type ResponseControls,
   type ResponseEvent,
 } from "./pending-reply.ts";
 
@@ -15,9 +15,7 @@ import {
 export const START_MS = 500;
 
 /** The session, as far as its responses need it. */
-export interface ResponseChannel {
-  /** Gives the event's id, which the response to a request may bear as its `metadata.request`. */
-  send(event: RealtimeClientEvent): string;
+export interface ResponseChannel extends ResponseControls {
   /** The call will never see this tool call, which must still have its output. */
   refuse(callId: string): void;
   truncate(itemId: string, playedMs: number): void;
@@ -49,6 +47,7 @@ export class Responses {
   #offer: (EarlyReply & { held: (ResponseEvent | AudioEvent)[] }) | undefined;
   #rival: Rival | undefined;
   #activeId: string | undefined;
+  #disowned: string | undefined;
   /** A response has named its request. Until one does, only their order tells whose they are. */
   #named = false;
   /** The conversation has been dropped since the call's last reply began, so a rival may quote what is gone. */
@@ -61,10 +60,6 @@ export class Responses {
     this.#channel = channel;
     this.#clock = clock;
     this.#overdue = new Alarm(clock, () => this.#stopWaiting());
-  }
-
-  get onOffer(): boolean {
-    return this.#offer !== undefined;
   }
 
   turnEnded(early: EarlyReply | undefined): void {
@@ -118,7 +113,8 @@ export class Responses {
     if (problem.code === "response_cancel_not_active") return true;
     const lost = problem.code === COLLISION;
     // Voice detection can lose a race too, and so can a request that has been disowned.
-    if (!this.#reply?.takeError(problem)) return lost;
+    if (!this.#reply?.takeError(problem))
+      return lost && (!problem.event_id || problem.event_id === this.#disowned);
     // The winner may have ended already.
     if (lost && !this.#activeId) this.#overdue.set(START_MS);
     return true;
@@ -160,7 +156,7 @@ export class Responses {
       this.#forgotten &&= !wanted;
       this.#rival = wanted ? undefined : { id, spoken: new Set() };
       if (wanted) this.#reply?.take(event);
-      else if (id === this.#activeId) this.#channel.send({ type: "response.cancel", response_id: id });
+      else if (id === this.#activeId) this.#channel.cancel(id);
     } else if (event.type === "response.done" && !this.#reply?.isFor(event.response.id)) {
       this.#clearUp(event.response);
     } else {
@@ -194,6 +190,7 @@ export class Responses {
 
   /** Its request left before a rival was cleared up, so the answer, if any comes, is made with that rival's items. */
   #disown(reply: PendingReply): void {
+    this.#disowned = reply.requestId;
     reply.disown();
     this.#rival = { why: "crossed", spoken: new Set() };
     this.#overdue.set(START_MS);

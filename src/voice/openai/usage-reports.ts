@@ -62,21 +62,18 @@ export class UsageReports {
     this.#meter = meter;
   }
 
-  /** `onOffer`: the call has yet to take the response, and its cost must not end the call first. */
-  take(event: ServerEvent, onOffer = false): void {
+  take(event: ServerEvent): void {
     const { transcriptionModel } = this.#settings;
     if (event.type === "response.created") this.#open.set(event.response.id, this.#meter());
     else if (event.type === "input_audio_buffer.speech_started") this.#open.set(event.item_id, this.#meter());
-    else if (event.type === "response.done") this.#responded(event.response, onOffer);
+    else if (event.type === "response.done") this.#responded(event.response);
     else if (event.type === "conversation.item.input_audio_transcription.completed")
       this.#book(event.item_id, readUsage(event.usage, "transcription", transcriptionModel));
   }
 
-  /** A caller is waiting on an action, so its cost is booked while its step is being stored. */
-  #responded({ id, usage, output }: FinishedResponse, onOffer: boolean): void {
-    const book = (): void => this.#book(id, readUsage(usage, "response", this.#settings.realtimeModel));
-    if (onOffer || output[0]?.name === "take_action") setImmediate(book);
-    else book();
+  /** The call acts on a response first, so that its cost neither holds the caller up nor ends the call before it. */
+  #responded({ id, usage }: FinishedResponse): void {
+    setImmediate(() => this.#book(id, readUsage(usage, "response", this.#settings.realtimeModel)));
   }
 
   #book(id: string, usage: Usage): void {
