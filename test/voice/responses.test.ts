@@ -1,8 +1,8 @@
 import { setImmediate } from "node:timers/promises";
 import { describe, expect, test, vi } from "vitest";
 import { FakeClock } from "../../src/testing/fake-clock.ts";
-import { COLLISION, REPLY_SILENCE_MS } from "../../src/voice/openai/pending-reply.ts";
-import { Responses, START_MS } from "../../src/voice/openai/responses.ts";
+import { REPLY_SILENCE_MS } from "../../src/voice/openai/pending-reply.ts";
+import { COLLISION, Responses, START_MS } from "../../src/voice/openai/responses.ts";
 
 const CREATE = { type: "response.create" };
 const FRESH = { endMs: 1_000, stale: false };
@@ -61,22 +61,41 @@ describe("a reply that the call asks for", () => {
     const reply = it.reply();
     expect(it.responses.takeError({ code: "invalid_value", event_id: "other" })).toBe(false);
     expect(it.responses.takeError({ code: COLLISION, event_id: "other" })).toBe(false);
+    it.responses.turnEnded(FRESH);
+    it.created("theirs");
     expect(it.responses.takeError({ code: COLLISION, event_id: "e1" })).toBe(true);
     it.done("theirs");
-    expect(it.sent).toEqual([CREATE, CREATE]);
+    expect(it.sent).toEqual([CREATE, cancel("theirs"), CREATE]);
     it.created("ours");
     it.done("ours");
     expect(await reply).toEqual([]);
   });
 
-  test("is asked for again if it is refused only after that response has ended", async () => {
-    const it = session();
+  test.each([
+    ["e1", "e2"],
+    [null, "e2"],
+    ["e1", undefined],
+  ])(
+    "is asked for again if it is refused (as %s) only after that response has ended (then named %s)",
+    async (event_id, request) => {
+      const it = session();
+      void it.reply();
+      it.responses.takeError({ code: COLLISION, event_id });
+      await it.clock.advance(START_MS);
+      it.created("ours", request);
+      it.audio("ours", "AAAA");
+      expect([it.sent, it.listener.audio.mock.calls]).toEqual([[CREATE, CREATE], [["item", "AAAA"]]]);
+    },
+  );
+
+  test("is not the response that beat it, if that is announced after the refusal", async () => {
+    const it = await greeted();
     void it.reply();
-    it.responses.takeError({ code: COLLISION, event_id: "e1" });
-    await it.clock.advance(START_MS);
-    it.created("ours", "e2");
-    it.audio("ours", "AAAA");
-    expect([it.sent, it.listener.audio.mock.calls]).toEqual([[CREATE, CREATE], [["item", "AAAA"]]]);
+    it.responses.takeError({ code: COLLISION, event_id: "e2" });
+    it.created("theirs");
+    it.audio("theirs", "AAAA");
+    it.done("theirs");
+    expect([it.sent, it.listener.audio.mock.calls]).toEqual([[CREATE, CREATE, cancel("theirs"), CREATE], []]);
   });
 
   test("fails if it goes silent", async () => {
@@ -127,6 +146,21 @@ describe("a reply that voice detection starts", () => {
     it.created("r2");
     it.done("r2", [toolCall("c2")]);
     expect([await reply, it.listener.audio.mock.calls]).toMatchObject([[{ id: "c2" }], []]);
+  });
+
+  test("leaves no words behind that were cancelled before their audio", () => {
+    const it = session();
+    it.responses.turnEnded({ ...FRESH, stale: true });
+    it.created("r1");
+    it.audio("r1", "AAAA");
+    it.done(
+      "r1",
+      ["item", "mute"].map((id) => ({ id, type: "message" })),
+    );
+    expect([it.channel.truncate.mock.calls, it.channel.erase.mock.calls]).toEqual([
+      [["item", 0]],
+      [["mute"]],
+    ]);
   });
 
   test("is cancelled if the call makes another move", async () => {

@@ -5,7 +5,6 @@ import type { AudioEvent, Problem, ServerEvent } from "./events.ts";
 import { failureOf } from "./failures.ts";
 
 export const REPLY_SILENCE_MS = 10_000;
-export const COLLISION = "conversation_already_has_active_response";
 
 export type ResponseEvent = Exclude<Extract<ServerEvent, { type: `response.${string}` }>, AudioEvent>;
 
@@ -95,8 +94,7 @@ export class PendingReply {
   /** False when the error is about something else. */
   takeError(problem: Problem): boolean {
     if (!this.#requestId || problem.event_id !== this.#requestId) return false;
-    if (problem.code === COLLISION) this.disown();
-    else this.fail(failureOf("OpenAI refused to reply", problem));
+    this.fail(failureOf("OpenAI refused to reply", problem));
     return true;
   }
 

@@ -3,7 +3,6 @@ import { Alarm } from "../../host/alarm.ts";
 import type { Clock } from "../../host/clock.ts";
 import type { AudioEvent, Problem } from "./events.ts";
 import {
-  COLLISION,
   completedCalls,
   type FinishedResponse,
   PendingReply,
@@ -13,6 +12,7 @@ import {
 
 /** Voice detection starts its response with the end of the turn. One that has not begun by now is not waited for. */
 export const START_MS = 500;
+export const COLLISION = "conversation_already_has_active_response";
 
 /** The session, as far as its responses need it. */
 export interface ResponseChannel extends ResponseControls {
@@ -32,7 +32,7 @@ export interface EarlyReply {
 /** A response that is not the call's. It has no id until it begins. */
 interface Rival {
   id?: string;
-  /** `crossed`: it is the answer to a request of ours that has been disowned. */
+  /** `crossed`: it is the answer to a request of ours that has been disowned, or what beat that request. */
   why?: "overdue" | "crossed";
   spoken: Set<string>;
 }
@@ -111,12 +111,14 @@ export class Responses {
   takeError(problem: Problem): boolean {
     // A cancel can always cross with the end of its response.
     if (problem.code === "response_cancel_not_active") return true;
-    const lost = problem.code === COLLISION;
-    // Voice detection can lose a race too, and so can a request that has been disowned.
-    if (!this.#reply?.takeError(problem))
-      return lost && (!problem.event_id || problem.event_id === this.#disowned);
-    // The winner may have ended already.
-    if (lost && !this.#activeId) this.#overdue.set(START_MS);
+    const reply = this.#reply;
+    if (problem.code !== COLLISION) return reply?.takeError(problem) ?? false;
+    // Voice detection can lose a race too, and its refusal names no request. But nor may that of ours.
+    const request = problem.event_id;
+    if (request && request !== reply?.requestId) return request === this.#disowned;
+    if (!reply?.requestId || !reply.awaitsResponse) return true;
+    if (!this.#activeId) this.#disown(reply);
+    else if (request) reply.disown();
     return true;
   }
 
@@ -181,6 +183,9 @@ export class Responses {
     } else {
       this.#refuseCalls(response);
       for (const itemId of rival?.spoken ?? []) this.#channel.truncate(itemId, 0);
+      // Words can come ahead of their audio, and then there is nothing to truncate.
+      for (const { id, type } of rival ? response.output : [])
+        if (id && type === "message" && !rival?.spoken.has(id)) this.#channel.erase(id);
     }
     if (rival) this.#rival = undefined;
     if (this.#rival || !this.#reply?.awaitsResponse) return;
@@ -188,7 +193,7 @@ export class Responses {
     else this.#reply.ask();
   }
 
-  /** Its request left before a rival was cleared up, so the answer, if any comes, is made with that rival's items. */
+  /** Its request has crossed a rival that is not under way here. Whatever begins next is not the call's, and if nothing does, it asks again. */
   #disown(reply: PendingReply): void {
     this.#disowned = reply.requestId;
     reply.disown();
