@@ -39,6 +39,7 @@ export interface Driver {
 
 export const CONNECTION_WAIT_MS = 10_000;
 export const TRANSACTION_LIMIT_MS = 60_000;
+const BEGIN_OWN = "begin isolation level read committed";
 
 /** Both drivers read `bigint` this way. They would otherwise give a string and a BigInt. */
 export function parseBigint(text: string): number | string {
@@ -86,12 +87,17 @@ export class Database implements FlowDatabase, Connection {
 
   /** A server ends the transaction once it has idled for `idleMs`, so a frozen node cannot keep its locks. */
   transaction<T>(work: (tx: Connection) => Promise<T>, idleMs: number = TRANSACTION_LIMIT_MS): Promise<T> {
-    return this.#within(this.#begin(idleMs), work);
+    return this.#within(this.#begin("begin", idleMs), work);
   }
 
-  /** A transaction that may take `limitMs`, in one statement or in all. */
+  /** For Ringfence's own tables. What it reads after a lock is what the last holder left, whatever the server's default. */
+  ownTransaction<T>(work: (tx: Connection) => Promise<T>, idleMs: number = TRANSACTION_LIMIT_MS): Promise<T> {
+    return this.#within(this.#begin(BEGIN_OWN, idleMs), work);
+  }
+
+  /** An own transaction that may take `limitMs`, in one statement or in all. */
   longTransaction<T>(work: (tx: Connection) => Promise<T>, limitMs: number): Promise<T> {
-    return this.reserved(limitMs).#within(this.#begin(TRANSACTION_LIMIT_MS), work, limitMs);
+    return this.reserved(limitMs).#within(this.#begin(BEGIN_OWN, TRANSACTION_LIMIT_MS), work, limitMs);
   }
 
   /**
@@ -123,9 +129,9 @@ export class Database implements FlowDatabase, Connection {
     return within(this.#clock, CONNECTION_WAIT_MS, this.#driver.close());
   }
 
-  #begin(idleMs: number): string {
+  #begin(begin: string, idleMs: number): string {
     const limit = `; set local idle_in_transaction_session_timeout = ${Math.round(idleMs)}`;
-    return `begin${this.shared ? limit : ""}`;
+    return `${begin}${this.shared ? limit : ""}`;
   }
 
   #within<T>(

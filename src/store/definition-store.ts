@@ -143,7 +143,7 @@ export class DefinitionStore {
   }
 
   #alone<T>(name: string, work: (tx: Queryable) => Promise<T>): Promise<T> {
-    return this.#db.transaction(async (tx) => {
+    return this.#db.ownTransaction(async (tx) => {
       await tx.query("select pg_advisory_xact_lock(hashtext('ringfence_definitions'), hashtext($1))", [name]);
       return work(tx);
     });

@@ -84,7 +84,7 @@ async function ringingTo(tx: Queryable, { number, flow }: ErasureRequest): Promi
 export function erase(db: Database, request: ErasureRequest, now: number): Promise<Erasure> {
   const { number, identity, flow, confirm, includeParked } = request;
   if (!number && !identity) throw new Error("An erasure needs a number or an identity.");
-  return db.transaction(async (tx) => {
+  return db.ownTransaction(async (tx) => {
     // Asked first, so that a call which is answered meanwhile is found in one place or the other.
     const ringing = await ringingTo(tx, request);
     const { runs, next } = await findRuns(tx, { number, identity, flow }, request);
@@ -137,7 +137,7 @@ export function erase(db: Database, request: ErasureRequest, now: number): Promi
  * Child runs go before the run that started them.
  */
 export function expire(db: Database, cutoff: number, limit: number): Promise<number> {
-  return db.transaction(async (tx) => {
+  return db.ownTransaction(async (tx) => {
     // The start is indexed, and is never after the last change.
     const old = await tx.query<{ id: string }>(
       `select id from ringfence_runs

@@ -59,7 +59,7 @@ export async function migrate(
   const applied = await appliedCount(db);
   return applied > 0 && applied < OWN_MIGRATION_COUNT
     ? db.longTransaction(work, UPGRADE_MS)
-    : db.transaction(work);
+    : db.ownTransaction(work);
 }
 
 async function apply(tx: Connection, owner: string, scripts: readonly string[]): Promise<void> {

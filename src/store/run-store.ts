@@ -200,7 +200,7 @@ export class RunStore {
   /** With nothing else to write it is one statement, and so one round trip. */
   #write(sql: string, params: unknown[], also: Alongside["also"]): Promise<boolean> {
     if (!also) return this.#db.change(sql, params).then(Boolean);
-    return this.#db.transaction(async (tx) => {
+    return this.#db.ownTransaction(async (tx) => {
       const written = (await tx.change(sql, params)) > 0;
       if (written) await also(tx);
       return written;

@@ -14,7 +14,7 @@ export async function refreshStatistics(db: Database): Promise<void> {
        and pg_relation_size(oid) / current_setting('block_size')::integer > 2 * relpages + ${SMALL}`,
   );
   if (stale.length > 0)
-    await db.transaction((tx) =>
+    await db.ownTransaction((tx) =>
       tx.script("set local default_statistics_target = 10; analyze ringfence_runs"),
     );
 }

@@ -1,11 +1,12 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { systemClock } from "../../src/host/clock.ts";
 import { CONNECTION_WAIT_MS } from "../../src/store/database.ts";
+import { migrate } from "../../src/store/migrate.ts";
 import { openDatabase } from "../../src/store/open-database.ts";
 import { FakeClock } from "../../src/testing/fake-clock.ts";
-import { newDatabase } from "../support/databases.ts";
+import { newDatabase, newPostgresUrl } from "../support/databases.ts";
 import { scratchFolder } from "../support/scratch.ts";
 
 test("DATA_DIR recovers from a first start that was cut short, has one owner, and keeps its data", async () => {
@@ -57,4 +58,17 @@ test("a connection that the server kills fails one query and no more", async () 
     db.transaction((tx) => tx.query("select pg_terminate_backend(pg_backend_pid())")),
   ).rejects.toThrow(/terminat/);
   expect(await db.query("select 1 as n")).toEqual([{ n: 1 }]);
+});
+
+test("a stricter default isolation holds for a flow's transactions, and nodes that start together still take turns", async () => {
+  const options = encodeURIComponent("-c default_transaction_isolation=serializable");
+  const db = await openDatabase({ url: `${await newPostgresUrl()}?options=${options}` }, systemClock);
+  onTestFinished(() => db.close());
+  await Promise.all([1, 2, 3].map(() => migrate(db)));
+
+  const level = async (tx) => (await tx.query("show transaction_isolation"))[0].transaction_isolation;
+  expect([await db.transaction(level), await db.ownTransaction(level)]).toEqual([
+    "serializable",
+    "read committed",
+  ]);
 });
