@@ -1,5 +1,5 @@
 import { dialBody } from "../../src/server/dial.ts";
-import { flowsQuery, publishQuery } from "../../src/server/flows-api.ts";
+import { flowsQuery, overQuery, publishQuery } from "../../src/server/flows-api.ts";
 import { browserCallBody, chartQuery } from "../../src/server/page-api.ts";
 import { json, type Operation } from "./operation.ts";
 
@@ -8,11 +8,12 @@ const VERSION = { ...NAME, version: "A version's number, or `latest` for the las
 const NO_VERSION = "There is no such version.";
 const NO_ROOM = "The node is at `MAX_CALLS` or is stopping, or the database does not answer.";
 
+const OVER = "Publishes only if this is still the last published version. 0 means that there is none.";
 const PUBLISHED: Operation["answers"] = {
   200: json("It is what was last published, so nothing has changed.", "Publication"),
   201: json("It is published.", "Publication"),
   400: "The request or the document cannot be read, or the document names what the registry lacks.",
-  409: "Its name is taken.",
+  409: "Its name is taken, or it would replace a version other than `over`.",
   422: json("The checker has not shown it to be sound.", "Unsound"),
   503: "Other checks took its place or its time, the server is stopping, or the database does not answer.",
 };
@@ -69,9 +70,9 @@ export const FLOW_OPERATIONS: Operation[] = [
     body: { json: ["JsonObject"], media: ["application/yaml"] },
     fields: {
       file: "What errors call the document.",
-      over: "Publishes only if this is still the last published version. 0 means that there is none.",
+      over: OVER,
     },
-    answers: { ...PUBLISHED, 409: "Its name is taken, or `over` is not its last published version." },
+    answers: PUBLISHED,
   },
   {
     id: "getVersion",
@@ -90,7 +91,8 @@ export const FLOW_OPERATIONS: Operation[] = [
     route: "POST /flows/{name}/versions/{version}/publish",
     summary: "Publish a stored version's document again",
     rights: ["administer"],
-    fields: VERSION,
+    query: overQuery,
+    fields: { ...VERSION, over: OVER },
     answers: { ...PUBLISHED, 404: NO_VERSION },
   },
   {

@@ -32,12 +32,15 @@ export const flowsQuery = z.object({
     .regex(/^[a-z][a-z0-9-]*_\d{1,9}$/, "must be the next of an earlier page")
     .optional(),
 });
-export const publishQuery = z.object({
-  file: z.string().min(1, FILE).max(500, FILE).optional(),
+export const overQuery = z.object({
   over: z
     .string()
     .regex(/^\d{1,9}$/, "must be a version's number, or 0 for none")
     .optional(),
+});
+export const publishQuery = z.object({
+  file: z.string().min(1, FILE).max(500, FILE).optional(),
+  ...overQuery.shape,
 });
 const versionPath = z.object({
   name,
@@ -62,11 +65,9 @@ export function flowRoutes({ db }: RunServices, { publisher, serving }: Publishi
     return stored ?? refuse(404, noVersion(path.name, path.version));
   }
 
-  async function publish(
-    c: Context<Authenticated>,
-    read: () => DataDefinition,
-    over?: number,
-  ): Promise<Response> {
+  async function publish(c: Context<Authenticated>, read: () => DataDefinition): Promise<Response> {
+    const query = parsed(overQuery, c.req.query());
+    const over = query.over === undefined ? undefined : Number(query.over);
     try {
       const definition = read();
       const { name } = definition;
@@ -80,9 +81,9 @@ export function flowRoutes({ db }: RunServices, { publisher, serving }: Publishi
   return new Hono<Authenticated>()
     .post("/", needs("administer"), limitBody(MAX_DEFINITION_BYTES), async (c) => {
       const json = /\bjson\b/i.test(c.req.header("content-type") ?? "");
-      const { file = json ? "body.json" : "body.yaml", over } = parsed(publishQuery, c.req.query());
+      const { file = json ? "body.json" : "body.yaml" } = parsed(publishQuery, c.req.query());
       const bytes = new Uint8Array(await c.req.arrayBuffer());
-      return publish(c, () => readDefinition(bytes, file), over === undefined ? undefined : Number(over));
+      return publish(c, () => readDefinition(bytes, file));
     })
     .get("/", needs("view"), async (c) => {
       const query = parsed(flowsQuery, c.req.query());

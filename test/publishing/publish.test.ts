@@ -56,7 +56,9 @@ describe.each(Object.keys(ENGINES))("on %s", (engine) => {
     ]);
     for (const bad of ["", "-1", "latest", "1.5"])
       expect(await over(bad, "D?")).toMatchObject({ code: 400, error: expect.stringContaining("over") });
+    expect(await it.api("/flows/poll/versions/1/publish?over=1", {})).toMatchObject({ code: 409 });
     expect(await it.stored()).toHaveLength(2);
+    expect(await it.api("/flows/poll/versions/1/publish?over=2", {})).toMatchObject({ code: 201 });
     expect(await over(0, "D?", { name: "fresh" })).toMatchObject({ code: 201, version: 1 });
   });
 });
