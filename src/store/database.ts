@@ -3,11 +3,13 @@ import { messageOf } from "../core/errors.ts";
 import type { Cancel, Clock } from "../host/clock.ts";
 import { withDeadline, within } from "../host/deadline.ts";
 
+export type Param = string | number | boolean | null | readonly string[];
+
 export interface Connection extends Queryable {
   /** Runs several statements, with no parameters, and gives the rows of all. */
   script(sql: string): Promise<unknown[]>;
   /** Gives how many rows a statement changed. That is cheaper, at both ends, than returning one. */
-  change(sql: string, params: readonly unknown[]): Promise<number>;
+  change(sql: string, params: readonly Param[]): Promise<number>;
 }
 
 export interface Subscriber {
@@ -71,7 +73,7 @@ export class Database implements FlowDatabase, Connection {
     return this.#driver.borrow((connection) => connection.query<Row>(sql, params));
   }
 
-  change(sql: string, params: readonly unknown[]): Promise<number> {
+  change(sql: string, params: readonly Param[]): Promise<number> {
     return this.#driver.borrow((connection) => connection.change(sql, params));
   }
 

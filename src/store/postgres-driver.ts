@@ -3,10 +3,12 @@ import {
   CONNECTION_WAIT_MS,
   DatabaseAwayError,
   type Driver,
+  type Param,
   parseBigint,
   statementName,
   TRANSACTION_LIMIT_MS,
 } from "./database.ts";
+import { Change } from "./postgres-change.ts";
 import { listenOn } from "./postgres-listener.ts";
 import { Pool } from "./postgres-pool.ts";
 
@@ -31,6 +33,26 @@ function ask(client: pg.PoolClient, { text, params, answerMs }: Statement): Prom
   });
 }
 
+const preparedOn = new WeakMap<pg.PoolClient, Set<string>>();
+
+async function change(
+  client: pg.PoolClient,
+  statement: Statement & { params: readonly Param[] },
+): Promise<number> {
+  const name = statementName(statement.text);
+  if (name && preparedOn.get(client)?.has(name)) {
+    return await new Promise((resolve, reject) => {
+      const { params, answerMs } = statement;
+      client.query(
+        new Change(name, params, answerMs, (error, count) => (error ? reject(error) : resolve(count))),
+      );
+    });
+  }
+  const { rowCount } = await ask(client, statement);
+  if (name) preparedOn.set(client, new Set(preparedOn.get(client)).add(name));
+  return rowCount ?? 0;
+}
+
 export function postgresDriver(url: string): Driver {
   const types = new pg.TypeOverrides();
   types.setTypeParser(pg.types.builtins.INT8, parseBigint);
@@ -49,10 +71,10 @@ export function postgresDriver(url: string): Driver {
       const pool = answerMs === undefined ? flows : reserved;
       const client = pool.takeAtHand() ?? (await pool.connect());
       let broken: DatabaseAwayError | undefined;
-      const run = async (text: string, params?: readonly unknown[]): Promise<pg.QueryResult> => {
+      const run = async <T>(send: () => Promise<T>): Promise<T> => {
         if (broken) throw broken;
         try {
-          return await ask(client, { text, params, answerMs });
+          return await send();
         } catch (error) {
           // Its stack would otherwise lead to the socket, and not to whoever asked.
           if (error instanceof Error) Error.captureStackTrace(error);
@@ -66,9 +88,10 @@ export function postgresDriver(url: string): Driver {
       try {
         return await work({
           query: async <Row>(text: string, params: readonly unknown[] = []) =>
-            (await run(text, params)).rows as Row[],
-          script: async (text) => [await run(text)].flat().flatMap(({ rows }) => rows),
-          change: async (text, params) => (await run(text, params)).rowCount ?? 0,
+            (await run(() => ask(client, { text, params, answerMs }))).rows as Row[],
+          script: async (text) =>
+            [await run(() => ask(client, { text, answerMs }))].flat().flatMap(({ rows }) => rows),
+          change: (text, params) => run(() => change(client, { text, params, answerMs })),
         });
       } finally {
         pool.release(client, broken !== undefined);

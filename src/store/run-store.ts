@@ -2,7 +2,7 @@ import type { JournalEntry } from "../core/entry.ts";
 import type { CallDetails, RefusalReason } from "../core/input.ts";
 import type { JsonObject } from "../core/json.ts";
 import type { RunStatus, Snapshot } from "../core/snapshot.ts";
-import { type Connection, type Database, prepared } from "./database.ts";
+import { type Connection, type Database, type Param, prepared } from "./database.ts";
 import { readable } from "./readable-json.ts";
 
 export type { JournalEntry };
@@ -65,7 +65,7 @@ export function storable(text: string): string {
   return text.replaceAll("\0", "\ufffd").toWellFormed();
 }
 
-function entryParams(runId: string, entry: JournalEntry, snapshot: Snapshot): unknown[] {
+function entryParams(runId: string, entry: JournalEntry, snapshot: Snapshot): Param[] {
   const { input, verdict } = entry;
   return [
     runId,
@@ -198,7 +198,7 @@ export class RunStore {
   }
 
   /** With nothing else to write it is one statement, and so one round trip. */
-  #write(sql: string, params: unknown[], also: Alongside["also"]): Promise<boolean> {
+  #write(sql: string, params: Param[], also: Alongside["also"]): Promise<boolean> {
     if (!also) return this.#db.change(sql, params).then(Boolean);
     return this.#db.ownTransaction(async (tx) => {
       const written = (await tx.change(sql, params)) > 0;
