@@ -95,7 +95,7 @@ export class Floor {
     }
     if (view.turn !== before.turn) {
       this.question = new Question(view, { view: before, source: input.source });
-      this.question.followsDeed = [...texts, view.say ?? ""].some(reportsDeed);
+      this.question.followsDeed = [...texts, view.say].some((text) => text && reportsDeed(text));
     }
     if (input.kind === "effect" && this.#consented.delete(input.key)) {
       for (const text of texts) this.#retellings.set(text, MAX_RETELLINGS);

@@ -1,4 +1,3 @@
-import { isDeepStrictEqual } from "node:util";
 import type { RealtimeClientEvent, RealtimeSessionCreateRequest } from "openai/resources/realtime/realtime";
 import { type Briefing, VoiceError } from "../../call/voice-model.ts";
 import { sameJson } from "../../core/digest.ts";
@@ -32,6 +31,13 @@ interface PendingUpdate extends PromiseWithResolvers<void> {
 
 function hearsAlike(next: Listening, before: Listening | undefined): boolean {
   return next.pauseMs === before?.pauseMs && next.hint === before.hint;
+}
+
+function isSame(next: Setup, before: Setup | undefined): boolean {
+  if (next.swap.instructions !== before?.swap.instructions) return false;
+  return (
+    hearsAlike(next, before) && next.early === before.early && sameJson(next.swap.tools, before.swap.tools)
+  );
 }
 
 /** Whether a confirmation is of this change. That of an earlier request, such as a probe, may still be on its way. */
@@ -98,7 +104,7 @@ export class SessionUpdates {
       ...listeningFor(this.#settings, briefing.view, this.#applied),
     };
     // Each update voids the provider's prompt cache from the point of change.
-    if (isDeepStrictEqual(setup, this.#applied)) return;
+    if (isSame(setup, this.#applied)) return;
     const mustWait = !hearsAlike(setup, this.#applied);
     const audio = this.#audioFor(setup);
     this.#settled = this.#request(setup, { type: "realtime", ...audio, ...setup.swap });
