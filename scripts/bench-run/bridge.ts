@@ -19,7 +19,7 @@ const FEW_THREADS = "--v8-pool-size=0";
 
 const WARNING = /^\{"level":[4-6]0,.*/m;
 
-type Manner = Pick<BridgeOrder, "speed" | "local">;
+type Manner = Pick<BridgeOrder, "speed" | "local" | "commits">;
 
 /** What all the parts of a benchmark share. */
 export interface Site {
@@ -85,10 +85,10 @@ export class Bridge implements AsyncDisposable {
     site: Site,
     options: LoadOptions & Partial<Manner> = {},
   ): Promise<Bridge> {
-    const { speed = 1, local = false } = options;
+    const { speed = 1, local = false, commits = false } = options;
     const parts = new AsyncDisposableStack();
     const own = { ...site, databaseUrl: await newDatabase(site.databaseUrl, parts) };
-    const bridge = new Bridge(name, own, await Load.start(options), { speed, local }, parts);
+    const bridge = new Bridge(name, own, await Load.start(options), { speed, local, commits }, parts);
     try {
       bridge.url = await bridge.#reply<string>();
       return bridge;

@@ -4,6 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { parentPort, workerData } from "node:worker_threads";
 import pg from "pg";
 import type { Site } from "./bridge.ts";
+import { BARE_COMMIT, BARE_TABLE } from "./bridges/contract.ts";
 import { confine } from "./cores.ts";
 import { timed } from "./statistics.ts";
 
@@ -14,6 +15,5 @@ const { databaseUrl, cores } = workerData as Pick<Site, "databaseUrl" | "cores">
 if (cores) confine(Number(basename(readlinkSync("/proc/thread-self"))), cores);
 const client = new pg.Client({ connectionString: databaseUrl, query_timeout: 30_000 });
 await client.connect();
-await client.query("create table if not exists bare_commits (n integer)");
-for (; ; await sleep(APART_MS))
-  parentPort?.postMessage(await timed(() => client.query("insert into bare_commits values (1)")));
+await client.query(BARE_TABLE);
+for (; ; await sleep(APART_MS)) parentPort?.postMessage(await timed(() => client.query(BARE_COMMIT)));

@@ -17,6 +17,8 @@ import { Track } from "../../scripts/bench-run/load/track.ts";
 import { responses } from "../../scripts/bench-run/parts/responses.ts";
 import { percentile } from "../../scripts/bench-run/statistics.ts";
 import { PostgresCluster } from "../../scripts/postgres-cluster.ts";
+import { systemClock } from "../../src/host/clock.ts";
+import { openDatabase } from "../../src/store/open-database.ts";
 import { eventSchemas } from "../../src/testing/realtime/connection.ts";
 
 // These run the benchmark's parts for what they count. They assert no time.
@@ -43,6 +45,17 @@ test.each(BRIDGES)(
     expect(tools).not.toEqual([]);
   },
 );
+
+test("the SDK bridge that commits makes one commit for each action", { timeout: 120_000 }, async () => {
+  await using bridge = await Bridge.start("sdk", site, { turns: ["action"], commits: true });
+  const { tools } = await bridge.load.sample(async () => {
+    await bridge.raiseTo(2);
+    await bridge.finish(1);
+  });
+  const db = await openDatabase({ url: bridge.databaseUrl }, systemClock);
+  const rows = await db.query("select from bare_commits").finally(() => db.close());
+  expect([rows.length, tools.length > 0]).toEqual([tools.length, true]);
+});
 
 test.skipIf(allowedCores().length < 2)(
   "the load gets its cores back from a bridge that was kept apart",

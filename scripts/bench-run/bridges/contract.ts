@@ -11,6 +11,9 @@ export const API_KEY = "bench";
 /** The silence that ends a turn. */
 export const PAUSE_MS = 600;
 
+export const BARE_TABLE = "create table if not exists bare_commits (n integer)";
+export const BARE_COMMIT = "insert into bare_commits values (1)";
+
 export const PERSONA = "You answer the phone for a help desk. Be brief and patient.";
 export const INSTRUCTIONS = {
   first: "Answer questions about orders.",
@@ -25,6 +28,8 @@ export interface BridgeOrder {
   speed: number;
   /** Ringfence is to use its local engine, and no model. */
   local: boolean;
+  /** The SDK's bridge is to make one bare commit in each action. */
+  commits: boolean;
 }
 
 export interface Usage {

@@ -1,12 +1,18 @@
 import { setTracingDisabled } from "@openai/agents";
 import { RealtimeAgent, RealtimeSession, tool } from "@openai/agents/realtime";
 import { TwilioRealtimeTransportLayer } from "@openai/agents-extensions";
+import pg from "pg";
 import { z } from "zod";
-import { API_KEY, INSTRUCTIONS, order, PAUSE_MS, PERSONA } from "./contract.ts";
+import { API_KEY, BARE_COMMIT, BARE_TABLE, INSTRUCTIONS, order, PAUSE_MS, PERSONA } from "./contract.ts";
 import { servePlainly } from "./plain-server.ts";
 
-const { modelUrl } = order();
+const { modelUrl, databaseUrl, commits } = order();
 setTracingDisabled(true);
+
+// One connection and no pool or deadline, so that the commit is the least that one can be.
+const db = commits ? new pg.Client(databaseUrl) : undefined;
+await db?.connect();
+await db?.query(BARE_TABLE);
 
 // The same two states as Ringfence's flow, kept in memory.
 servePlainly(async (phone) => {
@@ -17,6 +23,7 @@ servePlainly(async (phone) => {
     parameters: z.object({ action: z.enum(["NEXT"]) }),
     async execute() {
       state = state === "first" ? "second" : "first";
+      if (db) await db.query(BARE_COMMIT);
       await session.updateAgent(agent());
       return { success: true, state, availableActions: ["NEXT"] };
     },

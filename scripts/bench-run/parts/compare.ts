@@ -6,7 +6,8 @@ import { type SteadyFigures, type SteadyOptions, steady } from "./steady.ts";
 
 export const MEGABYTE = 1024 * 1024;
 
-type Figures = Record<BridgeName, SteadyFigures>;
+/** `committing`: the SDK's bridge again, with one bare commit in each action. */
+type Figures = Record<BridgeName | "committing", SteadyFigures>;
 
 function sideBySide(figures: Figures): Finding[] {
   const row = (figure: string, name: keyof SteadyFigures, show: (value: number) => string = ms): Finding => ({
@@ -28,10 +29,18 @@ function sideBySide(figures: Figures): Finding[] {
     { figure: "A step's own commit, p50", measured: `ringfence ${ms(figures.ringfence.stepCommitP50)}` },
     row("Delay added to a plain turn", "plainTurn"),
     row("Delay added to a turn with an action", "actionTurn"),
+    {
+      figure: "The same, for the SDK bridge with a bare commit in its tool",
+      measured: ms(figures.committing.actionTurn),
+    },
+    {
+      figure: "The SDK bridge's, and a bare commit timed apart from it",
+      measured: ms(figures.sdk.actionTurn + figures.ringfence.commitP50),
+    },
   ];
 }
 
-function targets({ ringfence, sdk, relay }: Figures): Finding[] {
+function targets({ ringfence, sdk, relay, committing }: Figures): Finding[] {
   const commit = ringfence.commitP50;
   return [
     atMost("CPU, over the SDK bridge's", ringfence.cpuPerCallSecond / sdk.cpuPerCallSecond, 0.6, times),
@@ -41,24 +50,33 @@ function targets({ ringfence, sdk, relay }: Figures): Finding[] {
     atMost("Resident memory for a call", ringfence.residentPerCall, MEGABYTE, kb),
     atMost("Tool call to result, p99, over a median bare commit", ringfence.toolP99 / commit, 10, times),
     atMost("Delay added to a plain turn", ringfence.plainTurn, sdk.plainTurn + commit, ms),
-    atMost("Delay added to a turn with an action", ringfence.actionTurn, sdk.actionTurn + commit, ms),
+    atMost("Delay added to a turn with an action", ringfence.actionTurn, committing.actionTurn, ms),
   ];
 }
 
 /** The three bridges in turn, for several rounds, so that a slow minute on the machine falls on all. */
 export async function compare(site: Site, options: SteadyOptions & { rounds: number }): Promise<Finding[]> {
-  const rounds: Record<BridgeName, SteadyFigures[]> = { ringfence: [], sdk: [], relay: [] };
+  const rounds: Record<keyof Figures, SteadyFigures[]> = {
+    ringfence: [],
+    sdk: [],
+    relay: [],
+    committing: [],
+  };
   for (let round = 1; round <= options.rounds; round++) {
-    for (const name of BRIDGES) {
-      const figures = await steady(name, site, options);
+    for (const name of ["committing", ...BRIDGES] as const) {
+      const commits = name === "committing";
+      const figures = await steady(commits ? "sdk" : name, site, { ...options, commits });
       rounds[name].push(figures);
-      site.progress(`Round ${round}, ${name}: ${ms(figures.cpuPerCallSecond)} of CPU for a call-second.`);
+      site.progress(
+        `Round ${round}, ${name}: ${ms(figures.cpuPerCallSecond)} of CPU for a call-second, and ${ms(figures.actionTurn)} for an action's turn.`,
+      );
     }
   }
   const figures = {
     ringfence: medians(rounds.ringfence),
     sdk: medians(rounds.sdk),
     relay: medians(rounds.relay),
+    committing: medians(rounds.committing),
   };
   return [...sideBySide(figures), ...targets(figures)];
 }

@@ -11,6 +11,7 @@ export interface SteadyOptions {
   seconds: number;
   deltaMs: number;
   noisy?: boolean;
+  commits?: boolean;
 }
 
 /** Times are in milliseconds, and memory is in bytes. */
@@ -60,7 +61,7 @@ async function cpuDuring<T>(
 /** One bridge under the standard load, in a new process. */
 export async function steady(name: BridgeName, site: Site, options: SteadyOptions): Promise<SteadyFigures> {
   const { calls, seconds, deltaMs, noisy } = options;
-  await using bridge = await Bridge.start(name, site, { deltaMs, noisy });
+  await using bridge = await Bridge.start(name, site, { deltaMs, noisy, commits: options.commits });
   bridge.keepApart(site);
   const idle = await bridge.usage("collect");
   await sleep(CYCLE_MS / 2);
