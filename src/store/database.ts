@@ -3,7 +3,8 @@ import { messageOf } from "../core/errors.ts";
 import type { Cancel, Clock } from "../host/clock.ts";
 import { withDeadline, within } from "../host/deadline.ts";
 
-export type Param = string | number | boolean | null | readonly string[];
+/** A date is for a `timestamptz` only. */
+export type Param = string | number | boolean | null | Date | readonly string[];
 
 export interface Connection extends Queryable {
   /** Runs several statements, with no parameters, and gives the rows of all. */

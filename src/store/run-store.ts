@@ -51,14 +51,19 @@ export const SUMMARY = `id, flow, flow_version as "flowVersion", status, state,
 const ENTRY = `$1::uuid, $2::integer, $3::text, $4::timestamptz, $5::text, $6::text, $7::text, $8::json,
   $9::text, $10::text, $11::text, $12::text, $13::json, $14::json, $15::text, $16::text`;
 
+const INSERT_ENTRY = `insert into ringfence_journal values (${ENTRY})`;
+const UPDATE_RUN = `update ringfence_runs set seq = $2, updated_at = $4, state = $12, status = $17, snapshot = $18,
+    busy = $19, approval_since = $20, identities = $21, flow_version = coalesce($24, flow_version),
+    holder = case when $22 then coalesce($23, holder) end
+  where id = $1`;
+
 const APPEND = prepared(
-  `with entry as (insert into ringfence_journal values (${ENTRY}) on conflict do nothing returning seq)
-   update ringfence_runs set seq = $2, updated_at = $4, state = $12, status = $17, snapshot = $18,
-     busy = $19, approval_since = $20, identities = $21, flow_version = coalesce($24, flow_version),
-     holder = case when $22 then coalesce($23, holder) end
-   where id = $1 and exists (select from entry)`,
+  `with entry as (${INSERT_ENTRY} on conflict do nothing returning seq) ${UPDATE_RUN} and exists (select from entry)`,
 );
 const APPEND_AND_NOTIFY = prepared(`${APPEND} returning pg_notify('${RUNS_CHANNEL}', id::text)`);
+/** Quicker, but a conflict is an error, which the server logs. The insert still runs first, so locks keep their order. */
+const APPEND_OR_FAIL = prepared(`with run as (${UPDATE_RUN}) ${INSERT_ENTRY}`);
+const UNIQUE_VIOLATION = "23505";
 
 /** Postgres refuses NUL in a text column. The exact input is kept in the json column beside it. */
 export function storable(text: string): string {
@@ -71,7 +76,7 @@ function entryParams(runId: string, entry: JournalEntry, snapshot: Snapshot): Pa
     runId,
     entry.seq,
     storable(input.id),
-    new Date(input.at).toISOString(),
+    new Date(input.at),
     input.source,
     storable(input.reason),
     storable(input.correlationId),
@@ -125,11 +130,20 @@ export class RunStore {
   append(runId: string, entry: JournalEntry, snapshot: Snapshot, more: Alongside = {}): Promise<boolean> {
     const { caller, status, graceEndsAt } = snapshot;
     const held = caller === "none" ? status === "active" : caller === "present" && graceEndsAt === undefined;
-    return this.#write(
-      more.notify ? APPEND_AND_NOTIFY : APPEND,
-      [...entryParams(runId, entry, snapshot), held, more.holder ?? null, more.flowVersion ?? null],
-      more.also,
-    );
+    const params = [
+      ...entryParams(runId, entry, snapshot),
+      held,
+      more.holder ?? null,
+      more.flowVersion ?? null,
+    ];
+    if (more.notify || more.also || entry.input.source !== "model")
+      return this.#write(more.notify ? APPEND_AND_NOTIFY : APPEND, params, more.also);
+    // A caller is waiting on a model's step, and it seldom meets another.
+    return this.#db
+      .change(APPEND_OR_FAIL, params)
+      .then(Boolean, (error: unknown) =>
+        Object(error).code === UNIQUE_VIOLATION ? false : Promise.reject(error),
+      );
   }
 
   load(id: string): Promise<StoredRun | undefined> {

@@ -5,15 +5,17 @@ import { Change } from "../../src/store/postgres-change.ts";
 import { anyText, runs } from "../fuzz/damage.ts";
 import { newDatabase } from "../support/databases.ts";
 
-const INSERT = "insert into kept values ($1, $2, $3, $4) returning true";
+const INSERT = "insert into kept values ($1, $2, $3, $4, $5) returning true";
 const PREPARED = prepared(INSERT);
 const DELETE = prepared("delete from kept where n = $1");
 
 /** Each statement has been prepared on the one connection in use, so the next goes as a `Change`. */
 async function warmed() {
   const db = await newDatabase();
-  await db.query("create table kept (n integer check (n >= 0), word text, words text[], yes boolean)");
-  await db.change(PREPARED, [0, null, null, null]);
+  await db.query(
+    "create table kept (n integer check (n >= 0), word text, words text[], yes boolean, at timestamptz)",
+  );
+  await db.change(PREPARED, [0, null, null, null, null]);
   await db.change(DELETE, [0]);
   const submit = vi.spyOn(Change.prototype, "submit");
   onTestFinished(() => submit.mockRestore());
@@ -29,6 +31,7 @@ test("a prepared statement stores just what pg's own query does, whatever the va
     fc.option(text),
     fc.option(fc.array(text, { maxLength: 3 })),
     fc.option(fc.boolean()),
+    fc.option(fc.date({ min: new Date(0), max: new Date("2200-01-01"), noInvalidDate: true })),
   );
   const search = runs(100);
   const alike = fc.asyncProperty(values, async (params) => {
@@ -44,7 +47,7 @@ test("a prepared statement stores just what pg's own query does, whatever the va
 test("it counts the rows, and its error leaves the connection fit for the next", async () => {
   const { db, submit } = await warmed();
   await db.query("insert into kept select 7 from generate_series(1, 12)");
-  await expect(db.change(PREPARED, [-1, null, null, null])).rejects.toMatchObject({ code: "23514" });
+  await expect(db.change(PREPARED, [-1, null, null, null, null])).rejects.toMatchObject({ code: "23514" });
   expect([await db.change(DELETE, [8]), await db.change(DELETE, [7])]).toEqual([0, 12]);
   expect(submit).toHaveBeenCalledTimes(3);
 });

@@ -74,12 +74,28 @@ describe.each(Object.keys(ENGINES))("on %s", (engine) => {
     ]);
   });
 
-  test("of two writers of one step only one wins, and the snapshot is that one's", async () => {
+  test.each(["model", "timer"])(
+    "of two writers of one step only one wins, and the snapshot is that one's, from a %s",
+    async (source) => {
+      const run = await newRun();
+      const won = await Promise.all(
+        ["x", "y"].map((id) => store.append(run.id, entry(2, id, { source }), snapshot(id))),
+      );
+      expect(won.toSorted()).toEqual([false, true]);
+      expect((await store.load(run.id)).snapshot.context.a).toBe(won[0] ? "x" : "y");
+      expect(await store.append(run.id, entry(3, won[0] ? "x" : "y", { source }), snapshot("again"))).toBe(
+        false,
+      );
+      expect(await store.load(run.id)).toMatchObject({ seq: 2 });
+    },
+  );
+
+  test("two kinds of step that race for one number do not deadlock", async () => {
     const run = await newRun();
-    const won = await Promise.all(["x", "y"].map((id) => store.append(run.id, entry(2, id), snapshot(id))));
-    expect(won.toSorted()).toEqual([false, true]);
-    expect((await store.load(run.id)).snapshot.context.a).toBe(won[0] ? "x" : "y");
-    expect(await store.append(run.id, entry(3, won[0] ? "x" : "y"), snapshot("again"))).toBe(false);
+    for (let seq = 2; seq < 40; seq++) {
+      const append = (source) => store.append(run.id, entry(seq, source + seq, { source }), snapshot(""));
+      expect((await Promise.all(["model", "timer"].map(append))).toSorted()).toEqual([false, true]);
+    }
   });
 
   test("a call gets one run", async () => {
