@@ -19,10 +19,16 @@ const MAX_NUMBERS = 40;
 /** For a form, null would mean that the field was not given. */
 const UNFIT = { unfit: true };
 
+const secretive = new WeakMap<Flow, boolean>();
+
 export function hasSecrets(flow: Flow): boolean {
-  return [...flow.actions.values()].some(({ params = {} }) =>
+  const known = secretive.get(flow);
+  if (known !== undefined) return known;
+  const has = [...flow.actions.values()].some(({ params = {} }) =>
     Object.values(params).some(({ secret }) => secret),
   );
+  secretive.set(flow, has);
+  return has;
 }
 
 /** A parser finds its value among other words, as in "tomorrow, and my PIN is 4321". */
