@@ -23,20 +23,22 @@ export const unpark = (run, settled) =>
 /** A node's own way to the database. `atCommit` is called before and after each commit, and may throw. */
 function wire(db, node) {
   const alive = (work) => (node.dead ? Promise.reject(new Error("This node is dead.")) : work());
+  const watched = (kind) => async (work, idleMs) => {
+    const result = await db[kind](async (tx) => {
+      const found = await alive(() => work(tx));
+      await alive(async () => node.atCommit("before"));
+      return found;
+    }, idleMs);
+    node.atCommit("after");
+    return result;
+  };
   return {
     reserved: (ms) => wire(db.reserved(ms), node),
     query: (sql, params) => alive(() => db.query(sql, params)),
     change: (sql, params) => alive(() => db.change(sql, params)),
     readOnly: { query: (sql, params) => alive(() => db.readOnly.query(sql, params)) },
-    async transaction(work, idleMs) {
-      const result = await db.transaction(async (tx) => {
-        const found = await alive(() => work(tx));
-        await alive(async () => node.atCommit("before"));
-        return found;
-      }, idleMs);
-      node.atCommit("after");
-      return result;
-    },
+    transaction: watched("transaction"),
+    ownTransaction: watched("ownTransaction"),
   };
 }
 
