@@ -33,11 +33,13 @@ function hearsAlike(next: Listening, before: Listening | undefined): boolean {
   return next.pauseMs === before?.pauseMs && next.hint === before.hint;
 }
 
+function sameInput(next: Listening, before: Listening): boolean {
+  return hearsAlike(next, before) && next.early === before.early;
+}
+
 function isSame(next: Setup, before: Setup | undefined): boolean {
   if (next.swap.instructions !== before?.swap.instructions) return false;
-  return (
-    hearsAlike(next, before) && next.early === before.early && sameJson(next.swap.tools, before.swap.tools)
-  );
+  return sameInput(next, before) && sameJson(next.swap.tools, before.swap.tools);
 }
 
 /** Whether a confirmation is of this change. That of an earlier request, such as a probe, may still be on its way. */
@@ -159,7 +161,6 @@ export class SessionUpdates {
   #audioFor(next: Listening): Partial<RealtimeSessionCreateRequest> | undefined {
     const before = this.#applied;
     if (!before) return openingConfig(this.#settings, next);
-    const same = hearsAlike(next, before) && next.early === before.early;
-    return same ? undefined : { audio: { input: inputConfig(this.#settings, next) } };
+    return sameInput(next, before) ? undefined : { audio: { input: inputConfig(this.#settings, next) } };
   }
 }
