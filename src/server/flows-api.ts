@@ -36,6 +36,7 @@ export const overQuery = z.object({
   over: z
     .string()
     .regex(/^\d{1,9}$/, "must be a version's number, or 0 for none")
+    .transform(Number)
     .optional(),
 });
 export const publishQuery = z.object({
@@ -65,9 +66,11 @@ export function flowRoutes({ db }: RunServices, { publisher, serving }: Publishi
     return stored ?? refuse(404, noVersion(path.name, path.version));
   }
 
-  async function publish(c: Context<Authenticated>, read: () => DataDefinition): Promise<Response> {
-    const query = parsed(overQuery, c.req.query());
-    const over = query.over === undefined ? undefined : Number(query.over);
+  async function publish(
+    c: Context<Authenticated>,
+    over: number | undefined,
+    read: () => DataDefinition,
+  ): Promise<Response> {
     try {
       const definition = read();
       const { name } = definition;
@@ -81,9 +84,9 @@ export function flowRoutes({ db }: RunServices, { publisher, serving }: Publishi
   return new Hono<Authenticated>()
     .post("/", needs("administer"), limitBody(MAX_DEFINITION_BYTES), async (c) => {
       const json = /\bjson\b/i.test(c.req.header("content-type") ?? "");
-      const { file = json ? "body.json" : "body.yaml" } = parsed(publishQuery, c.req.query());
+      const { file = json ? "body.json" : "body.yaml", over } = parsed(publishQuery, c.req.query());
       const bytes = new Uint8Array(await c.req.arrayBuffer());
-      return publish(c, () => readDefinition(bytes, file));
+      return publish(c, over, () => readDefinition(bytes, file));
     })
     .get("/", needs("view"), async (c) => {
       const query = parsed(flowsQuery, c.req.query());
@@ -92,7 +95,7 @@ export function flowRoutes({ db }: RunServices, { publisher, serving }: Publishi
     .get("/:name/versions/:version", needs("view"), async (c) => c.json<object>(await versionIn(c)))
     .post("/:name/versions/:version/publish", needs("administer"), async (c) => {
       const stored = await versionIn(c);
-      return publish(c, () => definitionIn(stored));
+      return publish(c, parsed(overQuery, c.req.query()).over, () => definitionIn(stored));
     })
     .get("/:name/answers", needs("view"), async (c) => {
       const path = parsed(z.object({ name }), c.req.param());

@@ -52,8 +52,6 @@ export async function openMonitor(runtime: Runtime, { traces, voiceModel }: Sett
   // Prometheus sees no increase in a series that begins at 1.
   for (const add of [count.voiceFailures, count.voiceFallbacks]) add({ voice: voiceModel }, 0);
 
-  const { countCommit } = guarded({ countCommit: (ms: number) => count.commits({}, ms / 1000) });
-
   runtime.services.watcher = guarded<RunWatcher>({
     held(run, provenance) {
       const trace = otlp && new RunTrace(run, provenance, otlp.sink);
@@ -71,7 +69,7 @@ export async function openMonitor(runtime: Runtime, { traces, voiceModel }: Sett
         else setImmediate(follow, entry, own, head);
       });
     },
-    committed: (ms) => setImmediate(countCommit, ms),
+    committed: (ms) => count.commits({}, ms / 1000),
     attempted(run, attempt) {
       const labels = { flow: run.flow.name, effect: attempt.open.name, outcome: attempt.status };
       count.effects(labels, (run.services.clock.now() - attempt.since) / 1000);
