@@ -112,18 +112,25 @@ export function leavesOf(value: StateValue | undefined): string[] {
   });
 }
 
+/** All of an XState snapshot that follows from the state's value alone. */
+const resolved = new WeakMap<readonly AnyStateNode[], AnyMachineSnapshot>();
+
 export function restore(flow: Flow, snapshot: Snapshot): AnyMachineSnapshot {
   const { machine } = flow;
-  const history = Object.entries(snapshot.history).map(([id, nodes]) => [
+  const nodes = activeNodes(flow, snapshot);
+  const known = resolved.get(nodes);
+  const state = known ?? machine.resolveState({ value: snapshot.value, context: {} });
+  if (!known) resolved.set(nodes, state);
+  const history = Object.entries(snapshot.history).map(([id, ids]) => [
     id,
-    nodes.map((node) => machine.getStateNodeById(node)),
+    ids.map((node) => machine.getStateNodeById(node)),
   ]);
-  return machine.resolveState({
-    value: snapshot.value,
+  return {
+    ...state,
     // A copy, so that a guard or assign() that writes to its context cannot change the stored one.
     context: copyOf(snapshot.context),
     historyValue: Object.fromEntries(history),
-  });
+  };
 }
 
 const nodesByValue = new WeakMap<Flow, Map<string, readonly AnyStateNode[]>>();
