@@ -61,7 +61,8 @@ export class Call {
   #conversation: Conversation | undefined;
   #tape: Tape | undefined;
   #watcher: CallWatcher | undefined;
-  #endSleep: () => void = () => {};
+  /** Is used once, as Node reports each further resolving of a promise, at a cost. */
+  #endSleep: (() => void) | undefined;
   #doing: "moving" | "waiting" | "transferring" = "moving";
   #activity: CallActivity | undefined;
   /** What to do as soon as nobody is speaking or waiting for a result. */
@@ -327,7 +328,8 @@ export class Call {
   #wake(): void {
     // A sleeping loop looks for itself, once it knows its next move. Looking sooner would restart the count.
     if (this.#doing !== "waiting" || this.#over) this.#watchSilence();
-    this.#endSleep();
+    this.#endSleep?.();
+    this.#endSleep = undefined;
   }
 
   #sleep(): Promise<void> {
