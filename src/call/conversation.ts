@@ -61,7 +61,8 @@ export class Conversation {
     const spent = (): void => this.#patience.reached("cost_limit");
     this.#budget = limits?.micros ? new Budget(run, limits.micros, this.#lastSeq, spent) : undefined;
     const meter = prices && ledger(run, () => this.#lastSeq, prices, this.#budget);
-    const voice = new Voice({ models, clock, log, screen, meter, watcher, emit, wake, onFailure, listener });
+    const cost = { meter, costLimited: this.#budget !== undefined };
+    const voice = new Voice({ models, clock, log, screen, cost, watcher, emit, wake, onFailure, listener });
     const hearing = new Hearing(clock, voice, () => this.input.speechEnded(), wake);
     this.#parts = {
       ...given,

@@ -39,6 +39,8 @@ export interface VoiceListener {
   failed(error: Error): void;
   /** For a model that is paid for. */
   meter?: Meter | undefined;
+  /** The call ends at a cost, so it needs that of each reply before it asks for the next. */
+  costLimited?: boolean;
   /** The call's own, whose lines have its ids. */
   log?: Log;
 }

@@ -5,7 +5,6 @@ import type { Clock } from "../host/clock.ts";
 import type { Log } from "../host/log.ts";
 import { briefingOf } from "../membrane/briefing.ts";
 import type { CallEvent } from "./call-event.ts";
-import type { Meter } from "./cost/usage.ts";
 import { History } from "./history.ts";
 import type { Screen } from "./screen/screen.ts";
 import {
@@ -31,7 +30,7 @@ export interface VoiceOptions {
   clock: Clock;
   log: Log;
   screen?: Screen | undefined;
-  meter?: Meter | undefined;
+  cost?: Pick<VoiceListener, "meter" | "costLimited">;
   watcher?: CallWatcher | undefined;
   emit(event: CallEvent): void;
   wake(): void;
@@ -133,7 +132,7 @@ export class Voice {
   async #open(view: View): Promise<void> {
     const [model] = this.#left;
     if (!model) throw new Error(`No voice model is left. ${this.#problem ?? ""}`);
-    const { wake, emit, meter, log } = this.#options;
+    const { wake, emit, cost, log } = this.#options;
     const listener = this.#options.listener();
     const epoch = this.#epoch;
     const briefing = briefingOf(view);
@@ -149,7 +148,7 @@ export class Voice {
           wake();
         },
         failed: (error) => this.#fail(session, error),
-        meter,
+        ...cost,
         log,
       });
     } catch (error) {

@@ -73,11 +73,11 @@ describe.each(["ws", "wss"])("over %s", (scheme) => {
     for (const { got } of ends) expect(got.map((text) => JSON.parse(text))).toEqual([value, value, 1]);
   });
 
-  test("what is gathered waits for a flush, or else for the end of the work in hand", async () => {
+  test("over TLS alone, what is gathered waits for a flush or for the end of the work in hand", async () => {
     const [from, to] = await bothEnds(scheme);
     from.shortcut.gather();
     for (const text of ["one", "año"]) from.shortcut.sendAny(text);
-    expect(from.tcp.writableCorked).toBe(1);
+    expect(from.tcp.writableCorked).toBe(scheme === "wss" ? 1 : 0);
     from.shortcut.flush();
     expect(from.tcp.writableCorked).toBe(0);
     from.shortcut.gather();
@@ -112,8 +112,9 @@ describe.each(["ws", "wss"])("over %s", (scheme) => {
         if (text === texts[0]) act(to.socket);
       },
     };
-    from.shortcut.gather();
+    from.tcp.cork();
     for (const text of texts) from.shortcut.sendAny(text);
+    from.tcp.uncork();
     return to;
   }
 

@@ -41,6 +41,14 @@ describe("MAX_CALL_COST", () => {
     it.expectNoViolations();
   });
 
+  test("asks for no reply after a tool call that has reached it", async () => {
+    const it = await rig(shop(), "twilio", ENV);
+    const call = await it.answered(QUIET);
+    await call.speak("item 4711", [costing(100), act("CHOOSE", { item: "4711" })]);
+    await expectEnded(call, "cost_limit", "Well.");
+    expect(it.openai.sessions[0].responses).toHaveLength(2);
+  });
+
   test("waits for the result of a write, and for the model to have told it", async () => {
     const write = Promise.withResolvers();
     const it = await rig(shop({ order: () => write.promise }), "twilio", ENV);

@@ -3,6 +3,7 @@ import { RealtimeEmulator } from "ringfence/testing";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { WebSocket } from "ws";
 import { languageFor } from "../../src/core/language.ts";
+import { Shortcut } from "../../src/host/websocket/shortcut.ts";
 import { briefingOf } from "../../src/membrane/briefing.ts";
 import { readSettings } from "../../src/server/settings.ts";
 import { FakeClock } from "../../src/testing/fake-clock.ts";
@@ -22,7 +23,8 @@ const reply = (session) => session.reply({ audio() {}, itemDone() {} }, new Abor
 
 async function opened(briefing, env = {}) {
   const openai = await RealtimeEmulator.start();
-  const listener = { speechEnded: vi.fn(), failed: vi.fn() };
+  const book = vi.fn();
+  const listener = { speechEnded: vi.fn(), failed: vi.fn(), meter: () => book };
   const settings = readSettings({ ...openai.settings, ...env }).openai;
   const clock = new FakeClock();
   let tcp = null;
@@ -36,7 +38,7 @@ async function opened(briefing, env = {}) {
     await openai.close();
     expect(openai.violations).toEqual([]);
   });
-  return { openai, session, listener, clock, tcp, remote: openai.sessions[0] };
+  return { openai, session, listener, book, clock, tcp, remote: openai.sessions[0] };
 }
 
 test("English is unhinted at first, and the hint then follows the language", async () => {
@@ -132,15 +134,38 @@ test("an error that comes in the same read as a confirmation is no refusal", asy
   expect(listener.failed).not.toHaveBeenCalled();
 });
 
-test("a message, a swap and the request for a reply leave at once, in one write", async () => {
+test("a message, a swap and the request for a reply are gathered, and leave at once", async () => {
   const { session, tcp, remote } = await opened(english);
-  const writes = [vi.spyOn(tcp, "_write"), vi.spyOn(tcp, "_writev")];
+  const [gather, flush] = ["gather", "flush"].map((name) => vi.spyOn(Shortcut.prototype, name));
+  onTestFinished(() => vi.restoreAllMocks());
+  const write = vi.spyOn(tcp, "_write");
   session.tell({ from: "system", text: "It is done." });
   await session.brief(step("two"));
   const replied = reply(session);
-  expect([writes.flatMap((it) => it.mock.calls).length, tcp.writableCorked]).toEqual([1, 0]);
+  expect(write).toHaveBeenCalledTimes(3);
+  expect(gather).toHaveBeenCalledBefore(write);
+  expect(flush.mock.invocationCallOrder).toEqual([write.mock.invocationCallOrder[2] + 1]);
   await replied;
   expect(remote.responses).toMatchObject([{ instructions: "Step two." }]);
+});
+
+test("a tool call's cost waits for its step, but not past the end of the session", async () => {
+  const { session, book } = await opened(english);
+  vi.useFakeTimers({ toFake: ["setTimeout"] });
+  onTestFinished(() => vi.useRealTimers());
+  const callTool = async (id) => {
+    const response = { id, output: [{ type: "function_call" }] };
+    for (const type of ["response.created", "response.done"])
+      session.receive(JSON.stringify({ type, response }));
+    await setImmediate();
+  };
+  await callTool("first");
+  expect(book).not.toHaveBeenCalled();
+  vi.advanceTimersByTime(10);
+  expect(book).toHaveBeenCalledOnce();
+  await callTool("second");
+  session.close();
+  expect(book).toHaveBeenCalledTimes(2);
 });
 
 test("a swap waits for the one before it, so a return to the confirmed view is not skipped", async () => {

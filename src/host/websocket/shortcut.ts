@@ -1,4 +1,5 @@
 import type { Duplex } from "node:stream";
+import { TLSSocket } from "node:tls";
 import { WebSocket } from "ws";
 import { asciiIn, endOfFrame, frameOf } from "./framing.ts";
 import { interceptReads, type Reader } from "./intercept-reads.ts";
@@ -56,9 +57,12 @@ export class Shortcut implements Reader {
     return false;
   }
 
-  /** What is sent from now on goes in one write, at `flush` or once the work in hand is done. */
+  /**
+   * Over TLS, what is sent from now on goes in one write, at `flush` or once the work in hand is done: a second write
+   * would wait for the event loop's next round. Without TLS it does not, and separate writes arrive sooner.
+   */
   gather(): void {
-    if (this.#gathering || !this.#tcp) return;
+    if (this.#gathering || !(this.#tcp instanceof TLSSocket)) return;
     this.#gathering = true;
     this.#tcp.cork();
     process.nextTick(() => this.flush());

@@ -98,7 +98,7 @@ export class RealtimeSession implements VoiceSession, TextListener, AudioSink {
       const message = `OpenAI closed the socket (${code}, ${describe(this.#lastProblem)}).`;
       this.#fail(new VoiceError(message, isHopeless(this.#lastProblem) ? "give_up" : "reconnect"));
     });
-    this.#usage = listener.meter && new UsageReports(settings, listener.meter);
+    this.#usage = listener.meter && new UsageReports(settings, listener.meter, listener.costLimited);
     shortcut.listener = this;
     socket.on("message", (data) => this.receive(data.toString()));
   }
@@ -262,7 +262,7 @@ export class RealtimeSession implements VoiceSession, TextListener, AudioSink {
     }
   }
 
-  /** What leads up to a request for a reply, such as a tool's output and a swap, goes in one write with it. */
+  /** What leads up to a request for a reply, such as a tool's output and a swap, is gathered with it. */
   #send(event: RealtimeClientEvent, eventId = this.#nextEventId()): string {
     if (this.#ended) return eventId;
     if (event !== PROBE) this.#toldAtMs = this.#sentBytes / BYTES_PER_MS;
@@ -290,6 +290,7 @@ export class RealtimeSession implements VoiceSession, TextListener, AudioSink {
     this.#uplink.flush();
     this.#updates.fail(error);
     this.#responses.fail(error);
+    this.#usage?.flush();
     this.#socket.close();
     return true;
   }

@@ -6,6 +6,8 @@ import type { FinishedResponse } from "./pending-reply.ts";
 import type { OpenAiSettings } from "./session-config.ts";
 
 const MAX_OPEN = 64;
+/** On the real clock. A step is usually stored, and the model told, well within it. */
+const STEP_MS = 10;
 
 const count = z.int32().nonnegative();
 const split = z.object({ audio_tokens: count.default(0) });
@@ -55,11 +57,14 @@ export function readUsage(given: unknown, kind: Usage["kind"], model: string): U
 export class UsageReports {
   readonly #settings: OpenAiSettings;
   readonly #meter: Meter;
+  readonly #limited: boolean;
+  readonly #unbooked: FinishedResponse[] = [];
   readonly #open = new Recent<string, ReturnType<Meter>>(MAX_OPEN);
 
-  constructor(settings: OpenAiSettings, meter: Meter) {
+  constructor(settings: OpenAiSettings, meter: Meter, limited = false) {
     this.#settings = settings;
     this.#meter = meter;
+    this.#limited = limited;
   }
 
   take(event: ServerEvent): void {
@@ -71,9 +76,21 @@ export class UsageReports {
       this.#book(event.item_id, readUsage(event.usage, "transcription", transcriptionModel));
   }
 
-  /** The call acts on a response first, so that its cost neither holds the caller up nor ends the call before it. */
-  #responded({ id, usage }: FinishedResponse): void {
-    setImmediate(() => this.#book(id, readUsage(usage, "response", this.#settings.realtimeModel)));
+  /** Books the responses that have ended. */
+  readonly flush = (): void => {
+    for (const { id, usage } of this.#unbooked.splice(0))
+      this.#book(id, readUsage(usage, "response", this.#settings.realtimeModel));
+  };
+
+  /**
+   * The call acts on a response first, so that its cost neither holds the caller up nor ends the call before it.
+   * Only a limit needs the cost of a tool call before the next reply is asked for.
+   */
+  #responded(response: FinishedResponse): void {
+    this.#unbooked.push(response);
+    const callsTool = response.output.some(({ type }) => type === "function_call");
+    if (callsTool && !this.#limited) setTimeout(this.flush, STEP_MS);
+    else setImmediate(this.flush);
   }
 
   #book(id: string, usage: Usage): void {
