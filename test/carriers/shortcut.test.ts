@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import * as http from "node:http";
 import * as https from "node:https";
-import { describe, expect, onTestFinished, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { WebSocket, WebSocketServer } from "ws";
 import { asciiJson } from "../../src/host/websocket/ascii-json.ts";
 import { Shortcut } from "../../src/host/websocket/shortcut.ts";
@@ -75,11 +75,13 @@ describe.each(["ws", "wss"])("over %s", (scheme) => {
 
   test("over TLS alone, what is gathered waits for a flush or for the end of the work in hand", async () => {
     const [from, to] = await bothEnds(scheme);
+    const spies = [vi.spyOn(from.tcp, "_write"), vi.spyOn(from.tcp, "_writev")];
+    const writes = () => spies.flatMap((it) => it.mock.calls).length;
     from.shortcut.gather();
     for (const text of ["one", "año"]) from.shortcut.sendAny(text);
-    expect(from.tcp.writableCorked).toBe(scheme === "wss" ? 1 : 0);
+    const before = writes();
     from.shortcut.flush();
-    expect(from.tcp.writableCorked).toBe(0);
+    expect([before, writes()]).toEqual(scheme === "wss" ? [0, 1] : [2, 2]);
     from.shortcut.gather();
     from.shortcut.gather();
     from.shortcut.send("three");

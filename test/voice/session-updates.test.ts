@@ -1,6 +1,6 @@
 import { setImmediate } from "node:timers/promises";
 import { RealtimeEmulator } from "ringfence/testing";
-import { expect, onTestFinished, test, vi } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { WebSocket } from "ws";
 import { languageFor } from "../../src/core/language.ts";
 import { Shortcut } from "../../src/host/websocket/shortcut.ts";
@@ -21,10 +21,9 @@ const spanish = changed({ language: languageFor("es", { timeZone: "UTC" }) });
 const step = (name) => ({ ...english, instructions: `Step ${name}.`, tools: english.tools.slice(0, 1) });
 const reply = (session) => session.reply({ audio() {}, itemDone() {} }, new AbortController().signal);
 
-async function opened(briefing, env = {}) {
+async function opened(briefing, env = {}, cost = {}) {
   const openai = await RealtimeEmulator.start();
-  const book = vi.fn();
-  const listener = { speechEnded: vi.fn(), failed: vi.fn(), meter: () => book };
+  const listener = { speechEnded: vi.fn(), failed: vi.fn(), ...cost };
   const settings = readSettings({ ...openai.settings, ...env }).openai;
   const clock = new FakeClock();
   let tcp = null;
@@ -38,7 +37,7 @@ async function opened(briefing, env = {}) {
     await openai.close();
     expect(openai.violations).toEqual([]);
   });
-  return { openai, session, listener, book, clock, tcp, remote: openai.sessions[0] };
+  return { openai, session, listener, clock, tcp, remote: openai.sessions[0] };
 }
 
 test("English is unhinted at first, and the hint then follows the language", async () => {
@@ -134,7 +133,7 @@ test("an error that comes in the same read as a confirmation is no refusal", asy
   expect(listener.failed).not.toHaveBeenCalled();
 });
 
-test("a message, a swap and the request for a reply are gathered, and leave at once", async () => {
+test("a message, a swap and the request for a reply leave at once, between a gather and its flush", async () => {
   const { session, tcp, remote } = await opened(english);
   const [gather, flush] = ["gather", "flush"].map((name) => vi.spyOn(Shortcut.prototype, name));
   onTestFinished(() => vi.restoreAllMocks());
@@ -149,23 +148,39 @@ test("a message, a swap and the request for a reply are gathered, and leave at o
   expect(remote.responses).toMatchObject([{ instructions: "Step two." }]);
 });
 
-test("a tool call's cost waits for its step, but not past the end of the session", async () => {
-  const { session, book } = await opened(english);
-  vi.useFakeTimers({ toFake: ["setTimeout"] });
-  onTestFinished(() => vi.useRealTimers());
-  const callTool = async (id) => {
-    const response = { id, output: [{ type: "function_call" }] };
-    for (const type of ["response.created", "response.done"])
-      session.receive(JSON.stringify({ type, response }));
-    await setImmediate();
-  };
-  await callTool("first");
-  expect(book).not.toHaveBeenCalled();
-  vi.advanceTimersByTime(10);
-  expect(book).toHaveBeenCalledOnce();
-  await callTool("second");
-  session.close();
-  expect(book).toHaveBeenCalledTimes(2);
+describe("a tool call's cost", () => {
+  async function metered(costLimited) {
+    const book = vi.fn();
+    const { session } = await opened(english, {}, { meter: () => book, costLimited });
+    vi.useFakeTimers({ toFake: ["setTimeout"] });
+    onTestFinished(() => vi.useRealTimers());
+    const callTool = (id) => {
+      const response = { id, output: [{ type: "function_call" }] };
+      for (const type of ["response.created", "response.done"])
+        session.receive(JSON.stringify({ type, response }));
+      return setImmediate();
+    };
+    return { session, book, callTool };
+  }
+
+  test("waits for its step, but not once the session has ended", async () => {
+    const { session, book, callTool } = await metered(false);
+    await callTool("first");
+    expect(book).not.toHaveBeenCalled();
+    vi.advanceTimersByTime(10);
+    expect(book).toHaveBeenCalledOnce();
+    await callTool("second");
+    session.close();
+    expect(book).toHaveBeenCalledTimes(2);
+    await callTool("late");
+    expect(book).toHaveBeenCalledTimes(3);
+  });
+
+  test("does not wait in a call with a cost limit", async () => {
+    const { book, callTool } = await metered(true);
+    await callTool("first");
+    expect(book).toHaveBeenCalledOnce();
+  });
 });
 
 test("a swap waits for the one before it, so a return to the confirmed view is not skipped", async () => {

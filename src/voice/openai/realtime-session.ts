@@ -290,7 +290,7 @@ export class RealtimeSession implements VoiceSession, TextListener, AudioSink {
     this.#uplink.flush();
     this.#updates.fail(error);
     this.#responses.fail(error);
-    this.#usage?.flush();
+    this.#usage?.close();
     this.#socket.close();
     return true;
   }

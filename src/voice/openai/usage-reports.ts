@@ -57,14 +57,15 @@ export function readUsage(given: unknown, kind: Usage["kind"], model: string): U
 export class UsageReports {
   readonly #settings: OpenAiSettings;
   readonly #meter: Meter;
-  readonly #limited: boolean;
   readonly #unbooked: FinishedResponse[] = [];
   readonly #open = new Recent<string, ReturnType<Meter>>(MAX_OPEN);
+  /** A tool call's cost may wait until its step is done. */
+  #mayWait: boolean;
 
   constructor(settings: OpenAiSettings, meter: Meter, limited = false) {
     this.#settings = settings;
     this.#meter = meter;
-    this.#limited = limited;
+    this.#mayWait = !limited;
   }
 
   take(event: ServerEvent): void {
@@ -76,8 +77,13 @@ export class UsageReports {
       this.#book(event.item_id, readUsage(event.usage, "transcription", transcriptionModel));
   }
 
-  /** Books the responses that have ended. */
-  readonly flush = (): void => {
+  /** The session has ended. A response that is still reported has no step to wait for. */
+  close(): void {
+    this.#mayWait = false;
+    this.#flush();
+  }
+
+  readonly #flush = (): void => {
     for (const { id, usage } of this.#unbooked.splice(0))
       this.#book(id, readUsage(usage, "response", this.#settings.realtimeModel));
   };
@@ -89,8 +95,8 @@ export class UsageReports {
   #responded(response: FinishedResponse): void {
     this.#unbooked.push(response);
     const callsTool = response.output.some(({ type }) => type === "function_call");
-    if (callsTool && !this.#limited) setTimeout(this.flush, STEP_MS);
-    else setImmediate(this.flush);
+    if (callsTool && this.#mayWait) setTimeout(this.#flush, STEP_MS);
+    else setImmediate(this.#flush);
   }
 
   #book(id: string, usage: Usage): void {
