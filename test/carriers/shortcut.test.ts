@@ -82,6 +82,7 @@ describe.each(["ws", "wss"])("over %s", (scheme) => {
     const before = writes();
     from.shortcut.flush();
     expect([before, writes()]).toEqual(scheme === "wss" ? [0, 1] : [2, 2]);
+    expect(from.tcp.writableCorked).toBe(0);
     from.shortcut.gather();
     from.shortcut.gather();
     from.shortcut.send("three");
